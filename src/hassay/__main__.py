@@ -1,0 +1,3 @@
+from hassay.cli import main
+
+main()

@@ -1,0 +1,56 @@
+"""The one cache folder, and results remembered in it by the content that they came from."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+
+def cache_folder() -> Path:
+    moved = os.environ.get("HASSAY_CACHE")
+    return Path(moved).expanduser().absolute() if moved else user_cache_path("hassay")
+
+
+def digest(*texts: str) -> str:
+    joined = "\0".join(texts).encode(errors="surrogatepass")
+    return hashlib.sha256(joined).hexdigest()[:32]
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Readers see the old file or the new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial.write_text(text, encoding="utf-8")
+    partial.replace(path)
+
+
+class Memo:
+    """JSON results of a pure function of text, kept between runs on one repository.
+
+    `method` must change whenever the function does, so that a stale result is never used.
+    """
+
+    def __init__(self, name: str, repository: Path, method: str) -> None:
+        self._path = cache_folder() / "results" / f"{name}-{digest(str(repository))}.json"
+        self._method = digest(method)
+        self._used: dict[str, Any] = {}
+        try:
+            self._stored = dict(json.loads(self._path.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            self._stored = {}
+
+    def get(self, text: str, compute: Callable[[str], Any]) -> Any:
+        key = digest(self._method, text)
+        if key not in self._used:
+            self._used[key] = self._stored[key] if key in self._stored else compute(text)
+        return self._used[key]
+
+    def save(self) -> None:
+        if self._used.keys() - self._stored.keys():
+            with suppress(OSError):  # a read-only cache costs time, not the verdict
+                write_whole(self._path, json.dumps(self._used))

@@ -1,0 +1,66 @@
+"""Findings that a repository has accepted, so that only new ones fail."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from hassay.cache import write_whole
+from hassay.errors import CannotRun
+from hassay.files import read_text
+from hassay.models import Strict, describe
+from hassay.report.model import Finding
+
+
+class Accepted(Strict):
+    rule: str
+    tier: int
+    file: str
+    line: int
+    message: str
+
+
+class Baseline(Strict):
+    format: Literal[1]
+    findings: list[Accepted]
+
+
+def read_baseline(root: Path, name: str) -> list[Accepted]:
+    if not (root / name).exists():
+        return []
+    try:
+        return Baseline.model_validate_json(read_text(root / name, name)).findings
+    except ValidationError as error:
+        raise CannotRun(f"{name}: {describe(error.errors()[0], Baseline)}") from None
+
+
+def write_baseline(root: Path, name: str, findings: list[Finding], tiers: Collection[int]) -> None:
+    """Entries of the tiers that did not run are kept."""
+    entries = [entry for entry in read_baseline(root, name) if entry.tier not in tiers]
+    entries += [
+        Accepted(rule=f.rule, tier=f.tier, file=f.file, line=f.line, message=f.message)
+        for f in findings
+    ]
+    entries.sort(key=lambda entry: (entry.file, entry.line, entry.rule, entry.message))
+    document = Baseline(format=1, findings=entries).model_dump()
+    try:
+        write_whole(root / name, json.dumps(document, indent=2) + "\n")
+    except OSError as error:
+        raise CannotRun(f"{name}: {error.strerror}") from None
+
+
+def not_accepted(findings: list[Finding], accepted: list[Accepted]) -> list[Finding]:
+    """Each entry excuses one finding. Lines move, so they only choose among identical findings."""
+    alike = defaultdict(list)
+    for finding in findings:
+        alike[finding.rule, finding.file, finding.message].append(finding)
+    excused = set()
+    for entry in accepted:
+        if candidates := alike[entry.rule, entry.file, entry.message]:
+            closest = min(candidates, key=lambda finding: abs(finding.line - entry.line))
+            candidates.remove(closest)
+            excused.add(closest)
+    return [finding for finding in findings if finding not in excused]

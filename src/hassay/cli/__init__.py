@@ -1,0 +1,32 @@
+"""The `hassay` command. Each subcommand imports what it needs only when it runs."""
+
+import pkgutil
+from importlib import import_module
+
+import click
+
+from hassay import __version__
+
+
+class _Commands(click.Group):
+    """Every module here, `common` aside, holds the command of its own name."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        modules = (module.name for module in pkgutil.iter_modules(__path__))
+        return [name.replace("_", "-") for name in modules if name != "common"]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        name = cmd_name.replace("-", "_")
+        command: click.Command = getattr(import_module(f"{__name__}.{name}"), name)
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="hassay")
+def main() -> None:
+    """Test a Home Assistant home before it goes live.
+
+    Exit status: 0 passed, 1 found a problem, 2 could not run.
+    """

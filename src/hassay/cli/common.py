@@ -1,0 +1,73 @@
+"""Options and the way out that every command shares."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hassay.errors import CannotRun
+
+if TYPE_CHECKING:
+    from hassay.project.project import Project
+    from hassay.report.model import Report
+
+FORMATS = ("terminal", "json", "junit", "sarif", "github")
+
+directory_argument = click.argument(
+    "directory", metavar="[DIR]", default=".", type=click.Path(path_type=Path)
+)
+format_option = click.option(
+    "--format", "format_name", type=click.Choice(FORMATS), default="terminal", show_default=True
+)
+version_option = click.option(
+    "--ha-version", metavar="V", help="Use this Home Assistant version instead of the pinned one."
+)
+strict_option = click.option("--strict", is_flag=True, help="Fail on warnings and skips too.")
+
+
+def run_and_print(
+    directory: Path, ha_version: str | None, format_name: str, work: Callable[[Project], Report]
+) -> int:
+    """Loads the repository, does the work, prints its report and gives the exit status."""
+    from hassay.project.problems import Skip
+    from hassay.project.project import Project
+    from hassay.report.formats import render
+    from hassay.report.model import Report
+    from hassay.report.redact import Redactor
+    from hassay.report.text import printable
+
+    project = None
+    try:
+        project = Project(directory, ha_version)
+        report = work(project)
+    except Exception as error:
+        why = str(error) if isinstance(error, CannotRun) else _describe_crash(error)
+        report = Report(error=why, skipped=[Skip("everything", why)])
+    if project:
+        report = Redactor(project.secrets).everything_in(report)
+    if report.error:
+        click.echo(f"hassay: {printable(report.error)}", err=True)
+    if text := render(report, format_name, _prefix(directory)):
+        sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+        click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
+    return report.exit_status
+
+
+def _prefix(directory: Path) -> str:
+    folder = directory.resolve()
+    is_below = Path.cwd() in folder.parents
+    return f"{folder.relative_to(Path.cwd()).as_posix()}/" if is_below else ""
+
+
+def _describe_crash(error: Exception) -> str:
+    """A bug in hassay is not a fault in the home: it must not exit 1, or quote the user's values."""
+    import traceback
+
+    frames = traceback.extract_tb(error.__traceback__)[-4:]
+    trail = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
+    return f"internal error, which is a bug in hassay: {type(error).__name__} at {trail}"

@@ -1,0 +1,30 @@
+"""`hassay explain`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from hassay.cli import common
+from hassay.errors import CannotRun
+
+
+@click.command()
+@click.argument("rule", required=False)
+@common.directory_argument
+def explain(rule: str | None, directory: Path) -> None:
+    """Print a rule's page, or list the rules."""
+    from hassay.project.settings import SETTINGS_FILE, parse_settings
+    from hassay.project.sources import Sources
+    from hassay.rules.pages import index, page
+    from hassay.rules.registry import all_rules, no_such_rule
+
+    try:
+        settings = parse_settings(directory, Sources(directory).optional(SETTINGS_FILE))
+        rules = all_rules(directory, settings)
+        if rule and rule not in rules:
+            raise CannotRun(no_such_rule(rule, rules))
+    except CannotRun as error:
+        click.echo(f"hassay: {error}", err=True)
+        sys.exit(2)
+    click.echo(page(rules[rule]) if rule else index(rules.values()))

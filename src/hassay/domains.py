@@ -1,0 +1,58 @@
+"""What hassay knows about Home Assistant's domains without running it."""
+
+import re
+
+
+def names(text: str) -> frozenset[str]:
+    """A long set of words, written without the quotes and commas."""
+    return frozenset(text.split())
+
+
+ENTITY_ID = re.compile(r"[a-z][a-z0-9_]*\.[a-z0-9_]+")
+REGISTRY_ID = re.compile(r"[0-9a-f]{32}")
+
+HELPERS = names(
+    """counter input_boolean input_button input_datetime input_number input_select input_text
+    schedule timer"""
+)
+
+# Domains whose entities come from other integrations.
+PLATFORMS = names(
+    """ai_task air_quality alarm_control_panel assist_satellite binary_sensor button calendar
+    camera climate conversation cover date datetime device_tracker event fan geo_location
+    humidifier image image_processing infrared lawn_mower light lock media_player notify number
+    remote scene select sensor siren stt switch text time todo tts update vacuum valve wake_word
+    water_heater weather"""
+)
+
+ENTITY_DOMAINS = (
+    HELPERS | PLATFORMS | names("alert automation group person plant script sun tag zone")
+)
+
+# Integrations that only compute from states and time. The engine runs these, and no others.
+LOGIC = HELPERS | names(
+    """alert automation bayesian compensation derivative filter flux generic_hygrostat
+    generic_thermostat group history_stats homeassistant integration manual min_max
+    mold_indicator persistent_notification person plant random scene script statistics sun
+    switch light template threshold time_date tod trend universal utility_meter worldclock
+    zone"""
+)
+
+# Loaded with no line in the configuration, or by `default_config:`.
+ALWAYS_LOADED = (
+    HELPERS
+    | (PLATFORMS - {"calendar", "todo"})
+    | names(
+        """automation backup frontend homeassistant logger persistent_notification person
+        recorder script system_log zone"""
+    )
+)
+DEFAULT_CONFIG = names("cloud conversation ffmpeg file history logbook mobile_app sun webhook")
+
+# Each key under one of these is an action of that name.
+ACTION_PER_KEY = names("rest_command script shell_command")
+
+
+def domain_of(name: str) -> str:
+    """The part before the dot, of an entity id or an action."""
+    return name.partition(".")[0]

@@ -1,0 +1,1 @@
+"""Runs in Home Assistant's interpreter. The only code that imports homeassistant."""

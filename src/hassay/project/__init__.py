@@ -1,0 +1,1 @@
+"""A user's repository: settings, configuration, secrets and what they refer to."""

@@ -1,0 +1,149 @@
+"""What exists once a change is live: the configuration's own, the snapshot's, and the allowlist."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from hassay.domains import HELPERS, LOGIC, domain_of, names
+from hassay.project.configuration import Configuration
+from hassay.project.definitions import (
+    Definition,
+    created_at_run_time,
+    defined_actions,
+    defined_entities,
+    slug,
+)
+from hassay.project.logic import Routine
+from hassay.snapshot.model import Entity, Snapshot, State
+
+SUN_SENSORS = [
+    f"sensor.sun_next_{event}"
+    for event in ("dawn", "dusk", "midnight", "noon", "rising", "setting")
+]
+# A registry entry of one of these, with no config entry, can only have come from YAML.
+_YAML_PLATFORMS = (LOGIC - HELPERS - {"person", "sun", "zone"}) | names(
+    "command_line rest scrape sql"
+)
+_ONLY_YAML_DOMAINS = names("alert automation group plant scene script")
+_UI_OR_YAML_DOMAINS = HELPERS | {"person", "zone"}
+
+
+class Inventory:
+    def __init__(
+        self,
+        configuration: Configuration,
+        routines: list[Routine],
+        snapshot: Snapshot | None,
+        listed: Iterable[str],
+        allowed: Mapping[str, int],
+    ) -> None:
+        self.snapshot = snapshot
+        self.allowed = allowed
+        self.registry: dict[str, Entity] = {
+            entry["entity_id"]: entry for entry in (snapshot.entities if snapshot else ())
+        }
+        self.states: dict[str, State] = {
+            state["entity_id"]: state for state in (snapshot.states if snapshot else ())
+        }
+        self.live = {*self.registry, *self.states, *listed}
+        self.defined_actions = set(defined_actions(configuration))
+        self.definitions = list(defined_entities(configuration, routines))
+        self.defined: dict[str, Definition] = {}
+        # Domains in which the configuration makes an entity whose id cannot be worked out.
+        self.unpredictable: set[str] = set()
+        self._name(self.definitions)
+        self.created_at_run_time: set[str] = set()
+        for definition in created_at_run_time(routines):
+            if definition.object_id:
+                self.created_at_run_time.add(f"{definition.domain}.{definition.object_id}")
+            else:
+                self.unpredictable.add(definition.domain)
+        own = {*self.defined, *self.created_at_run_time, "zone.home"}
+        if {"sun", "default_config"} & configuration.by_domain.keys():
+            own.update(["sun.sun", *([] if "sun.sun" in self.live else SUN_SENSORS)])
+        aliases = {f"script.{slug(r.name)}" for r in routines if r.domain == "script"}
+        self.removed = {
+            entity_id
+            for entity_id in self.live - own
+            # A bare list cannot show that a script's id was changed to match its alias.
+            if self._came_from_yaml(entity_id) and (self.registry or entity_id not in aliases)
+        }
+        self.entities = (self.live - self.removed) | own
+
+    @property
+    def knows_entities(self) -> bool:
+        return bool(self.live)
+
+    def exists(self, entity_id: str) -> bool:
+        return entity_id in self.entities or entity_id in self.allowed
+
+    def attributes(self, entity_id: str) -> dict[str, Any]:
+        entry, state = self.registry.get(entity_id), self.states.get(entity_id)
+        capabilities = entry.get("capabilities") if entry else None
+        return {**(capabilities or {}), **(state.get("attributes", {}) if state else {})}
+
+    @cached_property
+    def by_domain(self) -> dict[str, list[str]]:
+        grouped = defaultdict(list)
+        for entity_id in sorted({*self.entities, *self.allowed}):
+            grouped[domain_of(entity_id)].append(entity_id)
+        return dict(grouped)
+
+    @cached_property
+    def by_registry_id(self) -> dict[str, str]:
+        return {entry["id"]: name for name, entry in self.registry.items() if "id" in entry}
+
+    def places(self, kind: str) -> dict[str, str] | None:
+        """The names of the devices, areas, floors or labels by id, if the snapshot has them."""
+        entries = getattr(self.snapshot, f"{kind}s", None)
+        if entries is None:
+            return None
+        key = "id" if kind == "device" else f"{kind}_id"
+        return {e[key]: e.get("name_by_user") or e.get("name") or "" for e in entries}
+
+    def _name(self, definitions: list[Definition]) -> None:
+        """The registry's id for a unique id wins; otherwise the first free id from the name."""
+        registered = {
+            (domain_of(entity_id), entry["platform"], str(entry.get("unique_id"))): entity_id
+            for entity_id, entry in self.registry.items()
+            if entry.get("unique_id") is not None
+        }
+        taken = set(registered.values())
+        for definition in definitions:
+            key = (definition.domain, definition.platform, definition.unique_id or "")
+            if key in registered:
+                self.defined.setdefault(registered[key], definition)
+            elif definition.object_id is None:
+                # One that is already live is in the snapshot, under whatever id it took.
+                if definition.unique_id or not self.live:
+                    self.unpredictable.add(definition.domain)
+            else:
+                first = f"{definition.domain}.{definition.object_id}"
+                ids = (f"{first}_{number}" if number > 1 else first for number in count(1))
+                # Other platforms make up unique ids of their own, so a taken id is likely theirs.
+                is_exact = definition.platform in LOGIC
+                entity_id = next(i for i in ids if not (is_exact and i in taken))
+                self.defined[entity_id] = definition
+                taken.add(entity_id)
+
+    def _came_from_yaml(self, entity_id: str) -> bool:
+        domain, object_id = entity_id.split(".", 1)
+        entry = self.registry.get(entity_id)
+        attributes = self.attributes(entity_id)
+        if entry and entry.get("config_entry_id"):
+            return False
+        if domain in _UI_OR_YAML_DOMAINS:
+            if "editable" in attributes:
+                return not attributes["editable"]
+            made_in_ui = self.snapshot.helpers if self.snapshot else None
+            if made_in_ui is None or entry is None or domain not in HELPERS:
+                return False
+            own_id = entry.get("unique_id", object_id)
+            return all(helper["id"] != own_id for helper in made_in_ui.get(domain, ()))
+        if entry:
+            return entry["platform"] in _YAML_PLATFORMS and entry.get("unique_id") is not None
+        if self.registry and entity_id in self.states:
+            return domain in _ONLY_YAML_DOMAINS and not attributes.get("auto")
+        return domain == "script"

@@ -1,0 +1,141 @@
+"""One repository, loaded: what every rule is given."""
+
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+import jinja2
+
+from hassay import domains
+from hassay.cache import Memo
+from hassay.errors import CannotRun
+from hassay.project import templates
+from hassay.project.configuration import Configuration
+from hassay.project.dashboards import load_dashboards
+from hassay.project.inventory import Inventory
+from hassay.project.json_file import load_json
+from hassay.project.loader import Loader
+from hassay.project.logic import Routine, find_routines
+from hassay.project.lovelace import add_dashboard
+from hassay.project.made_up import make_up_values
+from hassay.project.nodes import Kind, Location, Node
+from hassay.project.references import References
+from hassay.project.secrets import Secrets
+from hassay.project.settings import SETTINGS_FILE, matching, parse_settings
+from hassay.project.sources import Sources
+from hassay.snapshot.id_list import parse_id_list
+from hassay.snapshot.model import load_snapshot
+
+CONFIGURATION_FILE = "configuration.yaml"
+
+
+class Project:
+    """Bad input raises CannotRun. Faults in the configuration collect in `sources.problems`."""
+
+    def __init__(self, root: Path, ha_version: str | None = None) -> None:
+        self.root = root.resolve()
+        if not self.root.is_dir():
+            raise CannotRun(f"{root}: there is no such folder")
+        self.sources = Sources(self.root)
+        self.settings = parse_settings(self.root, self.sources.optional(SETTINGS_FILE))
+        paths = self.settings.paths
+        self.folder = (self.root / paths.config).resolve()
+        self.secrets = Secrets(self.sources, self.folder, self.root / paths.secrets)
+        self.loader = Loader(self.sources, self.folder, self.secrets)
+        self.configuration = self._load_configuration()
+        snapshot = self.root / paths.snapshot
+        self.snapshot = load_snapshot(snapshot, paths.snapshot) if snapshot.exists() else None
+        self.listed = parse_id_list(paths.entities, self.sources.optional(paths.entities))
+        self.allowed = parse_id_list(paths.allowlist, self.sources.optional(paths.allowlist))
+        self.ha_version = ha_version or self._pinned_version()
+        self.macros = self._load_macros()
+        self.dashboards = list(
+            load_dashboards(
+                self.sources,
+                self.loader,
+                self.folder,
+                self.configuration,
+                self._all(paths.lovelace),
+            )
+        )
+        self.grafana = [load_json(self.sources, path) for path in self._all(paths.grafana)]
+
+    @cached_property
+    def routines(self) -> list[Routine]:
+        return find_routines(self.configuration)
+
+    @cached_property
+    def inventory(self) -> Inventory:
+        return Inventory(
+            self.configuration, self.routines, self.snapshot, self.listed, self.allowed
+        )
+
+    @cached_property
+    def references(self) -> References:
+        code = [Path(module.__file__ or "").read_text("utf-8") for module in (templates, domains)]
+        memo = Memo("templates", self.root, repr((code, jinja2.__version__)))
+
+        def analyse(node: Node) -> templates.Analysis:
+            if node.secret:  # never written to the cache
+                return templates.analyse(node.text)
+            analysis: templates.Analysis = memo.get(node.text, templates.analyse)
+            return analysis
+
+        references = References(analyse)
+        references.add_configuration(self.configuration, self.routines)
+        for macro in self.macros.values():
+            references.add_template(macro)
+        for dashboard in self.dashboards:
+            add_dashboard(references, dashboard)
+        memo.save()
+        return references
+
+    @cached_property
+    def time_zone(self) -> str | None:
+        zone = self.configuration.root["homeassistant"]["time_zone"]
+        written = zone.text if zone.kind is Kind.WRITTEN else ""
+        return written or (self.snapshot.config.get("time_zone") if self.snapshot else None)
+
+    @cached_property
+    def custom_integrations(self) -> set[str]:
+        folders = (self.folder / "custom_components").glob("*/manifest.json")
+        return {*self.settings.custom_integrations, *(path.parent.name for path in folders)}
+
+    def _all(self, patterns: list[str]) -> list[Path]:
+        return [path for pattern in patterns for path in matching(self.root, pattern)]
+
+    def _load_configuration(self) -> Configuration:
+        path = self.folder / CONFIGURATION_FILE
+        if not path.exists():
+            below = next(iter(sorted(self.folder.glob(f"*/{CONFIGURATION_FILE}"))), None)
+            advice = f"; for the one in {below.parent.name}, set paths.config" if below else ""
+            raise CannotRun(f"{self.folder}: there is no {CONFIGURATION_FILE} here{advice}")
+        root = self.loader.load(path)
+        if root.kind is not Kind.BROKEN and not root.value:
+            raise CannotRun(
+                f"{root.location.file}: the file is empty, so there is nothing to check"
+            )
+        if root.kind is not Kind.BROKEN and not root.is_mapping:
+            message = f"{CONFIGURATION_FILE} must be a mapping of integrations"
+            root = self.sources.broken("yaml-syntax", root.location, message, "write `name:` keys")
+        make_up_values(root)
+        configuration = Configuration(root)
+        for domain, entry in list(configuration.blueprint_users()):
+            name = f"{domain}/{entry['use_blueprint']['path'].text}"
+            file = self.loader.resolve(self.folder / "blueprints", name)
+            if self.loader.is_file(file):
+                configuration.blueprints[name] = self.loader.load(file)
+        return configuration
+
+    def _load_macros(self) -> dict[str, Node]:
+        folder = self.folder / "custom_templates"
+        macros = {}
+        for path in sorted(folder.rglob("*.jinja")):
+            if path.is_file() and (text := self.sources.read(path)) is not None:
+                name = str(PurePosixPath(path.relative_to(folder)))
+                macros[name] = Node(text, Location(self.sources.name(path)), text.count("\n") + 1)
+        return macros
+
+    def _pinned_version(self) -> str | None:
+        in_file = self.sources.optional(self.sources.name(self.folder / ".HA_VERSION")).strip()
+        in_snapshot = self.snapshot.config.get("version") if self.snapshot else None
+        return self.settings.ha_version or in_file or in_snapshot

@@ -1,0 +1,74 @@
+"""hassay.toml."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, ValidationError
+
+from hassay.domains import ENTITY_ID
+from hassay.errors import CannotRun
+from hassay.models import Strict, describe
+from hassay.project.problems import Severity
+
+SETTINGS_FILE = "hassay.toml"
+
+
+def _entity_id(text: str) -> str:
+    entity_id = text.strip().lower()
+    if not ENTITY_ID.fullmatch(entity_id.replace("*", "x")):
+        raise ValueError(f"{text!r} is not an entity id, such as light.hall")
+    return entity_id
+
+
+class Entities(Strict):
+    required: list[Annotated[str, AfterValidator(_entity_id)]] = Field(default=[])
+    forbidden: list[Annotated[str, AfterValidator(_entity_id)]] = Field(default=[])
+
+
+class Paths(Strict):
+    config: str = "."
+    snapshot: str = "tests/fixtures/snapshot.json"
+    entities: str = "tests/fixtures/entities.txt"
+    allowlist: str = "tests/fixtures/entities_allow.txt"
+    secrets: str = "tests/fixtures/ci_secrets.yaml"
+    baseline: str = "tests/fixtures/baseline.json"
+    tests: str = "tests"
+    lovelace: list[str] = Field(default=["lovelace/*.json"])
+    grafana: list[str] = Field(default=["grafana/*.json"])
+
+
+class Settings(Strict):
+    ha_version: str | None = None
+    runner: Literal["local", "docker"] = "local"
+    python: str | None = None
+    custom_integrations: list[str] = Field(default=[])
+    rule_files: list[str] = Field(default=[])
+    test_timeout: float = Field(default=120, gt=0, le=86_400)
+    entities: Entities = Field(default_factory=Entities)
+    paths: Paths = Field(default_factory=Paths)
+    rules: dict[str, Literal[Severity, "off"]] = Field(default={})
+
+
+def parse_settings(root: Path, text: str) -> Settings:
+    try:
+        settings = Settings.model_validate(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise CannotRun(f"{SETTINGS_FILE}: invalid TOML: {error}") from None
+    except ValidationError as error:
+        faults = [f"{SETTINGS_FILE}: {describe(fault, Settings)}" for fault in error.errors()]
+        raise CannotRun("\n".join(faults)) from None
+    # A default may be absent. A path that the user wrote may not, or a slip would check nothing.
+    for key in sorted(settings.paths.model_fields_set - {"baseline"}):
+        written = getattr(settings.paths, key)
+        for path in [written] if isinstance(written, str) else written:
+            if not ((root / path).exists() or matching(root, path)):
+                raise CannotRun(f"{SETTINGS_FILE}: paths.{key}: {path} does not exist")
+    return settings
+
+
+def matching(root: Path, pattern: str) -> list[Path]:
+    try:
+        return sorted(path for path in root.glob(pattern) if path.is_file())
+    except (ValueError, NotImplementedError):
+        raise CannotRun(f"{SETTINGS_FILE}: {pattern!r} is not a relative path or glob") from None

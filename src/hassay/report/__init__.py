@@ -1,0 +1,1 @@
+"""Findings and test results, in every output format."""

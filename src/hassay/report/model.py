@@ -1,0 +1,61 @@
+"""What a run found, whichever command ran it and however it is printed."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from hassay.project.problems import Severity, Skip
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    tier: int
+    severity: Severity
+    file: str
+    line: int
+    column: int
+    message: str
+    hint: str | None
+    source: str = ""  # the line's text
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True)
+class TestResult:
+    __test__ = False  # pytest would take the name for a test class
+
+    name: str
+    file: str
+    outcome: Literal["passed", "failed"]
+    message: str | None = None
+    line: int = 1
+
+
+@dataclass
+class Report:
+    findings: list[Finding] = field(default_factory=list)
+    tests: list[TestResult] = field(default_factory=list)
+    skipped: list[Skip] = field(default_factory=list)
+    # Lines for the end of the output: what was checked, and what was let through.
+    summary: list[str] = field(default_factory=list)
+    tiers: dict[int, str] = field(default_factory=dict)  # those that ran, with their names
+    pages: dict[str, str] = field(default_factory=dict)  # by rule
+    strict: bool = False
+    shortfalls: list[str] = field(default_factory=list)  # targets missed, such as coverage
+    error: str | None = None  # why the run could not be made
+
+    def blocks(self, finding: Finding) -> bool:
+        return finding.severity == "error" or (self.strict and finding.severity == "warning")
+
+    @property
+    def exit_status(self) -> int:
+        if self.error:
+            return 2
+        return int(
+            any(map(self.blocks, self.findings))
+            or any(test.outcome == "failed" for test in self.tests)
+            or bool(self.shortfalls or (self.strict and self.skipped))
+        )

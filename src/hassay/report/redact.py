@@ -1,0 +1,72 @@
+"""Keeps secrets out of everything that hassay prints."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, TypeVar
+
+from hassay.project.nodes import Node
+from hassay.project.secrets import Secrets
+
+MASK = "***"
+_T = TypeVar("_T")
+_SHORTEST = 4  # anything shorter is in every other sentence, and masking it would give it away
+_CREDENTIAL = r"\w*(?:password|passwd|token|api_?key|secret|authorization)|(?:\w+_)?(?:code|pin)"
+# A credential written in place of a `!secret`: after its key, or inside a URL.
+_INLINE = re.compile(
+    rf"""(?i)(\b(?:{_CREDENTIAL})["']?:\ +)(?![!{{]|["']\{{)("[^"\n]*"|'[^'\n]*'|[^\s,}}][^,}}\n]*)
+    |(://[^/\s:@]*:)[^/\s@]+(?=@)
+    |([?&](?:{_CREDENTIAL}|key|appid)=)[^&\s"']+""",
+    re.VERBOSE,
+)
+# These name a place or a rule, and other programs read them.
+_UNTOUCHED = frozenset({"rule", "severity", "outcome", "file", "pages", "tiers"})
+
+
+class Redactor:
+    def __init__(self, secrets: Secrets) -> None:
+        patterns = map(_pattern, sorted(_forms(secrets.values()), key=len, reverse=True))
+        self._secret = re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
+
+    def text(self, text: str) -> str:
+        return self._secret.sub(MASK, text)
+
+    def source_line(self, line: str) -> str:
+        return mask_credentials(self.text(line))
+
+    def everything_in(self, value: _T) -> _T:
+        """A copy of a report, or any part of one, with secrets masked in all of its text."""
+        result: Any = value
+        if isinstance(value, str):
+            result = self.text(value)
+        elif isinstance(value, list):
+            result = [self.everything_in(item) for item in value]
+        elif is_dataclass(value) and not isinstance(value, type):
+            names = [field.name for field in fields(value) if field.name not in _UNTOUCHED]
+            result = replace(value, **{n: self.everything_in(getattr(value, n)) for n in names})
+        masked: _T = result
+        return masked
+
+
+def mask_credentials(text: str) -> str:
+    return _INLINE.sub(lambda match: (match[1] or match[3] or match[4]) + MASK, text)
+
+
+def _forms(secrets: Iterable[Node]) -> set[str]:
+    """Each value as it may be printed: as it is, escaped, or a line at a time."""
+    forms = set()
+    for secret in secrets:
+        for node in secret.walk():
+            if isinstance(node.value, str | int | float) and not isinstance(node.value, bool):
+                text = str(node.value)
+                forms |= {text, repr(text)[1:-1], json.dumps(text)[1:-1], *text.splitlines()}
+                forms.add(node.bare or "")
+    return {form.strip() for form in forms if len(form.strip()) >= _SHORTEST}
+
+
+def _pattern(secret: str) -> str:
+    """A plain word or number is masked only on its own, so `homeassistant.turn_on` stays legible."""
+    if secret.isalpha() or re.fullmatch(r"[\d.]+", secret):
+        return rf"(?<![^\W_])(?<!\w\.){re.escape(secret)}(?![^\W_]|\.\w)"
+    return re.escape(secret)

@@ -1,0 +1,1 @@
+"""Tier 4: the first ten minutes, as reported by the engine."""

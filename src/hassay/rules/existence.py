@@ -1,0 +1,187 @@
+"""Whether an entity or action that is named will exist. Shared by tiers 2 and 3."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from hassay.domains import (
+    ACTION_PER_KEY,
+    ALWAYS_LOADED,
+    DEFAULT_CONFIG,
+    HELPERS,
+    REGISTRY_ID,
+    domain_of,
+)
+from hassay.project.definitions import slug
+from hassay.project.nodes import Kind
+from hassay.project.problems import Problem, Severity
+from hassay.project.project import Project
+from hassay.project.references import Reference
+from hassay.wording import nearest, slip_of
+
+_OWN_ACTIONS = {
+    "script": ("reload", "toggle", "turn_off", "turn_on"),
+    "rest_command": ("reload",),
+    "shell_command": ("reload",),
+    "python_script": ("reload",),
+}
+_NOTIFY_ALWAYS = ("notify.send_message", "notify.persistent_notification")
+
+
+def missing_entity(project: Project, reference: Reference) -> Iterator[Problem]:
+    inventory, name = project.inventory, reference.name
+    if REGISTRY_ID.fullmatch(name):
+        if not inventory.registry:
+            return
+        if name not in inventory.by_registry_id:
+            hint = "the entity was removed or added again; pick it afresh, or use its entity id"
+            yield _problem(reference, f"no entity has the registry id {name}", hint)
+            return
+        name = inventory.by_registry_id[name]
+    if inventory.exists(name) or may_be_unloaded(project, name):
+        return
+    if not reference.certain and _is_something_else(project, name):
+        return
+    domain = domain_of(name)
+    peers = inventory.by_domain.get(domain, [])
+    is_known = inventory.knows_entities or domain == "script"
+    if not is_known:
+        if meant := slip_of(name, peers):
+            message = f"{name} is not defined, and there is no snapshot to show that it exists"
+            yield _problem(reference, message, f"did you mean {meant}?", "warning")
+        return
+    if name in inventory.removed:
+        message = f"{name} no longer exists: the configuration does not define it"
+        advice = "define it again, or stop using it"
+    else:
+        message = f"{name} does not exist"
+        advice = "correct it, refresh the snapshot, or allowlist it if it is yet to come"
+    meant = _nearest_entity(project, name)
+    could_be_made = domain in inventory.unpredictable and name not in inventory.removed
+    is_guess = not reference.certain or (could_be_made and not slip_of(name, peers))
+    hint = f"did you mean {meant}?" if meant else advice
+    yield _problem(reference, message, hint, "warning" if is_guess else None)
+
+
+def missing_action(project: Project, reference: Reference) -> Iterator[Problem]:
+    name = reference.name
+    known = known_actions(project, domain_of(name))
+    if known is None or name in known or name in project.allowed or may_be_unloaded(project, name):
+        return
+    if name in _NOTIFY_ALWAYS or _may_be_a_notify_target(project, name):
+        return
+    services = project.snapshot.services if project.snapshot else None
+    everything = (
+        f"{domain}.{action}" for domain, named in (services or {}).items() for action in named
+    )
+    meant = _nearest_object(name, known) if known else nearest(name, everything, cutoff=0.8)
+    advice = (
+        "define it" if domain_of(name) in _OWN_ACTIONS else "correct it, or refresh the snapshot"
+    )
+    hint = f"did you mean {meant}?" if meant else advice
+    yield _problem(reference, f"the action {name} does not exist", hint)
+
+
+@lru_cache(maxsize=256)
+def known_actions(project: Project, domain: str) -> frozenset[str] | None:
+    """Every action of a domain once the change is live, or None where that is not known."""
+    inventory, configured = project.inventory, project.configuration.by_domain
+    own = {name for name in inventory.defined_actions if domain_of(name) == domain}
+    own.update(f"{domain}.{action}" for action in _OWN_ACTIONS.get(domain, ()))
+    if domain in ACTION_PER_KEY:
+        return frozenset(own)
+    services = project.snapshot.services if project.snapshot else None
+    if services is None:
+        return None
+    if domain == "python_script":
+        own.update(f"{domain}.{f.stem}" for f in (project.folder / "python_scripts").glob("*.py"))
+    if domain in services or domain == "notify":
+        return frozenset(own | {f"{domain}.{action}" for action in services.get(domain, ())})
+    arrives_with_change = (
+        domain in configured
+        or domain in ALWAYS_LOADED
+        or domain in inventory.by_domain
+        or domain in project.settings.custom_integrations
+        or (domain in DEFAULT_CONFIG and "default_config" in configured)
+    )
+    return None if arrives_with_change else frozenset()
+
+
+def may_be_unloaded(project: Project, name: str) -> bool:
+    """Whether a file that failed to load may define this. That failure is the one fault to report."""
+    domains, words = _unloaded(project)
+    domain, _, object_id = name.partition(".")
+    is_own = name in project.inventory.removed or not project.inventory.knows_entities
+    return (bool(domains & {domain, "*"}) and is_own) or (bool(words) and object_id in words)
+
+
+@lru_cache(maxsize=1)
+def _unloaded(project: Project) -> tuple[frozenset[str], str]:
+    """The domains with a part that did not load ("*" for any), and the words in those files."""
+    configuration = project.configuration
+    holders = [(d, s.body) for d, sections in configuration.by_domain.items() for s in sections]
+    if configuration.root.kind is Kind.BROKEN:
+        holders = [("*", configuration.root)]
+    domains, words = set(), ""
+    for domain, body in holders:
+        for node in body.walk():
+            if node.kind is Kind.BROKEN:
+                is_own_domain = domain in HELPERS | ACTION_PER_KEY | {
+                    "automation",
+                    "group",
+                    "scene",
+                }
+                domains.add(domain if is_own_domain else "*")
+                text = project.sources.texts.get(node.location.file, "")
+                words += slug(re.sub(r"\w+\.\w+", " ", text))  # uses are not definitions
+    return frozenset(domains), words
+
+
+def _is_something_else(project: Project, name: str) -> bool:
+    """A string that only looks like an id may be an action, or the start of longer ids."""
+    domain = domain_of(name)
+    if domain == "notify" or name in (known_actions(project, domain) or ()):
+        return True
+    if re.search(r"\.(turn_|toggle|set_|select_|open_|close_|stop_|media_|volume_|alarm_)", name):
+        return True
+    return any(peer.startswith(f"{name}_") for peer in project.inventory.by_domain.get(domain, ()))
+
+
+def _may_be_a_notify_target(project: Project, name: str) -> bool:
+    """Some notify platforms add an action for each target: `notify.name_target`."""
+    return any(
+        name.startswith(f"notify.{slug(entry['name'].value or entry['platform'].text)}_")
+        for entry in project.configuration.listed("notify")
+        if entry["platform"].text != "group" and not _was_live(project, entry["name"].text)
+    )
+
+
+def _was_live(project: Project, notifier: str) -> bool:
+    services = project.snapshot.services if project.snapshot else None
+    return slug(notifier) in (services or {}).get("notify", ())
+
+
+@lru_cache(maxsize=1024)
+def _nearest_entity(project: Project, name: str) -> str | None:
+    domain, _, object_id = name.partition(".")
+    by_domain = project.inventory.by_domain
+    elsewhere = [f"{other}.{object_id}" for other in by_domain]
+    same_name = nearest(name, filter(project.inventory.exists, elsewhere), cutoff=0)
+    peers = by_domain.get(domain, [])
+    close = slip_of(name, peers) or same_name or _nearest_object(name, peers)
+    return close or (None if peers else nearest(name, project.inventory.entities, cutoff=0.8))
+
+
+def _nearest_object(name: str, peers: frozenset[str] | list[str]) -> str | None:
+    """Within one domain, the shared prefix would make every name look near."""
+    domain, _, object_id = name.partition(".")
+    meant = nearest(object_id, (peer.partition(".")[2] for peer in peers), cutoff=0.6)
+    return meant and f"{domain}.{meant}"
+
+
+def _problem(
+    reference: Reference, message: str, hint: str, severity: Severity | None = None
+) -> Problem:
+    if reference.node.secret:
+        hint = f"correct the secret {reference.node.secret}"
+    return Problem(reference.node, message, hint, severity, subject=reference.name)

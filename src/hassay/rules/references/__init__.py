@@ -1,0 +1,1 @@
+"""Tier 3: what the configuration names, against what exists."""

@@ -1,0 +1,81 @@
+"""A state or option that the entity cannot have.
+
+States are exact and case-sensitive, and differ from what the UI shows: a door sensor is `on`,
+not `Open`. The trigger never fires, or the comparison is never true. Options come from the
+configuration or the snapshot. Where one value serves several entities, one match is enough.
+"""
+
+from collections.abc import Iterator
+
+from hassay.domains import domain_of, names
+from hassay.project.references import entity_ids
+from hassay.rules import Problem, Project, rule
+from hassay.wording import did_you_mean, some
+
+_ON_OFF = """automation binary_sensor calendar fan humidifier input_boolean light remote schedule
+    script siren switch update"""
+_STATES = dict.fromkeys(names(_ON_OFF), names("on off")) | {
+    "alarm_control_panel": names(
+        """disarmed armed_home armed_away armed_night armed_vacation armed_custom_bypass pending
+        arming disarming triggered"""
+    ),
+    "alert": names("idle on off"),
+    "climate": names("off heat cool heat_cool auto dry fan_only"),
+    "cover": names("open opening closed closing"),
+    "lock": names("locked locking unlocked unlocking open opening jammed"),
+    "media_player": names("off on idle playing paused standby buffering"),
+    "sun": names("above_horizon below_horizon"),
+    "timer": names("idle active paused"),
+    "vacuum": names("cleaning docked idle paused returning error"),
+    "valve": names("open opening closed closing"),
+}
+_ANY_ENTITY = names("unknown unavailable")
+_PRESENCE_WORDS = ("home", "away", "not home", "not_home")
+
+
+@rule("impossible-state", tier=3, severity="warning")
+def check(project: Project) -> Iterator[Problem]:
+    changing = _options_set_at_run_time(project)
+    for use in project.references.states:
+        entities = [project.inventory.by_registry_id.get(name, name) for name in use.entities]
+        if use.state in _ANY_ENTITY or changing.intersection(entities) or use.node.secret:
+            continue
+        each = [_possible(project, entity_id, use.state) for entity_id in entities]
+        possible = sorted({state for states in each for state in states or ()})
+        if all(each) and use.state not in possible:
+            yield Problem(
+                use.node,
+                f'{some(entities, 2)} is never "{use.state}"',
+                did_you_mean(use.state, possible) or f"use one of {some(possible, 12)}",
+                subject=use.state,
+            )
+
+
+def _possible(project: Project, entity_id: str, state: str) -> frozenset[str] | None:
+    """Every state that the entity can have, or None where that is not known."""
+    domain, inventory = domain_of(entity_id), project.inventory
+    attributes = inventory.attributes(entity_id)
+    if definition := inventory.defined.get(entity_id):
+        options = definition.node.first("options", "tariffs")
+        if domain == "input_select" or (domain == "select" and options.is_list):
+            return frozenset(str(option.value) for option in options.as_list())
+    elif domain in ("input_select", "select", "sensor", "climate"):
+        listed = attributes.get("hvac_modes" if domain == "climate" else "options")
+        if isinstance(listed, list):
+            return frozenset(map(str, listed))
+    if domain in ("person", "device_tracker") and state.lower() in _PRESENCE_WORDS:
+        # Any other text may be a zone or a room. These are the UI's words for the two fixed ones.
+        is_a_zone = state != "Home" and inventory.exists(f"zone.{state.lower()}")
+        return None if is_a_zone else names("home not_home")
+    return _STATES.get(domain)
+
+
+def _options_set_at_run_time(project: Project) -> set[str]:
+    return {
+        entity_id
+        for routine in project.routines
+        for part in routine.walk()
+        if part.action.text == "input_select.set_options"
+        for target in part.targets()
+        for entity_id in entity_ids(target)
+    }

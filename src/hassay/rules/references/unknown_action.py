@@ -1,0 +1,24 @@
+"""An action that the home does not have.
+
+The automation fails at that step, and the steps after it never run. The usual cause is a
+renamed phone, whose `notify.mobile_app_*` action changes with it; members of notify groups and
+alerts are checked too. An action that is yet to come can go in the allowlist.
+"""
+
+from collections.abc import Iterator
+
+from hassay.domains import ACTION_PER_KEY, domain_of
+from hassay.rules import Problem, Project, Skip, rule
+from hassay.rules.existence import missing_action
+from hassay.wording import count
+
+
+@rule("unknown-action", tier=3)
+def check(project: Project) -> Iterator[Problem | Skip]:
+    references = project.references.of("action")
+    for reference in references:
+        yield from missing_action(project, reference)
+    if not project.snapshot or project.snapshot.services is None:
+        names = {r.name for r in references if domain_of(r.name) not in ACTION_PER_KEY}
+        if unproven := names - project.inventory.defined_actions:
+            yield Skip(count(len(unproven), "action name"), "no snapshot of the home's actions")

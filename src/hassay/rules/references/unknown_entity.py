@@ -1,0 +1,31 @@
+"""An entity that will not exist.
+
+Home Assistant accepts any well-formed id: the trigger never fires, or the action does nothing.
+What exists is what the configuration defines, what the snapshot holds from elsewhere, and the
+allowlist. An id is an error where only an id can stand, such as `entity_id` or `states(...)`,
+and a warning where a string merely looks like one, such as a variable's value.
+"""
+
+from collections.abc import Iterator
+
+from hassay.domains import domain_of
+from hassay.rules import Problem, Project, Skip, rule
+from hassay.rules.existence import missing_entity
+from hassay.wording import count
+
+
+@rule("unknown-entity", tier=3)
+def check(project: Project) -> Iterator[Problem | Skip]:
+    inventory = project.inventory
+    references = project.references.of("entity")
+    for reference in references:
+        yield from missing_entity(project, reference)
+    names = {reference.name for reference in references if reference.certain}
+    if not inventory.knows_entities:
+        unproven = [n for n in names if not inventory.exists(n) and domain_of(n) != "script"]
+        entities = count(len(unproven), "entity", "entities")
+        yield Skip(
+            "tier 3", f"no snapshot, so {entities} from outside the configuration went unchecked"
+        )
+    elif not inventory.registry and (ids := [name for name in names if "." not in name]):
+        yield Skip(count(len(ids), "registry id"), "no snapshot.json with an entity registry")

@@ -1,0 +1,72 @@
+"""YAML style, by yamllint. Never blocks.
+
+A repository's own `.yamllint` is honoured. Without one, a relaxed set applies that leaves line
+length, line ends, spacing and indentation style alone. Each of yamllint's rules is reported
+once for a file. Set `yaml-style = "off"` under `[rules]` to leave style out.
+"""
+
+from collections.abc import Iterator
+from contextlib import chdir
+from typing import Any
+
+import yamllint
+from yaml import YAMLError
+
+from hassay.cache import Memo
+from hassay.errors import CannotRun
+from hassay.files import MEGABYTE
+from hassay.project.nodes import Location
+from hassay.rules import Problem, Project, Skip, rule
+from hassay.wording import count
+
+_CONFIG_FILES = (".yamllint", ".yamllint.yaml", ".yamllint.yml")
+_RELAXED = """
+rules:
+  trailing-spaces: enable
+  octal-values: {forbid-implicit-octal: true, forbid-explicit-octal: false}
+"""
+_REPORTED_ELSEWHERE = (None, "key-duplicates", "new-lines")
+# yamllint takes about ten seconds a megabyte.
+_LARGEST = MEGABYTE
+
+
+@rule("yaml-style", tier=0, severity="note")
+def check(project: Project) -> Iterator[Problem | Skip]:
+    from yamllint import linter
+
+    config = _config(project)
+    memo = Memo("yamllint", project.root, repr((yamllint.__version__, config.rules)))
+
+    def lint(text: str) -> list[tuple[int, int, str, str]]:
+        try:
+            return [(p.line, p.column, p.rule, p.desc) for p in linter.run(text, config)]
+        except YAMLError:
+            return []  # yaml-syntax has it
+
+    for name, text in project.sources.texts.items():
+        if not name.endswith((".yaml", ".yml")) or config.is_file_ignored(name):
+            continue
+        if len(text) > _LARGEST:
+            yield Skip(f"the style of {name}", "the file is over 1 MB")
+            continue
+        by_rule: dict[str, list[tuple[int, int, str]]] = {}
+        wanted = {entry.ID for entry in config.enabled_rules(name)}
+        for line, column, kind, message in memo.get(text, lint):
+            if kind in wanted and kind not in _REPORTED_ELSEWHERE:
+                by_rule.setdefault(kind, []).append((line, column, message))
+        for kind, ((line, column, message), *rest) in by_rule.items():
+            more = f", and on {count(len(rest), 'more line')}" if rest else ""
+            hint = f"correct it here{more}, or turn {kind} off in .yamllint"
+            yield Problem(Location(name, line, column), f"{message} ({kind})", hint)
+    memo.save()
+
+
+def _config(project: Project) -> Any:
+    from yamllint.config import YamlLintConfig, YamlLintConfigError
+
+    name = next((name for name in _CONFIG_FILES if (project.root / name).is_file()), None)
+    try:
+        with chdir(project.root):  # `extends` and `ignore-from-file` are relative
+            return YamlLintConfig(project.sources.optional(name) if name else _RELAXED)
+    except (YamlLintConfigError, OSError) as error:
+        raise CannotRun(f"{name}: {error}") from None

@@ -1,0 +1,1 @@
+"""Tier 2: how the configuration fits together."""

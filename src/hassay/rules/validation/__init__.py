@@ -1,0 +1,1 @@
+"""Tier 1: Home Assistant's own validation, as reported by the engine."""

@@ -1,0 +1,1 @@
+"""Builds Home Assistant environments, starts the engine and talks to it."""

@@ -1,0 +1,114 @@
+"""snapshot.json: what exists in a home, in the shapes of Home Assistant's WebSocket replies."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, NotRequired
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, with_config
+from typing_extensions import TypedDict
+
+from hassay.domains import ENTITY_ID
+from hassay.errors import CannotRun
+from hassay.files import MEGABYTE, read_text
+from hassay.models import describe
+from hassay.timezones import known_zone
+
+FORMAT = 1
+MAX_SNAPSHOT_BYTES = 50 * MEGABYTE
+
+# Replies gain fields with each release, so those that hassay does not read pass through.
+_open = with_config(ConfigDict(extra="allow"))
+EntityId = Annotated[str, Field(pattern=f"^{ENTITY_ID.pattern}$")]
+
+
+@_open
+class Config(TypedDict, total=False):
+    version: str
+    time_zone: Annotated[str, AfterValidator(known_zone)]
+    latitude: float
+    longitude: float
+    components: list[str]
+
+
+@_open
+class State(TypedDict):
+    entity_id: EntityId
+    state: str
+    attributes: NotRequired[dict[str, Any]]
+
+
+@_open
+class Entity(TypedDict):
+    entity_id: EntityId
+    platform: str
+    id: NotRequired[str]
+    unique_id: NotRequired[Any]
+    config_entry_id: NotRequired[str | None]
+    device_id: NotRequired[str | None]
+    disabled_by: NotRequired[str | None]
+    capabilities: NotRequired[dict[str, Any] | None]
+
+
+@_open
+class Device(TypedDict):
+    id: str
+    name: NotRequired[str | None]
+    name_by_user: NotRequired[str | None]
+    disabled_by: NotRequired[str | None]
+
+
+@_open
+class Area(TypedDict):
+    area_id: str
+    name: str
+
+
+@_open
+class Floor(TypedDict):
+    floor_id: str
+    name: str
+
+
+@_open
+class Label(TypedDict):
+    label_id: str
+    name: str
+
+
+@_open
+class Helper(TypedDict):
+    id: str
+
+
+class Snapshot(BaseModel):
+    """A part that is None was not captured, which differs from being empty."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    format: int
+    config: Config = Field(default={})
+    states: list[State] = Field(default=[])
+    entities: list[Entity] = Field(default=[])
+    services: dict[str, dict[str, Any]] | None = None
+    devices: list[Device] | None = None
+    areas: list[Area] | None = None
+    floors: list[Floor] | None = None
+    labels: list[Label] | None = None
+    helpers: dict[str, list[Helper]] | None = None
+
+
+def load_snapshot(path: Path, name: str) -> Snapshot:
+    try:
+        data = json.loads(read_text(path, name, MAX_SNAPSHOT_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise CannotRun(f"{name}: invalid JSON: {error}") from None
+    found = data.get("format", FORMAT) if isinstance(data, dict) else FORMAT
+    if found != FORMAT:
+        raise CannotRun(f"{name}: this hassay reads snapshot format {FORMAT}, not {found!r}")
+    try:
+        snapshot = Snapshot.model_validate(data)
+    except ValidationError as error:
+        raise CannotRun(f"{name}: {describe(error.errors()[0], Snapshot)}") from None
+    if not (snapshot.states or snapshot.entities):
+        raise CannotRun(f"{name}: the snapshot holds no states and no entities")
+    return snapshot

@@ -1,0 +1,45 @@
+"""Small pieces of the sentences that findings are made of."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+def nearest(name: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
+    """The known name that `name` most resembles, letter case aside."""
+    by_folded = {candidate.lower(): candidate for candidate in sorted(known)}
+    matches = get_close_matches(name.lower(), by_folded, n=1, cutoff=cutoff)
+    return by_folded[matches[0]] if matches else None
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str | None:
+    match = nearest(name, known)
+    return f"did you mean {match}?" if match else None
+
+
+def slip_of(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` is one keystroke away from: strong evidence of a typing slip."""
+    return next((word for word in sorted(known) if _one_edit(name.lower(), word.lower())), None)
+
+
+def _one_edit(one: str, other: str) -> bool:
+    if abs(len(one) - len(other)) > 1:
+        return False
+    shared = 0
+    while shared < min(len(one), len(other)) and one[shared] == other[shared]:
+        shared += 1
+    one, other = one[shared:], other[shared:]
+    if one[:1].isdigit() or other[:1].isdigit():
+        return False  # lamp_2 beside lamp_1 is another lamp
+    swapped = one[:2] == other[1::-1] and one[2:] == other[2:]
+    return swapped or one[1:] in (other, other[1:]) or one == other[1:]
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some(names: Iterable[str], most: int = 5) -> str:
+    """A list for a sentence, cut short when it is long."""
+    listed = list(names)
+    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + rest
