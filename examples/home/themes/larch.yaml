@@ -1,0 +1,3 @@
+Larch:
+  primary-color: "#3f6b4f"
+  accent-color: "#d98e32"
