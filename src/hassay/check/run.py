@@ -8,13 +8,12 @@ from hassay.check.sift import sift
 from hassay.errors import CannotRun
 from hassay.project.nodes import Kind
 from hassay.project.problems import Problem, Skip
-from hassay.project.project import Project
+from hassay.project.project import NO_VERSION, Project
 from hassay.report.model import Report
 from hassay.rules.base import ENGINE_TIERS, TIERS, Rule
 from hassay.rules.registry import all_rules
 from hassay.wording import count
 
-NO_VERSION = "no Home Assistant version is pinned; set ha_version in hassay.toml"
 # Whatever tiers were asked for, they cannot vouch for a file that did not load.
 _LOAD_FAILURES = ("yaml-syntax", "json-syntax", "file-encoding", "include-loop", "missing-include")
 

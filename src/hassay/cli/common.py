@@ -65,7 +65,7 @@ def _prefix(directory: Path) -> str:
 
 
 def _describe_crash(error: Exception) -> str:
-    """A bug in hassay is not a fault in the home: it must not exit 1, or quote the user's values."""
+    """A bug is not a fault in the home: it must not exit 1, or quote the user's values."""
     import traceback
 
     frames = traceback.extract_tb(error.__traceback__)[-4:]

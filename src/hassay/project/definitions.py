@@ -169,7 +169,7 @@ def _of_meter(key: str, entry: Node) -> Iterator[Definition]:
     tariffs = [str(tariff.value) for tariff in entry["tariffs"].as_list()]
     if tariffs:
         yield Definition("select", key, "utility_meter", unique_id, entry)
-    for tariff in tariffs or [None]:
+    for tariff in tariffs or [""]:
         name = f"{key} {tariff}" if tariff else entry["name"].value or key
         own_id = unique_id and f"{unique_id}_{tariff or 'single_tariff'}"
         yield Definition("sensor", slug(name), "utility_meter", own_id, entry)

@@ -40,8 +40,6 @@ OTHER_GUESSES: tuple[Any, ...] = (
     "12:00:00",
     "123-45-678",
     False,
-    ["made_up"],
-    {},
 )
 
 

@@ -26,6 +26,7 @@ from hassay.snapshot.id_list import parse_id_list
 from hassay.snapshot.model import load_snapshot
 
 CONFIGURATION_FILE = "configuration.yaml"
+NO_VERSION = "no Home Assistant version is pinned; set ha_version in hassay.toml"
 
 
 class Project:

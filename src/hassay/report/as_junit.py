@@ -44,4 +44,5 @@ def render(report: Report, prefix: str) -> str:
     root = Element("testsuites", suite.attrib)
     root.append(suite)
     indent(root)
-    return tostring(root, encoding="us-ascii", xml_declaration=True).decode()
+    document: bytes = tostring(root, encoding="us-ascii", xml_declaration=True)
+    return document.decode()

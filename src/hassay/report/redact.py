@@ -6,20 +6,12 @@ from collections.abc import Iterable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
+from hassay.credentials import MASK, mask_credentials
 from hassay.project.nodes import Node
 from hassay.project.secrets import Secrets
 
-MASK = "***"
 _T = TypeVar("_T")
 _SHORTEST = 4  # anything shorter is in every other sentence, and masking it would give it away
-_CREDENTIAL = r"\w*(?:password|passwd|token|api_?key|secret|authorization)|(?:\w+_)?(?:code|pin)"
-# A credential written in place of a `!secret`: after its key, or inside a URL.
-_INLINE = re.compile(
-    rf"""(?i)(\b(?:{_CREDENTIAL})["']?:\ +)(?![!{{]|["']\{{)("[^"\n]*"|'[^'\n]*'|[^\s,}}][^,}}\n]*)
-    |(://[^/\s:@]*:)[^/\s@]+(?=@)
-    |([?&](?:{_CREDENTIAL}|key|appid)=)[^&\s"']+""",
-    re.VERBOSE,
-)
 # These name a place or a rule, and other programs read them.
 _UNTOUCHED = frozenset({"rule", "severity", "outcome", "file", "pages", "tiers"})
 
@@ -49,10 +41,6 @@ class Redactor:
         return masked
 
 
-def mask_credentials(text: str) -> str:
-    return _INLINE.sub(lambda match: (match[1] or match[3] or match[4]) + MASK, text)
-
-
 def _forms(secrets: Iterable[Node]) -> set[str]:
     """Each value as it may be printed: as it is, escaped, or a line at a time."""
     forms = set()
@@ -66,7 +54,7 @@ def _forms(secrets: Iterable[Node]) -> set[str]:
 
 
 def _pattern(secret: str) -> str:
-    """A plain word or number is masked only on its own, so `homeassistant.turn_on` stays legible."""
+    """A word or number is masked only on its own, so `homeassistant.turn_on` stays legible."""
     if secret.isalpha() or re.fullmatch(r"[\d.]+", secret):
         return rf"(?<![^\W_])(?<!\w\.){re.escape(secret)}(?![^\W_]|\.\w)"
     return re.escape(secret)

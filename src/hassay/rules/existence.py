@@ -108,7 +108,7 @@ def known_actions(project: Project, domain: str) -> frozenset[str] | None:
 
 
 def may_be_unloaded(project: Project, name: str) -> bool:
-    """Whether a file that failed to load may define this. That failure is the one fault to report."""
+    """Whether a file that failed to load may define this. The failure is the fault to report."""
     domains, words = _unloaded(project)
     domain, _, object_id = name.partition(".")
     is_own = name in project.inventory.removed or not project.inventory.knows_entities
@@ -142,7 +142,9 @@ def _is_something_else(project: Project, name: str) -> bool:
     domain = domain_of(name)
     if domain == "notify" or name in (known_actions(project, domain) or ()):
         return True
-    if re.search(r"\.(turn_|toggle|set_|select_|open_|close_|stop_|media_|volume_|alarm_)", name):
+    if re.search(
+        r"\.(turn_|toggle|set_|select_|open_|close_|stop_|media_|volume_|alarm_|play_)", name
+    ):
         return True
     return any(peer.startswith(f"{name}_") for peer in project.inventory.by_domain.get(domain, ()))
 

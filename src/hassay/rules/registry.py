@@ -17,7 +17,7 @@ from hassay.wording import did_you_mean
 
 
 def built_in_rules() -> dict[str, Rule]:
-    rules = {}
+    rules: dict[str, Rule] = {}
     for group in TIERS.values():
         package = importlib.import_module(f"hassay.rules.{group}")
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):

@@ -86,7 +86,7 @@ class Snapshot(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     format: int
-    config: Config = Field(default={})
+    config: Config = Field(default=Config())
     states: list[State] = Field(default=[])
     entities: list[Entity] = Field(default=[])
     services: dict[str, dict[str, Any]] | None = None

@@ -7,6 +7,7 @@ which is a warning. Where a boolean belongs, such as `initial: off`, they are fi
 
 from collections.abc import Iterator
 
+from hassay.project.cards import layout_of
 from hassay.project.nodes import Node
 from hassay.project.problems import Severity
 from hassay.rules import Problem, Project, rule
@@ -44,6 +45,9 @@ def _text_positions(project: Project) -> Iterator[tuple[Node, Severity | None]]:
                 yield from ((part.data[key], "warning") for key in _TEXT_DATA)
             if part.action.text in ("input_text.set_value", "text.set_value"):
                 yield part.data["value"], "warning"
+    for dashboard in project.dashboards:
+        for use in layout_of(dashboard).conditions:
+            yield from ((use.node[key], "warning") for key in ("state", "state_not"))
     for _, helper in project.configuration.named("input_select"):
         yield from ((helper[key], "warning") for key in ("options", "initial"))
     for _, helper in project.configuration.named("input_text"):

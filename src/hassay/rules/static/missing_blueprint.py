@@ -20,12 +20,16 @@ def check(project: Project) -> Iterator[Problem]:
         path = entry["use_blueprint"]["path"]
         if blueprint := configuration.blueprint_for(domain, entry):
             yield from _inputs(entry["use_blueprint"], declared_inputs(blueprint))
-        elif path.text and f"{domain}/{path.text}" not in configuration.blueprints:
-            if not path.text.startswith("homeassistant/"):
-                folder = project.folder / "blueprints" / domain
-                known = (file.relative_to(folder).as_posix() for file in folder.rglob("*.yaml"))
-                hint = did_you_mean(path.text, known) or f"commit it under blueprints/{domain}"
-                yield Problem(path, f"the blueprint {path.text} does not exist", hint)
+        elif path.text and not _is_there(project, domain, path.text):
+            folder = project.folder / "blueprints" / domain
+            known = (file.relative_to(folder).as_posix() for file in folder.rglob("*.yaml"))
+            hint = did_you_mean(path.text, known) or f"commit it under blueprints/{domain}"
+            yield Problem(path, f"the blueprint {path.text} does not exist", hint)
+
+
+def _is_there(project: Project, domain: str, path: str) -> bool:
+    is_built_in = path.startswith("homeassistant/")
+    return is_built_in or f"{domain}/{path}" in project.configuration.blueprints
 
 
 def _inputs(use: Node, declared: dict[str, Node]) -> Iterator[Problem]:

@@ -1,0 +1,24 @@
+"""The engine's end of the pipes to the host."""
+
+import json
+import os
+from typing import Any
+
+from hassay.protocol import Reply
+
+
+class Channel:
+    def __init__(self) -> None:
+        self._in = os.fdopen(os.dup(0), "rb")
+        self._out = os.fdopen(os.dup(1), "wb")
+        os.dup2(2, 1)  # a stray print must not land among the messages
+
+    def send(self, reply: Reply) -> None:
+        self._out.write(json.dumps(reply, default=str).encode() + b"\n")
+        self._out.flush()
+
+    def receive(self) -> Any:
+        line = self._in.readline()
+        if not line:
+            os._exit(1)  # the host has gone
+        return json.loads(line)

@@ -1,0 +1,37 @@
+"""The script that Home Assistant's interpreter runs."""
+
+import importlib.util
+import sys
+from pathlib import Path
+
+
+def _import_hassay() -> None:
+    """By path, since the folder around it holds the host's packages, built for another Python."""
+    spec = importlib.util.spec_from_file_location(
+        "hassay", Path(__file__).parents[1] / "__init__.py"
+    )
+    assert spec and spec.loader
+    sys.modules["hassay"] = package = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(package)
+
+
+def main() -> None:
+    sys.dont_write_bytecode = True
+    _import_hassay()
+    from hassay.engine import isolation, packages, seeding
+    from hassay.engine.channel import Channel
+
+    channel = Channel()
+    scratch = isolation.isolate()
+    packages.install_on_demand(channel)
+    seeding.replace_id_source()
+
+    import homeassistant  # noqa: F401 - first, because it swaps libraries that the rest imports
+
+    from hassay.engine.server import Server
+
+    Server(channel, scratch).serve()
+
+
+if __name__ == "__main__":
+    main()

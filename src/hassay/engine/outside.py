@@ -1,0 +1,77 @@
+"""Triggers, conditions and device automations of integrations that do not run.
+
+Their configuration is taken as it is. A test fires the triggers, the conditions are true, and
+the device actions are recorded as calls.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from homeassistant.components import device_automation
+from homeassistant.components.device_automation import action, helpers
+from homeassistant.components.device_automation import condition as device_condition
+from homeassistant.components.device_automation import trigger as device_trigger
+from homeassistant.core import HassJob
+from homeassistant.helpers import condition, trigger
+
+from hassay.domains import PLATFORMS, names
+from hassay.engine.subject import BUILT_IN, manifest
+
+ATTACHED = "hassay_triggers"
+DEVICE_ACTION = "hassay_device_action"
+_NOT_INTEGRATIONS = names("and or not device event numeric_state state time time_pattern trigger")
+
+_real_trigger = trigger._async_get_trigger_platform
+_real_device = device_automation.async_get_device_automation_platform
+_real_validate_condition = condition.async_validate_condition_config
+
+
+class _Platform:
+    """Has the shape of a trigger platform and of each kind of device automation platform."""
+
+    TRIGGER_SCHEMA = CONDITION_SCHEMA = ACTION_SCHEMA = dict
+
+    async def async_attach_trigger(self, hass: Any, config: Any, run: Any, info: Any) -> Any:
+        attached = hass.data.setdefault(ATTACHED, [])
+        attached.append(entry := (config, HassJob(run), info["trigger_data"]))
+        return lambda: attached.remove(entry)
+
+    def async_condition_from_config(self, hass: Any, config: Any) -> Any:
+        return lambda hass, variables=None: True
+
+    async def async_call_action_from_config(
+        self, hass: Any, config: Any, variables: Any, context: Any
+    ) -> None:
+        hass.bus.async_fire_internal(DEVICE_ACTION, {"config": config, "variables": variables})
+
+
+def stand_in_for(is_outside: Callable[[str, str], bool]) -> None:
+    """`is_outside` takes an integration and a platform's name, such as `trigger`."""
+
+    def stands_in(key: str, platform: str) -> bool:
+        return key not in _NOT_INTEGRATIONS and is_outside(key.partition(".")[0], platform)
+
+    async def trigger_platform(hass: Any, key: str) -> Any:
+        if stands_in(key, "trigger"):
+            return key.partition(".")[0], _Platform()
+        return await _real_trigger(hass, key)
+
+    async def validate_condition(hass: Any, config: Any) -> Any:
+        if isinstance(config, dict) and stands_in(str(config.get("condition")), "condition"):
+            config = {"condition": "and", "conditions": []}
+        return await _real_validate_condition(hass, config)
+
+    async def device_platform(hass: Any, domain: str, kind: Any) -> Any:
+        if domain not in PLATFORMS and is_outside(domain, kind.value.section):
+            return _Platform()
+        return await _real_device(hass, domain, kind)
+
+    trigger._async_get_trigger_platform = trigger_platform
+    condition.async_validate_condition_config = validate_condition
+    for module in (helpers, action, device_condition, device_trigger):
+        module.async_get_device_automation_platform = device_platform
+
+
+def has_platform(domain: str, platform: str) -> bool:
+    path = BUILT_IN / domain / platform
+    return manifest(domain) is not None and (path.with_suffix(".py").exists() or path.is_dir())

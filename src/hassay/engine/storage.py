@@ -1,0 +1,39 @@
+"""`.storage`, kept in memory so that each forked home has its own."""
+
+from typing import Any
+
+from homeassistant.helpers.json import json_bytes
+from homeassistant.helpers.storage import Store
+from homeassistant.util.json import json_loads
+
+_stored: dict[str, dict[str, Any]] = {}
+_load_and_migrate = Store._async_load_data
+
+
+def reset(stores: dict[str, dict[str, Any]]) -> None:
+    _stored.clear()
+    _stored.update(stores)
+    Store._async_load_data = _load
+    Store._async_write_data = _write
+
+
+async def _load(store: Any) -> Any:
+    if store._data is not None:
+        return await _load_and_migrate(store)
+    if store.key not in _stored:
+        return None
+    document = dict(_stored[store.key])
+    if "data_func" in document:
+        document["data"] = document.pop("data_func")()
+    # Offered as a pending write, which Home Assistant migrates just as it does a file.
+    store._data = pending = json_loads(json_bytes(document))
+    try:
+        return await _load_and_migrate(store)
+    finally:
+        if store._data is pending:
+            store._data = None
+
+
+async def _write(store: Any, document: dict[str, Any]) -> None:
+    """Serialising waits for a restart, which most runs never have."""
+    _stored[store.key] = document

@@ -1,0 +1,69 @@
+"""The repository under test, as the engine holds it."""
+
+import json
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from homeassistant import components
+from homeassistant.util.yaml import Input
+
+from hassay.domains import LOGIC
+from hassay.project.configuration import Configuration
+from hassay.project.logic import find_routines
+from hassay.project.nodes import Kind, Node
+from hassay.protocol import World, decode_nodes
+
+BUILT_IN = Path(components.__path__[0])
+
+
+class Subject:
+    def __init__(self, world: World, folder: Path) -> None:
+        self.world = world
+        self.folder = folder  # an empty stand-in for the configuration folder
+        self.snapshot = world["snapshot"]
+        self.nodes = decode_nodes(world["nodes"])
+        self.configuration = Configuration(self.nodes[world["root"]])
+        self.configuration.blueprints = {n: self.nodes[i] for n, i in world["blueprints"].items()}
+        self.macros = {name: self.nodes[number] for name, number in world["macros"].items()}
+        self.routines = find_routines(self.configuration)
+        self.live_components: list[str] | None = self.snapshot.get("config", {}).get("components")
+
+    @cached_property
+    def nodes_by_template(self) -> dict[str, list[Node]]:
+        """Home Assistant keeps a template's text, though not where it came from."""
+        found: dict[str, list[Node]] = {}
+        for node in self.nodes:
+            if node.is_template:
+                found.setdefault(node.text.strip(), []).append(node)
+        return found
+
+    def is_built_in(self, domain: str) -> bool:
+        return manifest(domain) is not None and domain not in self.world["custom_integrations"]
+
+    def is_custom(self, domain: str) -> bool:
+        """Known to be on the live host, though not part of Home Assistant."""
+        live = {part for name in self.live_components or () for part in name.split(".")}
+        return not self.is_built_in(domain) and domain in {
+            *live,
+            *self.world["custom_integrations"],
+        }
+
+    def runs(self, domain: str) -> bool:
+        return domain in LOGIC and self.is_built_in(domain)
+
+
+@cache
+def manifest(domain: str) -> dict[str, Any] | None:
+    if not domain.isidentifier() or not (BUILT_IN / domain / "__init__.py").exists():
+        return None
+    return json.loads((BUILT_IN / domain / "manifest.json").read_bytes())
+
+
+def data_of(node: Node) -> Any:
+    """The value as Home Assistant's loader would give it, less the parts that did not load."""
+    if node.is_mapping:
+        return {k: data_of(child) for k, child in node.items() if child.kind is not Kind.BROKEN}
+    if node.is_list:
+        return [data_of(child) for child in node.value if child.kind is not Kind.BROKEN]
+    return Input(node.value) if node.kind is Kind.INPUT else node.value

@@ -1,0 +1,150 @@
+"""Puts each call's literal data through the schema that the action would apply when it runs."""
+
+import importlib
+import re
+from contextlib import suppress
+from typing import Any
+
+import voluptuous as vol
+from homeassistant.components.notify.const import NOTIFY_SERVICE_SCHEMA
+from homeassistant.core import SupportsResponse
+from homeassistant.util.yaml import load_yaml_dict
+
+from hassay.domains import ENTITY_DOMAINS, ENTITY_ID, PLATFORMS, REGISTRY_ID, domain_of
+from hassay.engine import foundation, logs, versions
+from hassay.engine.outside import has_platform
+from hassay.engine.subject import BUILT_IN, Subject
+from hassay.engine.validation.faults import faults_in
+from hassay.engine.validation.located import located
+from hassay.engine.validation.verdicts import Verdicts
+from hassay.project.logic import Part
+from hassay.project.nodes import Kind, Node
+from hassay.wording import nearest
+
+# These take whatever data they are given.
+_ANY_DATA = ("script", "python_script", "rest_command", "shell_command")
+_NAMED_BY_THE_USER = ("notify", "tts")
+_KEY_FAULTS = "required key|at least one of|at most one of|two or more values"
+
+
+async def validate_action_data(hass: Any, subject: Subject, verdicts: Verdicts) -> None:
+    calls = [
+        (name, part)
+        for routine in subject.routines
+        for part in routine.walk()
+        if ENTITY_ID.fullmatch(name := part.action.text.strip().lower())
+        and part.node not in verdicts.invalid_parts
+    ]
+    complete = set()
+    with logs.captured():
+        for domain in sorted({domain_of(name) for name, _ in calls}):
+            if await _register_actions(hass, subject, verdicts, domain):
+                complete.add(domain)
+    for name, part in calls:
+        domain, _, action = name.partition(".")
+        handler = hass.services.async_services_for_domain(domain).get(action)
+        if handler:
+            _check_response(verdicts, name, part, handler.supports_response)
+            _check_data(verdicts, name, part, handler.schema)
+        elif domain == "notify":
+            _check_data(verdicts, name, part, NOTIFY_SERVICE_SCHEMA)
+        elif domain in complete:
+            _report_unregistered(hass, subject, verdicts, name, part.action)
+        elif domain not in _ANY_DATA:
+            verdicts.skip(domain, "action data is not validated: only the live host has the schema")
+
+
+async def _register_actions(hass: Any, subject: Subject, verdicts: Verdicts, domain: str) -> bool:
+    """Registers what can be without starting anything. True if that is all that the domain has."""
+    if domain in _ANY_DATA[1:] or not subject.is_built_in(domain):
+        return False
+    if subject.runs(domain) or domain in PLATFORMS:
+        with suppress(Exception):
+            is_started = await foundation.start_integration(hass, subject, domain, {})
+            return (
+                is_started and domain not in (*_NAMED_BY_THE_USER, "script") and _is_closed(domain)
+            )
+    elif has_platform(domain, "services") and verdicts.can_import(domain, "services"):
+        module = importlib.import_module(f"homeassistant.components.{domain}.services")
+        with suppress(Exception):
+            module.async_setup_services(hass)
+    return False
+
+
+def _is_closed(domain: str) -> bool:
+    """A platform, such as statistics, registers its reload only once it has entities."""
+    return domain in ENTITY_DOMAINS or domain in ("homeassistant", "persistent_notification")
+
+
+def _report_unregistered(
+    hass: Any, subject: Subject, verdicts: Verdicts, name: str, node: Node
+) -> None:
+    domain, _, action = name.partition(".")
+    services = subject.snapshot.get("services")
+    is_live = action in (services or {}).get(domain, ())
+    if is_live and subject.snapshot["config"].get("version", versions.VERSION) == versions.VERSION:
+        return  # another integration added it
+    meant = nearest(action, hass.services.async_services_for_domain(domain), cutoff=0.75)
+    is_certain = not is_live and (meant or services is not None)
+    verdicts.report(
+        "unregistered-action",
+        node,
+        f"Home Assistant {versions.VERSION} has no action {name}",
+        f"did you mean {domain}.{meant}?" if meant else "check the name in Developer tools",
+        **({} if is_certain else {"severity": "warning"}),
+    )
+
+
+def _check_response(verdicts: Verdicts, name: str, part: Part, supports: Any) -> None:
+    variable = part.node["response_variable"]
+    if variable and supports is SupportsResponse.NONE:
+        verdicts.report("invalid-action-data", variable, f"{name} gives no response", "remove this")
+    elif not variable and supports is SupportsResponse.ONLY:
+        message = f"{name} only gives a response, so the call needs a response_variable"
+        verdicts.report("invalid-action-data", part.action, message, "add `response_variable:`")
+
+
+def _check_data(verdicts: Verdicts, name: str, part: Part, schema: Any) -> None:
+    blocks = [part.node[key] for key in ("data", "data_template", "target") if key in part.node]
+    if not schema or not all(block.is_mapping for block in blocks):
+        return  # a whole block from a template, or a shape that the routine's schema has refused
+    if "entity_id" in part.node:
+        blocks.append(part.node.holding({"entity_id": part.node["entity_id"]}))
+    merged = part.action.holding({key: value for block in blocks for key, value in block.items()})
+    merged.keys = {key: block.key(key) for block in blocks for key, _ in block.items()}
+    unknowable = {node for node in merged.walk() if _is_unknowable(node)}
+    unknowable.add(merged["agent_id"])  # its validator looks the agent up in the running home
+    # Home Assistant resolves a registry id in the target before the schema sees it.
+    resolved = {
+        node: f"{domain_of(name)}.resolved"
+        for node in part.node["target"]["entity_id"].as_list()
+        if REGISTRY_ID.fullmatch(node.text) or node.is_template
+    }
+    data = located(merged, resolved)
+    if isinstance(targets := data.get("entity_id"), str) and "entity_id" not in part.data:
+        is_keyword = targets.lower() in ("all", "none")
+        data["entity_id"] = targets if is_keyword else [t.strip() for t in targets.split(",")]
+    try:
+        with logs.captured():
+            schema(dict(data))
+    except vol.Invalid as error:
+        for fault in faults_in(error, merged):
+            is_about_keys = fault.is_unknown_key or (
+                len(fault.path) <= 1 and re.search(_KEY_FAULTS, str(fault.error))
+            )
+            if is_about_keys or unknowable.isdisjoint(fault.node.walk()):
+                verdicts.report_fault("invalid-action-data", fault, name, _fields(name))
+    except Exception:
+        return  # a validator that needs its integration running, or that met a template's text
+
+
+def _is_unknowable(node: Node) -> bool:
+    keys = (node.keys or {}).values()
+    return node.is_template or node.kind is not Kind.WRITTEN or any(key.is_template for key in keys)
+
+
+def _fields(name: str) -> list[str]:
+    domain, _, action = name.partition(".")
+    described = load_yaml_dict(BUILT_IN / domain / "services.yaml").get(action) or {}
+    fields = described.get("fields") or {}
+    return [key for field, spec in fields.items() for key in (spec or {}).get("fields", [field])]

@@ -1,0 +1,96 @@
+"""Filters, tests and functions in every branch of a template, against this version's own."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import jinja2
+from homeassistant.helpers.template import Template, TemplateEnvironment
+from jinja2 import nodes
+
+from hassay.engine.subject import Subject
+from hassay.engine.validation.verdicts import Verdicts
+from hassay.project.nodes import Node
+from hassay.wording import did_you_mean
+
+# Jinja supplies these inside macros and loops.
+_IMPLICIT = ("caller", "loop", "super", "self", "returns")
+# Filters that are given the name of a filter or a test, and at which argument.
+_NAME_TAKERS = {
+    "map": ("filter", 0),
+    **dict.fromkeys(("select", "reject"), ("test", 0)),
+    **dict.fromkeys(("selectattr", "rejectattr"), ("test", 1)),
+}
+
+
+@contextmanager
+def watch_templates() -> Iterator[set[str]]:
+    """Collects the text of everything that Home Assistant compiles as a template without fault."""
+    seen: set[str] = set()
+    ensure_valid = Template.ensure_valid
+
+    def watching(template: Any) -> None:
+        ensure_valid(template)
+        seen.add(template.template)
+
+    Template.ensure_valid = watching
+    try:
+        yield seen
+    finally:
+        Template.ensure_valid = ensure_valid
+
+
+def validate_template_names(
+    hass: Any, subject: Subject, texts: set[str], verdicts: Verdicts
+) -> None:
+    environment = TemplateEnvironment(hass)
+    # A variable can hold a function, so any key under `variables` may be called.
+    variables = {
+        str(key)
+        for node in subject.nodes
+        for holder in ("variables", "trigger_variables", "fields")
+        for key, _ in node[holder].items()
+    }
+    known = {
+        "filter": set(environment.filters),
+        "test": set(environment.tests),
+        "function": {*environment.globals, *_IMPLICIT, *variables},
+    }
+    macros = {macro.text.strip() for macro in subject.macros.values()}
+    for text in sorted((texts | macros) & subject.nodes_by_template.keys()):
+        try:
+            tree = environment.parse(text)
+        except (jinja2.TemplateSyntaxError, RecursionError):
+            continue  # a macro file, which tier 0 reports
+        for kind, name in _used(tree):
+            if name not in known[kind]:
+                hint = did_you_mean(name, known[kind]) or "see Home Assistant's templating page"
+                for node in subject.nodes_by_template[text]:
+                    _report(
+                        verdicts, node, f"there is no template {kind} called {name}", hint, name
+                    )
+
+
+def _report(verdicts: Verdicts, node: Node, message: str, hint: str, name: str) -> None:
+    verdicts.report("unknown-template-name", node, message, hint, subject=name, explained_by=[])
+
+
+def _used(tree: nodes.Template) -> Iterator[tuple[str, str]]:
+    local: set[str] = set()
+    called: list[str] = []
+    for node in tree.find_all(nodes.Node):
+        if (isinstance(node, nodes.Name) and node.ctx != "load") or isinstance(node, nodes.Macro):
+            local.add(node.name)
+        elif isinstance(node, nodes.FromImport):
+            local.update(name if isinstance(name, str) else name[1] for name in node.names)
+        elif isinstance(node, nodes.Call) and isinstance(node.node, nodes.Name):
+            called.append(node.node.name)
+        elif isinstance(node, nodes.Test):
+            yield "test", node.name
+        elif isinstance(node, nodes.Filter):
+            yield "filter", node.name
+            kind, position = _NAME_TAKERS.get(node.name, ("", len(node.args)))
+            for argument in node.args[position : position + 1]:
+                if isinstance(argument, nodes.Const):
+                    yield kind, str(argument.value)
+    yield from (("function", name) for name in called if name not in local)

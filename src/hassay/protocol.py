@@ -1,0 +1,110 @@
+"""The messages between host and engine: one JSON object a line.
+
+The host sends a `Request` and reads until a `Reply` with a result or a failure. In between, the
+engine may ask for packages, which the host installs before it answers with an empty object.
+"""
+
+from __future__ import annotations
+
+from datetime import date, datetime
+from typing import Any, NotRequired, TypedDict
+
+from hassay.project.nodes import Kind, Location, Node
+from hassay.project.problems import Severity
+
+
+class Request(TypedDict):
+    verb: str
+    arguments: dict[str, Any]
+
+
+class Failure(TypedDict):
+    message: str
+    node: int | None
+    ended: bool  # the home is gone, and a new one must be opened
+
+
+class Reply(TypedDict, total=False):
+    result: Any
+    failure: Failure
+    install: list[str]
+
+
+class StandIn(TypedDict):
+    state: str
+    attributes: dict[str, Any]
+    invented: bool  # no snapshot gave its state
+
+
+class World(TypedDict):
+    """Everything that the engine knows of a repository. It reads none of the user's files."""
+
+    nodes: list[list[Any]]
+    root: int
+    blueprints: dict[str, int]
+    macros: dict[str, int]
+    snapshot: dict[str, Any]
+    custom_integrations: list[str]
+    computed: dict[str, int | None]  # entities that run for real, with their definitions
+    stand_ins: dict[str, StandIn]
+    actions: list[str]  # actions that exist, whether or not what provides them runs
+
+
+class Observation(TypedDict):
+    """A problem that the engine saw, under the id of the rule that reports it."""
+
+    rule: str
+    node: int
+    message: str
+    hint: str | None
+    severity: NotRequired[Severity]
+    subject: NotRequired[str]
+    explained_by: NotRequired[list[int]]
+
+
+class Observed(TypedDict):
+    problems: list[Observation]
+    skipped: list[tuple[str, str]]
+
+
+class NodeTable:
+    """Nodes by number. Locations stay on the host, which looks a number up to find one."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self.rows: list[list[Any]] = []
+        self._numbers: dict[Node, int] = {}
+
+    def add(self, node: Node) -> int:
+        if node not in self._numbers:
+            row = [*self._encoded(node), node.kind.value, node.secret]
+            node.number = self._numbers[node] = len(self.nodes)
+            self.nodes.append(node)
+            self.rows.append(row)
+        return self._numbers[node]
+
+    def _encoded(self, node: Node) -> tuple[str, Any]:
+        value = node.value
+        if node.is_mapping:
+            keys = {k: node.key(k) if k in (node.keys or ()) else node.holding(k) for k in value}
+            return "mapping", [(self.add(keys[k]), self.add(child)) for k, child in node.items()]
+        if node.is_list:
+            return "list", [self.add(child) for child in value]
+        if isinstance(value, date):
+            return type(value).__name__, value.isoformat()
+        return "scalar", value.decode("latin-1") if isinstance(value, bytes) else value
+
+
+def decode_nodes(rows: list[list[Any]]) -> list[Node]:
+    nodes: list[Node] = []
+    for number, (shape, value, kind, secret) in enumerate(rows):
+        node = Node(value, Location("", number), kind=Kind(kind), secret=secret, number=number)
+        if shape == "mapping":
+            node.value = {nodes[key].value: nodes[child] for key, child in value}
+            node.keys = {nodes[key].value: nodes[key] for key, _ in value}
+        elif shape == "list":
+            node.value = [nodes[child] for child in value]
+        elif shape != "scalar":
+            node.value = (date if shape == "date" else datetime).fromisoformat(value)
+        nodes.append(node)
+    return nodes

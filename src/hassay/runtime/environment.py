@@ -1,0 +1,93 @@
+"""A cached Python environment that holds one Home Assistant version."""
+
+import re
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from hassay.cache import cache_folder, digest
+from hassay.errors import CannotRun
+from hassay.runtime import releases
+from hassay.runtime.building import InstallFailed, build_once, conda_python, locked, progress, uv
+from hassay.runtime.launcher import ENGINE_SCRIPT, ENGINE_VARIABLES, TIME_MACHINE, Launch
+
+_RETRY_AFTER_SECONDS = 24 * 3600
+
+
+class Environment:
+    def __init__(self, version: str, python: str | None = None) -> None:
+        releases.require_supported(version)
+        self._version = version
+        self._base = python
+        self._is_offline = False
+        name = f"{version}-{digest(TIME_MACHINE, python or '')[:8]}"
+        self.folder = cache_folder() / "homeassistant" / name
+        self.python = self.folder / "bin" / "python"
+        self._constraints = self.folder / "constraints.txt"
+        self._unfinished = self.folder / "unfinished.txt"
+        build_once(self.folder, "bin/python", self._build)
+        if self._unfinished.exists():
+            self._repair()
+
+    def launch(self) -> Launch:
+        return Launch([str(self.python), "-s", "-P", str(ENGINE_SCRIPT)], ENGINE_VARIABLES)
+
+    def install(self, requirements: list[str]) -> None:
+        """Adds an integration's packages if it can. Without them, the integration is skipped."""
+        record = self.folder / "requirements" / digest(*sorted(requirements))
+        if self._is_offline or self._was_tried(record):
+            return
+        with locked(self.folder):
+            if self._was_tried(record):
+                return
+            progress(f"installing {', '.join(requirements)}")
+            record.parent.mkdir(exist_ok=True)
+            self._unfinished.write_text("\n".join(requirements), encoding="utf-8")
+            try:
+                self._pip(*requirements)
+                record.touch()
+            except InstallFailed as error:
+                self._is_offline = error.is_offline
+                if not error.is_offline:
+                    record.with_suffix(".failed").write_text(error.output, encoding="utf-8")
+            self._unfinished.unlink()
+
+    def _repair(self) -> None:
+        """An interrupted install can leave a package half written."""
+        with locked(self.folder):
+            if self._unfinished.exists():
+                requirements = self._unfinished.read_text(encoding="utf-8").splitlines()
+                progress("finishing an install that was interrupted")
+                with suppress(InstallFailed):
+                    self._pip(*requirements, reinstall=True)
+                self._unfinished.unlink()
+
+    @staticmethod
+    def _was_tried(record: Path) -> bool:
+        failed = record.with_suffix(".failed")
+        if failed.exists() and time.time() - failed.stat().st_mtime < _RETRY_AFTER_SECONDS:
+            return True
+        return record.exists()
+
+    def _build(self, folder: Path) -> None:
+        progress(f"setting up Home Assistant {self._version}, once, in {folder}")
+        unpacked = folder / "unpacked"
+        releases.unpack(self._version, unpacked)
+        metadata = next(unpacked.glob("homeassistant-*/METADATA")).read_text(encoding="utf-8")
+        minimum = re.findall(r"^Requires-Python: *>= *([\d.]+)", metadata, re.MULTILINE)[0]
+        shutil.copy(unpacked / "homeassistant" / "package_constraints.txt", self._constraints)
+        shutil.rmtree(unpacked)
+        base = self._base or conda_python(minimum)
+        try:
+            uv("venv", "--allow-existing", "--no-python-downloads", "--python", base, folder)
+        except InstallFailed as error:
+            raise CannotRun(f"hassay.toml: python: {error.output}") from None
+        progress("installing and compiling its packages, which takes about a minute")
+        self._pip(f"homeassistant=={self._version}", TIME_MACHINE)
+
+    def _pip(self, *requirements: str, reinstall: bool = False) -> None:
+        # As a URI, since uv splits this option's value at spaces.
+        options = ["--compile-bytecode", "--constraint", self._constraints.as_uri()]
+        options += ["--reinstall"] if reinstall else []
+        uv("pip", "install", "--python", self.python, *options, "--", *requirements)

@@ -1,0 +1,105 @@
+"""One engine process, and requests to it."""
+
+import json
+import os
+import select
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from typing import Any
+
+from hassay.errors import CannotRun
+from hassay.protocol import Failure, Reply, Request
+from hassay.runtime.launcher import Launcher
+
+
+class EngineLost(CannotRun):
+    """The engine died or stopped answering, and has been killed."""
+
+
+class Refused(Exception):
+    """The engine could not do what was asked."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure["message"])
+        self.node = failure["node"]
+        self.ended = failure["ended"]
+
+
+class EngineProcess:
+    def __init__(self, launcher: Launcher) -> None:
+        self._launcher = launcher
+        self._launch = launcher.launch()
+        self._scratch = tempfile.TemporaryDirectory(prefix="hassay-")
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the process
+        variables = self._launch.variables
+        self._process = subprocess.Popen(
+            self._launch.command,
+            env=variables and {**variables, "TMPDIR": self._scratch.name},
+            cwd=self._scratch.name,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            bufsize=0,
+            start_new_session=True,  # so that one signal reaches it and its forks
+        )
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
+    def is_alive(self) -> bool:
+        return not self._log.closed
+
+    def ask(self, verb: str, timeout: float, /, **arguments: Any) -> Any:
+        deadline = time.monotonic() + timeout
+        self._send(Request(verb=verb, arguments=arguments))
+        while "install" in (reply := self._receive(deadline)):
+            self._launcher.install(reply["install"])
+            deadline = time.monotonic() + timeout
+            self._send({})
+        if "failure" in reply:
+            raise Refused(reply["failure"])
+        return reply["result"]
+
+    def close(self) -> None:
+        if not self.is_alive:
+            return
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.communicate()
+        if self._launch.stop:
+            subprocess.run(self._launch.stop, capture_output=True, check=False)
+        self._log.close()
+        self._scratch.cleanup()
+
+    def _send(self, message: object) -> None:
+        assert self._process.stdin
+        data = memoryview(json.dumps(message, default=str).encode() + b"\n")
+        try:
+            while data:
+                data = data[self._process.stdin.write(data) :]
+        except BrokenPipeError:
+            raise self._lost("the engine died") from None
+
+    def _receive(self, deadline: float) -> Reply:
+        assert self._process.stdout
+        line = bytearray()
+        while not line.endswith(b"\n"):
+            left = max(0, deadline - time.monotonic())
+            if not select.select([self._process.stdout], [], [], left)[0]:
+                raise self._lost("the engine did not answer within its time limit")
+            if not (chunk := self._process.stdout.read(1 << 16)):
+                raise self._lost("the engine died")
+            line += chunk
+        reply: Reply = json.loads(line)
+        return reply
+
+    def _lost(self, why: str) -> EngineLost:
+        self._log.seek(0)
+        last_words = self._log.read()[-2000:].decode(errors="replace").strip()
+        self.close()
+        return EngineLost(f"{why}\n{last_words}".strip())
