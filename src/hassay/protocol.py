@@ -45,8 +45,10 @@ class World(TypedDict):
     macros: dict[str, int]
     snapshot: dict[str, Any]
     custom_integrations: list[str]
-    computed: dict[str, int | None]  # entities that run for real, with their definitions
+    computed: dict[str, int | None]  # entities that run for real, and where each is named
+    definitions: dict[str, int]
     stand_ins: dict[str, StandIn]
+    assumed: list[str]  # helpers whose definition is not known, and is guessed or stood in for
     actions: list[str]  # actions that exist, whether or not what provides them runs
 
 
@@ -65,6 +67,41 @@ class Observation(TypedDict):
 class Observed(TypedDict):
     problems: list[Observation]
     skipped: list[tuple[str, str]]
+
+
+class Wanted(TypedDict, total=False):
+    """A state to give an entity. Attributes are laid over those that it has."""
+
+    state: str
+    attributes: dict[str, Any]
+
+
+class Call(TypedDict):
+    """A call that reached a stand-in."""
+
+    time: str
+    action: str
+    entity_id: list[str]
+    data: dict[str, Any]
+    source: str | None  # the automation or script that made it
+    node: int | None
+
+
+class Happening(TypedDict):
+    """A line of the timeline, or an error that an automation raised."""
+
+    time: str
+    text: str
+    node: int | None
+
+
+class Progress(TypedDict):
+    """The result of each request to an open home, with what has happened since the last."""
+
+    value: Any
+    now: str
+    calls: list[Call]
+    errors: list[Happening]
 
 
 class NodeTable:

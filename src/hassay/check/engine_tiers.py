@@ -2,30 +2,50 @@
 
 from collections.abc import Collection, Iterator
 
+from hassay.errors import CannotRun
 from hassay.project.problems import Problem, Skip
-from hassay.project.project import Project
 from hassay.protocol import Observed
-from hassay.runtime.engine import Engine
+from hassay.runtime.engine import Engine, Engines
+from hassay.runtime.process import Refused
+
+BOOT_SECONDS = 600
+
+Results = Iterator[tuple[str, Problem | Skip]]
 
 
-def observe(project: Project, tiers: Collection[int]) -> Iterator[tuple[str, Problem | Skip]]:
+def observe(engines: Engines, tiers: Collection[int]) -> Results:
     """Each problem or skip, with the id of its rule."""
-    with Engine(project) as engine:
+    with engines.take() as engine:
         if 1 in tiers:
-            yield from _located(engine, engine.validate(), "invalid-config")
+            yield from _located(engines, engine.validate(), "invalid-config")
+        if 4 in tiers:
+            yield from _boot(engines, engine)
 
 
-def _located(
-    engine: Engine, observed: Observed, skipping_rule: str
-) -> Iterator[tuple[str, Problem | Skip]]:
+def _boot(engines: Engines, engine: Engine) -> Results:
+    try:
+        with engine.open(inspect=True) as home:
+            home.wait(BOOT_SECONDS)
+            observed = home.inspection()
+    except Refused as refusal:
+        if refusal.node is None:
+            raise CannotRun(f"the engine could not boot the configuration: {refusal}") from None
+        hint = "end the loop, or keep it from triggering itself"
+        yield "runaway", Problem(engines.node(refusal.node), str(refusal), hint)
+        yield "runaway", Skip("the rest of tier 4", "the home never settled")
+        return
+    yield from _located(engines, observed, "boot-error")
+
+
+def _located(engines: Engines, observed: Observed, skipping_rule: str) -> Results:
     for seen in observed["problems"]:
         problem = Problem(
-            engine.node(seen["node"]),
+            engines.node(seen["node"]),
             seen["message"],
             seen["hint"],
             seen.get("severity"),
             seen.get("subject"),
-            tuple(map(engine.node, seen.get("explained_by", [seen["node"]]))),
+            tuple(map(engines.node, seen.get("explained_by", [seen["node"]]))),
         )
         yield seen["rule"], problem
     for what, why in observed["skipped"]:

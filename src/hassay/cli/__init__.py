@@ -1,7 +1,9 @@
 """The `hassay` command. Each subcommand imports what it needs only when it runs."""
 
 import pkgutil
+import signal
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -21,6 +23,14 @@ class _Commands(click.Group):
         name = cmd_name.replace("-", "_")
         command: click.Command = getattr(import_module(f"{__name__}.{name}"), name)
         return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Click would exit 1 on Ctrl-C, which means that a problem was found.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(130)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

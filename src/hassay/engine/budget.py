@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 TEMPLATE_SECONDS = 5
+STEPS_PER_MINUTE = 20_000
 
 
 class TemplateOverrun(BaseException):

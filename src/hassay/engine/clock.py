@@ -5,7 +5,7 @@ import contextvars
 import heapq
 import itertools
 import selectors
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from functools import cache
 from typing import Any, TypeVar
 
@@ -27,7 +27,8 @@ def _wall_clock() -> Any:
 class _Timer(asyncio.TimerHandle):
     """Timers due at one instant fire in the order that they were set, as on a moving clock."""
 
-    __slots__ = ("order",)
+    __slots__ = ("is_overdue", "order")
+    is_overdue: bool
     order: tuple[float, int]
 
     def __lt__(self, other: Any) -> bool:
@@ -94,9 +95,10 @@ class VirtualLoop(asyncio.SelectorEventLoop):
 
     def call_at(self, when: float, callback: Any, *args: Any, context: Any = None) -> Any:
         micros = round(when * _MICROS)
-        if micros <= self._elapsed and when > self.time() + 1e-9:
-            micros = self._elapsed + 1  # a timer that re-arms for a rounding error must get past it
-        timer = _Timer(max(micros, self._elapsed) / _MICROS, callback, args, self, context)
+        # A real clock has moved on before a timer that is already due gets to run. Code that
+        # re-arms until its moment has passed depends on that.
+        timer = _Timer(max(micros, self._elapsed + 1) / _MICROS, callback, args, self, context)
+        timer.is_overdue = micros <= self._elapsed
         timer.order = (timer.when(), next(self._sequence))
         heapq.heappush(self._scheduled, timer)
         timer._scheduled = True  # type: ignore[attr-defined]
@@ -114,12 +116,18 @@ class VirtualLoop(asyncio.SelectorEventLoop):
     def _write_to_self(self) -> None:
         """There is no other thread to wake this one from."""
 
+    def _due_next(self) -> Iterator[_Timer]:
+        first = self._scheduled[0].when() if self._scheduled else None
+        return (t for t in self._scheduled if t.when() == first and not t.cancelled())
+
     def _pass_time(self, timeout: float | None) -> None:
         self.on_turn()
         if timeout == 0:
             return
         assert self._limit is not None
         due = round(self._scheduled[0].when() * _MICROS) if self._scheduled else self._limit + 1
+        if due == self._limit + 1 and any(timer.is_overdue for timer in self._due_next()):
+            self._limit = due
         if due > self._limit:
             self.stop()
         if (reached := min(due, self._limit)) != self._elapsed:

@@ -37,7 +37,8 @@ def stores_for(subject: Subject) -> dict[str, dict[str, Any]]:
         "core.restore_state": (1, _restored(subject)),
     }
     for domain, items in (snapshot.get("helpers") or {}).items():
-        contents[domain] = (1, {"items": [{"name": item["id"], **item} for item in items]})
+        if domain in HELPERS:
+            contents[domain] = (1, {"items": [{"name": item["id"], **item} for item in items]})
     return {
         key: {"version": 1, "minor_version": minor, "key": key, "data": data}
         for key, (minor, data) in contents.items()

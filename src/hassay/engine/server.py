@@ -1,16 +1,25 @@
-"""Answers the host's requests."""
+"""Answers the host's requests. Each home runs in a fork, which has the pipes until it ends."""
 
+import gc
+import os
 import traceback
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NoReturn
 
-from hassay.engine import foundation, seeding
+from hassay.engine import foundation, isolation, seeding
 from hassay.engine.channel import Channel
 from hassay.engine.clock import VirtualLoop
+from hassay.engine.home.home import Home
+from hassay.engine.home.journal import local_time
+from hassay.engine.refusal import Refusal
 from hassay.engine.subject import Subject
 from hassay.engine.validation import validate
-from hassay.protocol import Failure, Observed, World
+from hassay.project.nodes import Kind, Node
+from hassay.protocol import Failure, Observed, Progress, Wanted, World
 
-_ANY_TIME = 1_780_000_000
+# When work is done whose result does not depend on the time.
+_ANY_TIME = 1_700_000_000
 
 
 class Server:
@@ -21,19 +30,73 @@ class Server:
     def serve(self) -> None:
         while True:
             request = self._channel.receive()
+            if request["verb"] == "open":
+                self._run_in_fork(**request["arguments"])
+                continue
             try:
                 self._channel.send(
                     {"result": getattr(self, request["verb"])(**request["arguments"])}
                 )
             except Exception:
-                self._channel.send(
-                    {"failure": Failure(message=traceback.format_exc(), node=None, ended=True)}
-                )
+                self._fail(traceback.format_exc(), ended=True)
 
     def load(self, world: World) -> None:
+        gc.unfreeze()
         self._subject = Subject(world, self._scratch / "config")
+        self._shared: Home | None = None
+        self._observed: Observed | None = None
         foundation.adapt(self._subject)
 
     def validate(self) -> Observed:
-        seeding.seed("validation")
-        return VirtualLoop(_ANY_TIME).complete(validate(self._subject))
+        if self._observed is None:
+            seeding.seed("validation")
+            self._shared = None  # there is one current instance, and one store
+            self._observed = VirtualLoop(_ANY_TIME).complete(validate(self._subject))
+        return self._observed
+
+    def prepare(self) -> None:
+        if self._shared is None:
+            if any(node.kind is Kind.MADE_UP for node in self._subject.nodes):
+                self.validate()  # which finds values that the schemas accept
+            self._shared = Home(self._subject, _ANY_TIME)
+            gc.freeze()  # or the collector would copy every page into each fork
+
+    def _run_in_fork(self, **opening: Any) -> None:
+        if pid := isolation.fork():
+            if os.waitpid(pid, 0)[1]:
+                os._exit(1)  # it died without a word, so the host must see the pipe close
+            return
+        try:
+            self._serve_home(**opening)
+        except Refusal as refusal:
+            self._end(str(refusal), None)
+        except BaseException:
+            self._end(traceback.format_exc(), None)
+
+    def _serve_home(self, at: str, given: dict[str, Wanted], cold: bool, inspect: bool) -> NoReturn:
+        assert self._shared
+        home = Home(self._subject, self._shared.timestamp(at)) if cold else self._shared
+        home.start(at, given, inspect, self._end)
+        self._send_progress(home, None)
+        while (request := self._channel.receive())["verb"] != "close":
+            home.guard.reset()
+            verb: Callable[..., Any] = getattr(home, request["verb"])
+            try:
+                self._send_progress(home, verb(**request["arguments"]))
+            except Refusal as refusal:
+                self._fail(str(refusal), ended=False)
+        self._send_progress(home, None)
+        os._exit(0)
+
+    def _send_progress(self, home: Home, value: Any) -> None:
+        calls, errors = home.journal.take()
+        progress = Progress(value=value, now=local_time(), calls=calls, errors=errors)
+        self._channel.send({"result": progress})
+
+    def _end(self, message: str, node: Node | None) -> NoReturn:
+        self._fail(message, ended=True, node=node)
+        os._exit(0)
+
+    def _fail(self, message: str, ended: bool, node: Node | None = None) -> None:
+        number = node.number if node else None
+        self._channel.send({"failure": Failure(message=message, node=number, ended=ended)})

@@ -10,11 +10,12 @@ from homeassistant.util.yaml import Input
 
 from hassay.domains import LOGIC
 from hassay.project.configuration import Configuration
-from hassay.project.logic import find_routines
+from hassay.project.logic import Routine, find_routines
 from hassay.project.nodes import Kind, Node
 from hassay.protocol import World, decode_nodes
 
 BUILT_IN = Path(components.__path__[0])
+_SUPPLIED = {"trigger", "this", "repeat", "wait", "context", "value"}
 
 
 class Subject:
@@ -38,6 +39,46 @@ class Subject:
                 found.setdefault(node.text.strip(), []).append(node)
         return found
 
+    def template_node(self, text: str, near: Node | None) -> Node:
+        """Where a template is written: within `near` if it is there, else its first use."""
+        places = self.nodes_by_template.get(text.strip(), [])
+        within = set(near.walk()) if near and len(places) > 1 else set()
+        found = next((node for node in places if node in within), next(iter(places), None))
+        return found or near or self.configuration.root
+
+    def definition_of(self, entity_id: str) -> Node | None:
+        number = self.world["definitions"].get(entity_id)
+        return None if number is None else self.nodes[number]
+
+    def definition_around(self, node: Node) -> Node | None:
+        """The template block that holds a node, with the triggers and variables that feed it."""
+        blocks = (routine.body for routine in self.routines if routine.domain == "template")
+        return next((body for body in blocks if node in body.walk()), None)
+
+    def entity_of(self, routine: Routine) -> str | None:
+        return self._entity_by_heading.get(routine.heading.number)
+
+    @cached_property
+    def _entity_by_heading(self) -> dict[int | None, str]:
+        return {number: entity_id for entity_id, number in self.world["computed"].items()}
+
+    def entries_of(self, domain: str) -> list[Node]:
+        """An integration's own sections, and the entries that name it as their platform."""
+        by_domain = self.configuration.by_domain
+        entries = (entry for name in by_domain for entry in self.configuration.listed(name))
+        as_platform = [entry for entry in entries if entry["platform"].text == domain]
+        return [*as_platform, *self.configuration.bodies(domain)]
+
+    def section_of(self, domain: str) -> Node | None:
+        return next(iter(self.entries_of(domain)), None)
+
+    @cached_property
+    def variables(self) -> set[str]:
+        """Every name that the configuration gives a variable, anywhere."""
+        holders = ("variables", "trigger_variables", "fields", "data", "data_template")
+        keys = {str(key) for node in self.nodes for h in holders for key, _ in node[h].items()}
+        return keys | {node["response_variable"].text for node in self.nodes} | _SUPPLIED
+
     def is_built_in(self, domain: str) -> bool:
         return manifest(domain) is not None and domain not in self.world["custom_integrations"]
 
@@ -58,6 +99,11 @@ def manifest(domain: str) -> dict[str, Any] | None:
     if not domain.isidentifier() or not (BUILT_IN / domain / "__init__.py").exists():
         return None
     return json.loads((BUILT_IN / domain / "manifest.json").read_bytes())
+
+
+def has_platform(domain: str, platform: str) -> bool:
+    path = BUILT_IN / domain / platform
+    return manifest(domain) is not None and (path.with_suffix(".py").exists() or path.is_dir())
 
 
 def data_of(node: Node) -> Any:

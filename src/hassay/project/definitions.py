@@ -128,7 +128,7 @@ def _of_routine(routine: Routine) -> Iterator[Definition]:
         yield Definition("script", routine.key, "script", routine.key, body, routine.heading)
     elif routine.domain == "automation":
         object_id = _object_id(body["alias"])
-        yield Definition("automation", object_id, "automation", routine.key, body)
+        yield Definition("automation", object_id, "automation", routine.key, body, routine.heading)
     elif routine.domain == "template" and "use_blueprint" in routine.source:
         for domain in sorted(PLATFORMS):
             for entry in body[domain].as_list():

@@ -18,6 +18,7 @@ from hassay.project.logic import Routine, find_routines
 from hassay.project.lovelace import add_dashboard
 from hassay.project.made_up import make_up_values
 from hassay.project.nodes import Kind, Location, Node
+from hassay.project.problems import Problem
 from hassay.project.references import References
 from hassay.project.secrets import Secrets
 from hassay.project.settings import SETTINGS_FILE, matching, parse_settings
@@ -100,6 +101,19 @@ class Project:
     def custom_integrations(self) -> set[str]:
         folders = (self.folder / "custom_components").glob("*/manifest.json")
         return {*self.settings.custom_integrations, *(path.parent.name for path in folders)}
+
+    def require_loaded(self) -> None:
+        """Home Assistant would not start on a configuration with a part that does not load."""
+        for node in self.configuration.root.walk():
+            if node.kind is Kind.BROKEN and node.location not in self._left_out():
+                raise CannotRun(
+                    f"{node.location}: the configuration does not load; see `hassay check`"
+                )
+
+    def _left_out(self) -> set[Location]:
+        """Home Assistant passes over these, and starts."""
+        ignored = self.sources.problems.get("ignored-file", ())
+        return {Location(p.location.file) for p in ignored if isinstance(p, Problem)}
 
     def _all(self, patterns: list[str]) -> list[Path]:
         return [path for pattern in patterns for path in matching(self.root, pattern)]

@@ -1,15 +1,19 @@
-"""An engine with one repository loaded."""
+"""Engines with one repository loaded, started on demand and kept for reuse."""
 
-from functools import cache
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, cached_property
+from threading import Lock
 from typing import Any, Self
 
 from hassay.errors import CannotRun
 from hassay.project.nodes import Node
 from hassay.project.project import NO_VERSION, Project
-from hassay.protocol import NodeTable, Observed
+from hassay.protocol import NodeTable, Observed, Wanted, World
 from hassay.runtime.building import progress
 from hassay.runtime.docker import Container, has_docker
 from hassay.runtime.environment import Environment
+from hassay.runtime.home import DEFAULT_START, Home
 from hassay.runtime.launcher import Launcher
 from hassay.runtime.process import EngineProcess, Refused
 from hassay.runtime.world import describe
@@ -17,8 +21,17 @@ from hassay.runtime.world import describe
 _SET_UP_SECONDS = 600
 
 
+def launcher_for(project: Project) -> Launcher:
+    if not project.ha_version:
+        raise CannotRun(NO_VERSION)
+    python = project.settings.python
+    if python and "/" in python:
+        python = str(project.root / python)
+    return _launcher(project.ha_version, project.settings.runner, python)
+
+
 @cache
-def launcher_for(version: str, runner: str = "local", python: str | None = None) -> Launcher:
+def _launcher(version: str, runner: str, python: str | None) -> Launcher:
     if runner == "docker":
         if has_docker():
             return Container(version)
@@ -27,23 +40,51 @@ def launcher_for(version: str, runner: str = "local", python: str | None = None)
 
 
 class Engine:
-    def __init__(self, project: Project) -> None:
-        if not project.ha_version:
-            raise CannotRun(NO_VERSION)
-        python = project.settings.python
-        if python and "/" in python:
-            python = str(project.root / python)
-        self.project = project
-        self._launcher = launcher_for(project.ha_version, project.settings.runner, python)
-        # Started first, so that it imports Home Assistant while the host describes the world.
-        self.process = EngineProcess(self._launcher)
-        self._table = NodeTable()
+    """One engine process with the repository loaded."""
+
+    def __init__(self, process: EngineProcess, owner: "Engines") -> None:
+        self.process = process
+        self._owner = owner
+        self._set_up("load", world=owner.world)
+
+    def validate(self) -> Observed:
+        observed: Observed = self._set_up("validate")
+        return observed
+
+    def open(
+        self,
+        at: str = DEFAULT_START,
+        given: dict[str, Wanted] | None = None,
+        *,
+        cold: bool = False,
+        inspect: bool = False,
+    ) -> Home:
+        """A fresh, running home. Close it before opening the next.
+
+        `cold` boots from nothing rather than from the part shared between homes; the result is
+        the same. `inspect` gathers what tier 4 reports, which costs some speed.
+        """
+        self._set_up("prepare")
+        arguments = {"at": at, "given": given or {}, "cold": cold, "inspect": inspect}
+        return Home(self.process, self._owner.project.settings.test_timeout, arguments)
+
+    def _set_up(self, verb: str, **arguments: Any) -> Any:
         try:
-            self.world = describe(project, self._table)
-            self._set_up("load", world=self.world)
-        except BaseException:
-            self.close()
-            raise
+            return self.process.ask(verb, _SET_UP_SECONDS, **arguments)
+        except Refused as refusal:
+            self.process.close()
+            raise CannotRun(f"the engine could not {verb} the configuration: {refusal}") from None
+
+
+class Engines:
+    """Safe to share between threads: each `take` gets an engine to itself."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._lock = Lock()
+        self._idle: list[Engine] = []
+        self._warm: list[EngineProcess] = []
+        self._started: list[EngineProcess] = []
 
     def __enter__(self) -> Self:
         return self
@@ -51,18 +92,55 @@ class Engine:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def close(self) -> None:
-        self.process.close()
+    @property
+    def world(self) -> World:
+        with self._lock:
+            return self._described[0]
 
     def node(self, number: int) -> Node:
-        return self._table.nodes[number]
+        return self._described[1].nodes[number]
 
-    def validate(self) -> Observed:
-        observed: Observed = self._set_up("validate")
-        return observed
+    def warm_up(self, count: int = 1) -> None:
+        """Starts processes now, to import Home Assistant while the host does other work."""
+        with self._lock:
+            while sum(process.is_alive for process in self._started) < count:
+                self._warm.append(self._start())
 
-    def _set_up(self, verb: str, **arguments: Any) -> Any:
+    @contextmanager
+    def take(self) -> Iterator[Engine]:
+        with self._lock:
+            engine = self._idle.pop() if self._idle else None
+            process = (
+                engine.process if engine else self._warm.pop() if self._warm else self._start()
+            )
+        engine = engine or Engine(process, self)
         try:
-            return self.process.ask(verb, _SET_UP_SECONDS, **arguments)
-        except Refused as refusal:
-            raise CannotRun(f"the engine could not {verb} the configuration: {refusal}") from None
+            yield engine
+        finally:
+            if process.is_alive:
+                self._idle.append(engine)
+
+    def switch_to(self, project: Project) -> None:
+        """Takes in an edited repository, keeping the processes if they run the right version."""
+        is_same = project.ha_version and self._started and launcher_for(project) is self._launcher
+        self._warm += [engine.process for engine in self._idle]
+        self._idle.clear()
+        if not is_same:
+            self.close()
+        self.project = project
+        self.__dict__.pop("_described", None)
+
+    def close(self) -> None:
+        for process in self._started:
+            process.close()
+        self._started, self._warm, self._idle = [], [], []
+
+    @cached_property
+    def _described(self) -> tuple[World, NodeTable]:
+        table = NodeTable()
+        return describe(self.project, table), table
+
+    def _start(self) -> EngineProcess:
+        self._launcher = launcher_for(self.project)
+        self._started.append(EngineProcess(self._launcher))
+        return self._started[-1]

@@ -3,10 +3,21 @@
 from typing import Any
 
 from hassay.cache import digest
-from hassay.domains import ENTITY_ID, LOGIC, REGISTRY_ID, domain_of
+from hassay.domains import ENTITY_ID, HELPERS, LOGIC, REGISTRY_ID, domain_of
 from hassay.project.inventory import SUN_SENSORS
 from hassay.project.project import Project
 from hassay.protocol import NodeTable, StandIn, World
+
+_HELPER_SETTINGS: dict[str, dict[str, Any]] = {
+    "counter": {"initial": 0, "step": 1, "minimum": None, "maximum": None},
+    "input_boolean": {},
+    "input_button": {},
+    "input_datetime": {"has_date": True, "has_time": True},
+    "input_number": {"min": -1e9, "max": 1e9, "step": 1},
+    "input_select": {"options": []},
+    "input_text": {"min": 0, "max": 255},
+    "timer": {"duration": "0:00:00"},
+}
 
 
 def describe(project: Project, table: NodeTable) -> World:
@@ -15,8 +26,14 @@ def describe(project: Project, table: NodeTable) -> World:
     blueprints = {name: table.add(node) for name, node in configuration.blueprints.items()}
     macros = {name: table.add(node) for name, node in project.macros.items()}
     snapshot = project.snapshot.model_dump() if project.snapshot else {}
-    computed = _computed(project)
-    invented = _invent_registry(project, snapshot)
+    computed = _computed(project, table)
+    others = (_existing(project) | _invent_registry(project, snapshot)) - computed.keys()
+    stand_ins = _stand_ins(project, others)
+    assumed = [name for name in stand_ins if _is_helper(project, name)]
+    for entity_id in assumed:
+        if _define_helper(project, snapshot, entity_id):
+            computed[entity_id] = None
+            del stand_ins[entity_id]
     return World(
         nodes=table.rows,
         root=root,
@@ -25,21 +42,25 @@ def describe(project: Project, table: NodeTable) -> World:
         snapshot=snapshot,
         custom_integrations=sorted(project.custom_integrations),
         computed=computed,
-        stand_ins=_stand_ins(project, (_existing(project) | invented) - computed.keys()),
+        definitions={
+            n: table.add(d.node) for n, d in project.inventory.defined.items() if n in computed
+        },
+        stand_ins=stand_ins,
+        assumed=assumed,
         actions=_actions(project),
     )
 
 
-def _computed(project: Project) -> dict[str, int | None]:
+def _computed(project: Project, table: NodeTable) -> dict[str, int | None]:
     inventory = project.inventory
     computed: dict[str, int | None] = {
-        entity_id: definition.heading.number
+        entity_id: table.add(definition.heading)
         for entity_id, definition in inventory.defined.items()
         if definition.platform in LOGIC
     }
     made_in_ui = (project.snapshot.helpers if project.snapshot else None) or {}
     revealed = {
-        (domain, h["id"]) for domain in made_in_ui.keys() & LOGIC for h in made_in_ui[domain]
+        (domain, h["id"]) for domain in made_in_ui.keys() & HELPERS for h in made_in_ui[domain]
     }
     for entity_id in inventory.entities:
         domain, _, object_id = entity_id.partition(".")
@@ -83,6 +104,27 @@ def _stand_ins(project: Project, entity_ids: set[str]) -> dict[str, StandIn]:
         )
         for entity_id in sorted(entity_ids)
     }
+
+
+def _is_helper(project: Project, entity_id: str) -> bool:
+    entry = project.inventory.registry.get(entity_id)
+    is_logic = entry is not None and entry["platform"] in LOGIC - {"person", "zone"}
+    return is_logic or domain_of(entity_id) in HELPERS
+
+
+def _define_helper(project: Project, snapshot: dict[str, Any], entity_id: str) -> bool:
+    """Makes a real helper of one known only by name, with its attributes or wide limits."""
+    domain, _, object_id = entity_id.partition(".")
+    attributes = project.inventory.attributes(entity_id)
+    settings = _HELPER_SETTINGS.get(domain)
+    if settings is None or (domain == "input_select" and not attributes.get("options")):
+        return False
+    entry = project.inventory.registry.get(entity_id)
+    own_id = str((entry and entry.get("unique_id")) or object_id)
+    known = {key: attributes.get(key, default) for key, default in settings.items()}
+    helpers = snapshot["helpers"] = snapshot.get("helpers") or {}
+    helpers.setdefault(domain, []).append({"id": own_id, "name": object_id, **known})
+    return True
 
 
 def _actions(project: Project) -> list[str]:

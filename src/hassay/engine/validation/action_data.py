@@ -12,8 +12,7 @@ from homeassistant.util.yaml import load_yaml_dict
 
 from hassay.domains import ENTITY_DOMAINS, ENTITY_ID, PLATFORMS, REGISTRY_ID, domain_of
 from hassay.engine import foundation, logs, versions
-from hassay.engine.outside import has_platform
-from hassay.engine.subject import BUILT_IN, Subject
+from hassay.engine.subject import BUILT_IN, Subject, has_platform
 from hassay.engine.validation.faults import faults_in
 from hassay.engine.validation.located import located
 from hassay.engine.validation.verdicts import Verdicts

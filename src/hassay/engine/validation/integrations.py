@@ -10,8 +10,7 @@ from homeassistant import core_config, loader
 
 from hassay.domains import PLATFORMS
 from hassay.engine import logs, versions
-from hassay.engine.outside import has_platform
-from hassay.engine.subject import BUILT_IN, Subject
+from hassay.engine.subject import BUILT_IN, Subject, has_platform
 from hassay.engine.validation.faults import Fault, faults_in
 from hassay.engine.validation.located import enter, located
 from hassay.engine.validation.verdicts import Verdicts

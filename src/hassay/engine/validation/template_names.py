@@ -44,17 +44,10 @@ def validate_template_names(
     hass: Any, subject: Subject, texts: set[str], verdicts: Verdicts
 ) -> None:
     environment = TemplateEnvironment(hass)
-    # A variable can hold a function, so any key under `variables` may be called.
-    variables = {
-        str(key)
-        for node in subject.nodes
-        for holder in ("variables", "trigger_variables", "fields")
-        for key, _ in node[holder].items()
-    }
     known = {
         "filter": set(environment.filters),
         "test": set(environment.tests),
-        "function": {*environment.globals, *_IMPLICIT, *variables},
+        "function": {*environment.globals, *_IMPLICIT, *subject.variables},  # one can hold a macro
     }
     macros = {macro.text.strip() for macro in subject.macros.values()}
     for text in sorted((texts | macros) & subject.nodes_by_template.keys()):

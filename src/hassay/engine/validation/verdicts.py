@@ -8,8 +8,7 @@ from typing import Any
 
 from hassay.domains import ENTITY_DOMAINS
 from hassay.engine import logs, versions
-from hassay.engine.outside import has_platform
-from hassay.engine.subject import Subject, manifest
+from hassay.engine.subject import Subject, has_platform, manifest
 from hassay.engine.validation.faults import Fault
 from hassay.engine.validation.located import MENTION
 from hassay.project.made_up import OTHER_GUESSES

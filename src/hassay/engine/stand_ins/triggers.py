@@ -15,7 +15,6 @@ from homeassistant.core import HassJob
 from homeassistant.helpers import condition, trigger
 
 from hassay.domains import PLATFORMS, names
-from hassay.engine.subject import BUILT_IN, manifest
 
 ATTACHED = "hassay_triggers"
 DEVICE_ACTION = "hassay_device_action"
@@ -72,6 +71,22 @@ def stand_in_for(is_outside: Callable[[str, str], bool]) -> None:
         module.async_get_device_automation_platform = device_platform
 
 
-def has_platform(domain: str, platform: str) -> bool:
-    path = BUILT_IN / domain / platform
-    return manifest(domain) is not None and (path.with_suffix(".py").exists() or path.is_dir())
+def fire_matching(hass: Any, fields: dict[str, Any]) -> int:
+    """Fires each attached trigger that has all of `fields` which it has a key for.
+
+    The other fields, such as a spoken sentence, reach the automation in `trigger`.
+    """
+    wanted = {"platform" if key == "trigger" else key: value for key, value in fields.items()}
+    fired = 0
+    for config, job, data in list(hass.data.get(ATTACHED, ())):
+        shared = wanted.keys() & config.keys()
+        identifying = wanted.keys() & {"platform", "device_id", "type", "subtype", "id"}
+        if shared and identifying <= shared and all(_has(config[k], wanted[k]) for k in shared):
+            variables = {**config, **data, **wanted, "description": config["platform"]}
+            hass.async_run_hass_job(job, {"trigger": variables})
+            fired += 1
+    return fired
+
+
+def _has(configured: Any, value: Any) -> bool:
+    return str(value) in map(str, configured if isinstance(configured, list) else [configured])

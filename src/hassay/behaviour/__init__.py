@@ -1,0 +1,1 @@
+"""Behaviour tests: YAML files, the pytest plugin and coverage."""

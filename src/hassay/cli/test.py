@@ -1,0 +1,78 @@
+"""`hassay test`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hassay.cli import common
+
+if TYPE_CHECKING:
+    from hassay.project.project import Project
+    from hassay.report.model import Report
+    from hassay.runtime.engine import Engines
+
+
+@click.command()
+@common.directory_argument
+@click.option("-k", "select", metavar="TEXT", help="Only the tests whose name or file holds TEXT.")
+@click.option("--no-check", is_flag=True, help="Run the tests without the checks.")
+@click.option("--coverage", is_flag=True, help="Show what the tests ran, and write Cobertura XML.")
+@click.option(
+    "--coverage-xml",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where the XML goes, in place of coverage.xml in the working folder.",
+)
+@click.option("--fail-under", type=click.FloatRange(0, 100), help="The least coverage, in percent.")
+@click.option("--jobs", "-j", type=click.IntRange(1), help="Engines to run at once.")
+@click.option("--watch", is_flag=True, help="Keep the engine warm, and run again on each save.")
+@common.version_option
+@common.format_option
+@common.strict_option
+def test(
+    directory: Path,
+    select: str | None,
+    no_check: bool,
+    coverage: bool,
+    coverage_xml: Path | None,
+    fail_under: float | None,
+    jobs: int | None,
+    watch: bool,
+    ha_version: str | None,
+    format_name: str,
+    strict: bool,
+) -> None:
+    """Run the checks and the behaviour tests."""
+    from hassay.gate import CoverageWanted, run_gate
+    from hassay.runtime import engine
+    from hassay.watch import stamps, wait_for_change
+
+    wanted = None
+    if coverage or coverage_xml or fail_under is not None:
+        wanted = CoverageWanted(coverage_xml or Path("coverage.xml"), fail_under)
+    engines: Engines | None = None
+
+    def work(project: Project) -> Report:
+        nonlocal engines
+        engines = engines or engine.Engines(project)
+        engines.switch_to(project)
+        report = run_gate(
+            project, check=not no_check, select=select, jobs=jobs, coverage=wanted, engines=engines
+        )
+        report.strict = strict
+        return report
+
+    try:
+        while True:
+            before = stamps(directory) if watch else {}
+            status = common.run_and_print(directory, ha_version, format_name, work)
+            if not watch:
+                sys.exit(status)
+            click.echo("\nWatching for changes; Ctrl-C stops.\n", err=True)
+            wait_for_change(directory, before)
+    finally:
+        if engines:
+            engines.close()

@@ -1,0 +1,1 @@
+"""A running home: its boot, its verbs, and the record of what it did."""

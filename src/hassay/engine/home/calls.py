@@ -1,0 +1,193 @@
+"""Records the calls that reach stand-ins, and answers those that nothing real provides."""
+
+from collections.abc import Coroutine
+from typing import Any
+
+from homeassistant.core import ServiceRegistry, SupportsResponse
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import target as targets
+
+from hassay.domains import ENTITY_DOMAINS, PLATFORMS, domain_of
+from hassay.engine.home.journal import Journal, local_time
+from hassay.engine.home.runs import current_node, current_run
+from hassay.engine.stand_ins import messages
+from hassay.engine.stand_ins.device import Device
+from hassay.engine.stand_ins.models import MODELS
+from hassay.engine.subject import Subject
+from hassay.protocol import Call
+
+_TARGET_KEYS = ("entity_id", "device_id", "area_id", "floor_id", "label_id")
+# These would end the run, or load integrations that must not start.
+_NEVER_REAL = [
+    f"homeassistant.{name}"
+    for name in (
+        "restart",
+        "stop",
+        "check_config",
+        "reload_all",
+        "reload_config_entry",
+        "reload_core_config",
+    )
+]
+_SUCCESS: dict[str, dict[str, Any]] = {
+    "rest_command": {"status": 200, "content": "", "headers": {}},
+    "shell_command": {"returncode": 0, "stdout": "", "stderr": ""},
+}
+_CALLS = "hassay_calls"
+_call = ServiceRegistry.async_call
+_execute = ServiceRegistry._execute_service
+
+
+async def _nothing(call: Any) -> None:
+    """The handler of an action that is only recorded."""
+
+
+def register_stand_in_actions(hass: Any, subject: Subject) -> None:
+    for name in (*subject.world["actions"], *_NEVER_REAL):
+        domain, _, action = name.partition(".")
+        is_real = hass.services.has_service(domain, action) or (
+            subject.runs(domain) and domain not in PLATFORMS
+        )
+        if name in _NEVER_REAL or not is_real:
+            hass.services.async_register(
+                domain, action, _nothing, supports_response=SupportsResponse.OPTIONAL
+            )
+
+
+class Calls:
+    def __init__(self, subject: Subject, devices: dict[str, Device], journal: Journal) -> None:
+        self._subject = subject
+        self._devices = devices
+        self._journal = journal
+        self.mocks: dict[str, tuple[dict[str, Any] | None, str | None]] = {}
+        self.as_written: dict[str, Any] = {}
+        self.skip_next = False  # a test's own call is not counted
+
+    def attach(self, hass: Any) -> None:
+        hass.data[_CALLS] = self
+
+    def intercept(self, hass: Any, handler: Any, call: Any) -> Coroutine[Any, Any, Any]:
+        name = f"{call.domain}.{call.service}"
+        outside, real = self._targets(hass, call.domain)
+        is_stand_in = handler.job.target is _nothing
+        is_own, self.skip_next = self.skip_next, False
+        data = {
+            k: v
+            for k, v in self.as_written.items()
+            if k not in _TARGET_KEYS or not (outside or real)
+        }
+        if not is_own and self._is_recorded(name, is_stand_in, outside, real):
+            self.record(name, outside, data)
+        # Without a model, the real component does not know these entities.
+        is_answered = is_stand_in or bool(
+            outside and not real and call.domain in PLATFORMS - MODELS.keys()
+        )
+        return self._answer(hass, None if is_answered else handler, call, outside)
+
+    def record(self, action: str, entity_ids: list[str], data: dict[str, Any]) -> None:
+        run, node = current_run.get(), current_node()
+        self._journal.calls.append(
+            Call(
+                time=local_time(),
+                action=action,
+                entity_id=entity_ids,
+                data=data,
+                source=run.entity_id if run else None,
+                node=node.number if node else None,
+            )
+        )
+        self._journal.note(f"called {action} {', '.join(entity_ids)}".rstrip(), node)
+
+    def _targets(self, hass: Any, domain: str) -> tuple[list[str], list[str]]:
+        """The entities that a call names which are not computed here, and those that are."""
+        written = self.as_written
+        is_own = (lambda name: domain_of(name) == domain) if domain in ENTITY_DOMAINS else bool
+        if written.get("entity_id") == "all":
+            named, found = set(), set(hass.states.async_entity_ids(domain))
+        else:
+            try:
+                selection = targets.TargetSelection(_split_commas(written))
+                selected = targets.async_extract_referenced_entity_ids(hass, selection)
+            except (TypeError, AttributeError):  # an integration's own use of `device_id`
+                return [], []
+            named, found = selected.referenced, selected.indirectly_referenced
+        outside, real = [], []
+        for name in sorted(filter(is_own, named | found)):
+            is_computed = name not in self._devices and hass.states.get(name) is not None
+            if is_computed and domain in ENTITY_DOMAINS:
+                real.append(name)
+            elif name in named or name in self._devices:
+                outside.append(name)
+        return outside, real
+
+    def _is_recorded(
+        self, name: str, is_stand_in: bool, outside: list[str], real: list[str]
+    ) -> bool:
+        domain = domain_of(name)
+        if (
+            is_stand_in
+            or domain == "persistent_notification"
+            or name == "notify.persistent_notification"
+        ):
+            return True
+        if name in ("scene.turn_on", "homeassistant.update_entity"):
+            return any(entity_id in self._devices for entity_id in outside)
+        # A notify group is logic: what counts is the calls that it makes.
+        is_group = domain == "notify" and name != "notify.send_message"
+        return domain in PLATFORMS - {"scene"} and not is_group and bool(outside or not real)
+
+    async def _answer(self, hass: Any, handler: Any, call: Any, outside: list[str]) -> Any:
+        name = f"{call.domain}.{call.service}"
+        response, error = self.mocks.get(name, (None, None))
+        if error is not None:
+            raise HomeAssistantError(error)
+        for entity_id in outside:
+            if domain_of(entity_id) == call.domain and entity_id in self._devices:
+                self._devices[entity_id].obey(call.service, call.data, call.context)
+        if name == "mqtt.publish":
+            messages.publish(hass, str(call.data.get("topic")), str(call.data.get("payload", "")))
+        if handler and (response is None or not call.return_response):
+            return await _execute(hass.services, handler, call)
+        if response is None and call.return_response and (run := current_run.get()):
+            run.has_guessed_response = True
+        return dict(_SUCCESS.get(call.domain, {})) if response is None else response
+
+
+def _split_commas(data: dict[str, Any]) -> dict[str, Any]:
+    entity_ids = data.get("entity_id")
+    if isinstance(entity_ids, str) and entity_ids != "none":
+        entity_ids = entity_ids.split(",")
+    if isinstance(entity_ids, list):
+        return {**data, "entity_id": [str(name).strip().lower() for name in entity_ids]}
+    return data
+
+
+async def _call_and_remember(
+    services: Any,
+    domain: str,
+    service: str,
+    service_data: Any = None,
+    blocking: bool = False,
+    context: Any = None,
+    target: Any = None,
+    return_response: bool = False,
+) -> Any:
+    """A handler sees data only after its schema has reshaped it; tests compare what was sent."""
+    if calls := services._hass.data.get(_CALLS):
+        calls.as_written = {**(service_data or {}), **(target or {})}
+    return await _call(
+        services, domain, service, service_data, blocking, context, target, return_response
+    )
+
+
+def _execute_or_intercept(services: Any, handler: Any, call: Any) -> Any:
+    calls = services._hass.data.get(_CALLS)
+    return (
+        calls.intercept(services._hass, handler, call)
+        if calls
+        else _execute(services, handler, call)
+    )
+
+
+ServiceRegistry.async_call = _call_and_remember
+ServiceRegistry._execute_service = _execute_or_intercept

@@ -1,0 +1,256 @@
+"""One running home. Its public methods are the verbs that the host sends."""
+
+import math
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from datetime import time as time_of_day
+from fnmatch import filter as matching
+from typing import Any, NoReturn
+
+from homeassistant.const import EVENT_STATE_CHANGED
+from homeassistant.core import SupportsResponse, callback
+from homeassistant.exceptions import TemplateError
+from homeassistant.helpers.sun import get_astral_event_next
+from homeassistant.helpers.template import Template
+from homeassistant.util import dt as dt_util
+
+from hassay.engine import logs, seeding, storage
+from hassay.engine.clock import VirtualLoop
+from hassay.engine.home import time_triggers
+from hassay.engine.home.boot import Instance
+from hassay.engine.home.calls import Calls, register_stand_in_actions
+from hassay.engine.home.guard import Guard
+from hassay.engine.home.journal import Journal, happening
+from hassay.engine.home.runs import Runs, current_node
+from hassay.engine.home.states import States
+from hassay.engine.home.whereabouts import whereabouts
+from hassay.engine.inspection import Inspector
+from hassay.engine.refusal import Refusal
+from hassay.engine.registries import stores_for
+from hassay.engine.stand_ins import messages, triggers
+from hassay.engine.stand_ins.device import Device
+from hassay.engine.stand_ins.history import History
+from hassay.engine.subject import Subject
+from hassay.project.nodes import Node
+from hassay.protocol import Happening, Observed, Wanted
+from hassay.wording import did_you_mean
+
+
+class Home:
+    def __init__(self, subject: Subject, timestamp: float) -> None:
+        """Runs the first stage of the boot, which does not depend on `timestamp`."""
+        seeding.seed("load")
+        storage.reset(stores_for(subject))
+        self._subject = subject
+        self._devices = {n: Device(n, seen) for n, seen in subject.world["stand_ins"].items()}
+        self.journal = Journal()
+        self._runs = Runs(subject, self.journal)
+        self._calls = Calls(subject, self._devices, self.journal)
+        self._inspector: Inspector | None = None
+        self._past_lives: list[Instance] = []  # kept, or collecting them would log lost tasks
+        with logs.captured() as self._early_records:
+            self._load(timestamp)
+        self._history = History(self._instance.history_sources)
+
+    def start(
+        self,
+        at: str,
+        given: dict[str, Wanted],
+        inspect: bool,
+        end: Callable[[str, Node | None], NoReturn],
+    ) -> None:
+        self._loop.set_wall_time(self.timestamp(at))
+        seeding.seed("start")
+        self._runs.follow()
+        self.guard = Guard(self._subject, self._runs, end)
+        logs.listen(self._hear)
+        if inspect:
+            self._inspector = Inspector(self._subject, self._hass, self._devices, self._runs)
+            for record in self._early_records:
+                self._inspector.hear(record)
+        self._start(given, is_restart=False)
+        self.journal.clear()
+        self._runs.covered.clear()
+
+    def timestamp(self, when: str) -> float:
+        moment = datetime.fromisoformat(when)
+        local = moment if moment.tzinfo else moment.replace(tzinfo=dt_util.get_default_time_zone())
+        if not moment.tzinfo and local.astimezone(UTC).astimezone(local.tzinfo).hour != local.hour:
+            raise Refusal(f"{when} does not exist in {local.tzinfo}: the clocks go forward")
+        return local.timestamp()
+
+    def set(self, states: dict[str, Wanted]) -> None:
+        for entity_id, wanted in states.items():
+            self._loop.complete(self._states.set(entity_id, wanted))
+
+    def wait(self, seconds: float) -> None:
+        self._loop.advance(seconds)
+
+    def wait_until(self, when: str) -> None:
+        now = math.floor(time.time())
+        if when in ("sunrise", "sunset"):
+            goal = float(math.ceil(get_astral_event_next(self._hass, when).timestamp()))
+        elif "-" in when:
+            goal = self.timestamp(when)
+        else:
+            today, clock = dt_util.now(), time_of_day.fromisoformat(when)
+            days = [
+                datetime.combine(today + timedelta(days), clock, today.tzinfo) for days in (0, 1)
+            ]
+            later = (day.replace(fold=fold).timestamp() for day in days for fold in (0, 1))
+            goal = next(moment for moment in later if moment >= now)
+        if goal < now:
+            raise Refusal(f"{when} is in the past")
+        self.wait(max(0, goal - time.time()))
+
+    def fire(self, event_type: str, data: dict[str, Any]) -> None:
+        self._in_loop(lambda: self._hass.bus.async_fire(event_type, data))
+
+    def call(self, action: str, target: dict[str, Any], data: dict[str, Any]) -> Any:
+        """Does not wait for the action to end, since a script may hold a delay."""
+        domain, _, service = action.partition(".")
+        self._require_action(action)
+        wants = self._hass.services.supports_response(domain, service) is not SupportsResponse.NONE
+
+        async def make() -> Any:
+            self._calls.skip_next = True
+            try:
+                return await self._hass.services.async_call(
+                    domain, service, data, blocking=True, target=target, return_response=wants
+                )
+            except Exception as error:
+                self._calls.skip_next = False
+                failure = happening(f"calling {action} raised: {error}")
+                self.journal.errors.setdefault(error, failure)
+
+        task = self._loop.create_task(make())
+        self._loop.settle()
+        return task.result() if task.done() else None
+
+    def restart(self, down: float) -> None:
+        back = time.time() + down
+        self.journal.note("Home Assistant stops")
+        self._loop.complete(self._hass.async_stop())
+        self._past_lives.append(self._instance)
+        self._load(max(back, time.time()))
+        self.journal.note("Home Assistant starts")
+        self._start({}, is_restart=True)
+
+    def mock(self, action: str, response: dict[str, Any] | None, error: str | None) -> None:
+        self._require_action(action)
+        self._calls.mocks[action] = (response, error)
+
+    def publish(self, topic: str, payload: str) -> None:
+        if not self._in_loop(lambda: messages.publish(self._hass, topic, payload)):
+            self.journal.note(f"no trigger listens to {topic}")
+
+    def webhook(self, webhook_id: str, **request: Any) -> None:
+        self._loop.complete(messages.send_webhook(self._hass, webhook_id, **request))
+
+    def trigger(self, fields: dict[str, Any]) -> None:
+        if not self._in_loop(lambda: triggers.fire_matching(self._hass, fields)):
+            raise Refusal("no automation that is on has a stand-in trigger with these fields")
+
+    def states(self, entity_ids: list[str] | None) -> dict[str, Any]:
+        everything = self._hass.states.async_all
+        found = everything() if entity_ids is None else map(self._states.require, entity_ids)
+        return {state.entity_id: state.as_dict() for state in found}
+
+    def render(self, text: str) -> Any:
+        try:
+            return self._in_loop(Template(text, self._hass).async_render)
+        except TemplateError as error:
+            raise Refusal(f"the template failed: {error}") from None
+
+    def require(self, names: list[str]) -> None:
+        known = [*self._hass.states.async_entity_ids(), *self._actions()]
+        for name in names:
+            if not matching(known, name):
+                meant = did_you_mean(name, known)
+                raise Refusal(
+                    f"{name} matches no entity or action" + (f"; {meant}" if meant else "")
+                )
+
+    def timeline(self) -> list[Happening]:
+        return self.journal.timeline()
+
+    def whereabouts(self, routines: list[int]) -> list[Happening]:
+        return [whereabouts(self._hass, self._subject, self._runs, at) for at in routines]
+
+    def covered(self) -> list[tuple[int, str]]:
+        return sorted(self._runs.covered)
+
+    def inspection(self) -> Observed:
+        assert self._inspector
+        return self._loop.complete(self._inspector.observed())
+
+    def _load(self, timestamp: float) -> None:
+        self._loop = VirtualLoop(timestamp)
+        self._instance = Instance(self._subject, self._devices)
+        self._loop.complete(self._instance.load())
+        self._hass = self._instance.hass
+        self._states = States(self._hass, self._devices)
+        self._in_loop(lambda: register_stand_in_actions(self._hass, self._subject))
+
+    def _start(self, given: dict[str, Wanted], is_restart: bool) -> None:
+        hass, loop = self._hass, self._loop
+        loop.on_turn = self.guard.count
+        self._calls.attach(hass)
+        self._instance.restamp()
+        # Stand-ins first, so that what is computed from them never sees another value.
+        self.set({name: wanted for name, wanted in given.items() if name in self._devices})
+        if self._instance.history_sources:
+            self._history.attach(hass)
+        with time_triggers.kept_out_of_start_up(is_restart):
+            loop.complete(self._instance.load_timed())
+            if not is_restart:
+                self.set(self._remembered())
+            self.set({name: wanted for name, wanted in given.items() if name not in self._devices})
+            hass.bus.async_listen(
+                EVENT_STATE_CHANGED, callback(lambda e: self.journal.note_change(e))
+            )
+            hass.bus.async_listen(
+                triggers.DEVICE_ACTION, callback(lambda e: self._device_action(e))
+            )
+            self.guard.reset()
+            with self._states.held(list(given)):
+                loop.complete(hass.async_start())
+
+    def _remembered(self) -> dict[str, Wanted]:
+        """A template entity with triggers has no state until one fires; the snapshot's stands."""
+        waiting = {
+            entity.entity_id
+            for entities in self._hass.data["domain_entities"].values()
+            for entity in entities.values()
+            if hasattr(entity, "coordinator") and entity.platform.platform_name == "template"
+        }
+        return {
+            state["entity_id"]: Wanted(state=state["state"], attributes=state.get("attributes", {}))
+            for state in self._subject.snapshot.get("states", ())
+            if state["entity_id"] in waiting
+        }
+
+    def _device_action(self, event: Any) -> None:
+        config = dict(event.data["config"])
+        self._calls.record(f"{config.pop('domain')}.{config.pop('type', 'device')}", [], config)
+
+    def _hear(self, record: Any) -> None:
+        self.journal.note(f"log: {' '.join(record.getMessage().split())[:200]}", current_node())
+        if self._inspector:
+            self._inspector.hear(record)
+
+    def _in_loop(self, work: Callable[[], Any]) -> Any:
+        async def run() -> Any:
+            return work()
+
+        return self._loop.complete(run())
+
+    def _actions(self) -> list[str]:
+        services = self._hass.services.async_services()
+        return [f"{domain}.{name}" for domain, named in services.items() for name in named]
+
+    def _require_action(self, action: str) -> None:
+        if action not in (actions := self._actions()):
+            meant = did_you_mean(action, actions)
+            raise Refusal(f"unknown action {action}" + (f"; {meant}" if meant else ""))

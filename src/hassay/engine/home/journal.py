@@ -1,0 +1,50 @@
+"""The record of a run: calls, errors, and a timeline of the latest happenings."""
+
+import time
+from collections import deque
+from datetime import datetime
+from typing import Any
+
+from homeassistant.util import dt as dt_util
+
+from hassay.project.nodes import Node
+from hassay.protocol import Call, Happening
+
+_TIMELINE_LENGTH = 400
+
+
+def local_time(timestamp: float | None = None) -> str:
+    moment = time.time() if timestamp is None else timestamp
+    return datetime.fromtimestamp(moment, dt_util.get_default_time_zone()).isoformat()
+
+
+def happening(text: str, node: Node | None = None, timestamp: float | None = None) -> Happening:
+    return Happening(time=local_time(timestamp), text=text, node=node.number if node else None)
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.calls: list[Call] = []
+        self.errors: dict[BaseException, Happening] = {}
+        self._lines: deque[tuple[str, Node | None, float]] = deque(maxlen=_TIMELINE_LENGTH)
+
+    def note(self, text: str, node: Node | None = None) -> None:
+        self._lines.append((text, node, time.time()))
+
+    def note_change(self, event: Any) -> None:
+        old, new = event.data["old_state"], event.data["new_state"]
+        if old and new and old.state != new.state and new.domain not in ("script", "automation"):
+            self.note(f"{new.entity_id}: {old.state} -> {new.state}")
+
+    def timeline(self) -> list[Happening]:
+        return [happening(*line) for line in self._lines]
+
+    def take(self) -> tuple[list[Call], list[Happening]]:
+        """The calls and errors since they were last taken."""
+        taken = self.calls, list(self.errors.values())
+        self.calls, self.errors = [], {}
+        return taken
+
+    def clear(self) -> None:
+        self.take()
+        self._lines.clear()

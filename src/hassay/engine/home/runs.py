@@ -1,0 +1,224 @@
+"""Follows each automation and script through Home Assistant's own trace, as it is written."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+from homeassistant.components.trace.models import ActionTrace
+from homeassistant.exceptions import ConditionError, TemplateError
+from homeassistant.helpers.script import _ScriptRun
+from homeassistant.helpers.trace import TraceElement
+
+from hassay.engine.home.journal import Journal, happening
+from hassay.engine.subject import Subject, data_of
+from hassay.project.logic import Part, Routine
+from hassay.project.nodes import Node
+
+
+@dataclass(eq=False)
+class Run:
+    position: int  # of its routine among the subject's
+    routine: Routine
+    parts: dict[str, Part]
+    caller: Run | None
+    entity_id: str | None
+    at: Part | None = None
+    failed_at: Part | None = None
+    false_condition: Part | None = None
+    has_guessed_response: bool = False
+    trace: Any = field(default=None, repr=False)
+
+    @property
+    def title(self) -> str:
+        return f'{self.routine.domain} "{self.routine.name}"'
+
+    @property
+    def node(self) -> Node:
+        return self.at.node if self.at else self.routine.heading
+
+    def part_at(self, path: str) -> Part | None:
+        while path and path not in self.parts:
+            path = path.rpartition("/")[0]
+        return self.parts.get(path)
+
+
+current_run: ContextVar[Run | None] = ContextVar("current_run", default=None)
+_current_part: ContextVar[Part | None] = ContextVar("current_part", default=None)
+
+
+def current_node() -> Node | None:
+    """The step that is running in this task, which in a parallel block is one of several."""
+    run, part = current_run.get(), _current_part.get()
+    if run is None:
+        return None
+    return part.node if part else run.node
+
+
+class Runs:
+    def __init__(self, subject: Subject, journal: Journal) -> None:
+        self._subject = subject
+        self._routines = subject.routines
+        self._journal = journal
+        self._parts: dict[int, dict[str, Part]] = {}
+        self._candidates: dict[tuple[str, Any], list[int]] = {}
+        for position, routine in enumerate(subject.routines):
+            name = routine.key or routine.body["alias"].text or None
+            self._candidates.setdefault((routine.domain, name), []).append(position)
+        self.covered: set[tuple[int, str]] = set()
+        self.latest: dict[int, Run] = {}
+        self.waiting_at: dict[int, Node] = {}  # a later run may be dropped while this one waits
+        self.steps: Counter[int] = Counter()
+        self.on_step: Callable[[], None] = lambda: None
+        self.on_error: Callable[[Run, BaseException], None] = lambda run, error: None
+        self.on_handled: Callable[[BaseException], None] = lambda error: None
+
+    def position_of(self, domain: str, item_id: str | None, config: Any) -> int | None:
+        config = config or {}
+        name = item_id or str(config.get("alias") or "") or None
+        positions = self._candidates.get((domain, name), [])
+        if len(positions) > 1:  # automations with no id may share an alias
+            for position in positions:
+                body = self._routines[position].body
+                if all(data_of(value) in config.values() for value in body.children()):
+                    return position
+        return next(iter(positions), None)
+
+    def follow(self) -> None:
+        """Makes this the one follower of every trace in the process."""
+        global _follower
+        _follower = self
+
+    def began(self, trace: Any, item_id: str | None, config: Any) -> Run | None:
+        position = self.position_of(trace._domain, item_id, config)
+        if position is None:
+            return None
+        routine = self._routines[position]
+        if position not in self._parts:
+            self._parts[position] = {part.path: part for part in routine.walk()}
+        caller = current_run.get() if routine.domain == "script" else None
+        entity_id = self._subject.entity_of(routine)
+        return Run(position, routine, self._parts[position], caller, entity_id, trace=trace)
+
+    def reached(self, run: Run, path: str, variables: Any) -> None:
+        self.steps[run.position] += 1
+        self.on_step()
+        part = run.parts.get(path)
+        if run.at is None and self.latest.get(run.position) is not run:
+            self.latest[run.position] = run
+            self._note_start(run, part, variables)
+        if part:
+            run.at = part
+            _current_part.set(part)
+            self.covered.add((run.position, path))
+            if part.role == "action":
+                self.waiting_at[run.position] = part.node
+
+    def _note_start(self, run: Run, part: Part | None, variables: Any) -> None:
+        if run.routine.domain == "script":
+            self._journal.note(f"{run.title} started", run.routine.heading)
+            return
+        cause = (variables.get("trigger") or {}).get("description") or "a call"
+        self._journal.note(f"{run.title} triggered by {cause}", part.node if part else None)
+
+    def gave(self, run: Run, path: str, result: dict[str, Any]) -> None:
+        part = run.part_at(path)
+        if result.get("result") is not False or not part or part.role != "condition":
+            return
+        if part is not run.false_condition and (not part.children or part.type == "not"):
+            run.false_condition = part
+            facts = ", ".join(
+                f"{k.replace('_', ' ')} {v}" for k, v in result.items() if k != "result" and v
+            )
+            detail = f" ({facts})" if facts else ""
+            self._journal.note(f"{run.title}: condition false{detail}", part.node)
+
+    def step_failed(self, run: Run, path: str, error: BaseException) -> None:
+        part = run.part_at(path)
+        if run.failed_at is None or not (part and run.failed_at.path.startswith(part.path)):
+            run.failed_at = part
+        # Home Assistant takes a condition whose template raises for false, and carries on.
+        if isinstance(error, ConditionError) and isinstance(error.__cause__, TemplateError):
+            self.raised(run, error)
+
+    def raised(self, run: Run, error: BaseException) -> None:
+        if error not in self._journal.errors:  # a script's error reaches its caller too
+            node = run.failed_at.node if run.failed_at else run.routine.heading
+            text = f"{run.title} raised: {' '.join(str(error).split()) or type(error).__name__}"
+            self._journal.errors[error] = happening(text, node)
+            self._journal.note(text, node)
+            self.on_error(run, error)
+
+    def carried_on(self, error: BaseException) -> None:
+        """`continue_on_error` has handled it."""
+        self._journal.errors.pop(error, None)
+        self.on_handled(error)
+
+
+_follower: Runs | None = None
+
+
+def _after(owner: Any, name: str) -> Callable[[Callable[..., None]], None]:
+    """Adds a listener that runs, with the same arguments, whenever the method has returned."""
+    original = getattr(owner, name)
+
+    def install(listener: Callable[..., None]) -> None:
+        def method(*arguments: Any, **options: Any) -> Any:
+            result = original(*arguments, **options)
+            if _follower:
+                listener(_follower, *arguments, **options)
+            return result
+
+        setattr(owner, name, method)
+
+    return install
+
+
+@_after(ActionTrace, "__init__")
+def _began(runs: Runs, trace: Any, item_id: Any, config: Any, *_: Any, **__: Any) -> None:
+    trace.hassay_run = runs.began(trace, item_id, config)
+    current_run.set(trace.hassay_run)
+    _current_part.set(None)
+
+
+@_after(ActionTrace, "set_error")
+def _raised(runs: Runs, trace: Any, error: BaseException) -> None:
+    if trace.hassay_run:
+        runs.raised(trace.hassay_run, error)
+
+
+def _real_run() -> Run | None:
+    """A trigger that looked and did not fire leaves a trace too."""
+    run = current_run.get()
+    return None if run is None or getattr(run.trace, "not_triggered", False) else run
+
+
+@_after(TraceElement, "__init__")
+def _reached(runs: Runs, element: Any, variables: Any, path: str) -> None:
+    if run := _real_run():
+        runs.reached(run, path, variables)
+    else:
+        runs.on_step()
+
+
+def _gave(runs: Runs, element: Any, **result: Any) -> None:
+    if run := _real_run():
+        runs.gave(run, element.path, element._result)
+
+
+_after(TraceElement, "set_result")(_gave)
+_after(TraceElement, "update_result")(_gave)
+
+
+@_after(TraceElement, "set_error")
+def _step_failed(runs: Runs, element: Any, error: BaseException | None) -> None:
+    if error and (run := _real_run()):
+        runs.step_failed(run, element.path, error)
+
+
+@_after(_ScriptRun, "_handle_exception")
+def _carried_on(runs: Runs, script_run: Any, *arguments: Any) -> None:
+    runs.carried_on(next(item for item in arguments if isinstance(item, BaseException)))

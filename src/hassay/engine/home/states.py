@@ -1,0 +1,121 @@
+"""Gives any entity the state that a test wants, in the way that suits its kind."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from homeassistant.core import State
+from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
+from homeassistant.helpers.state import async_reproduce_state
+from homeassistant.util import dt as dt_util
+
+from hassay.domains import HELPERS, domain_of
+from hassay.engine.refusal import Refusal
+from hassay.engine.stand_ins.device import Device
+from hassay.protocol import Wanted
+from hassay.wording import did_you_mean
+
+# These keep a value of their own, which only their actions change.
+_SET_BY_ACTION = (HELPERS - {"input_button", "schedule"}) | {
+    *("automation", "generic_hygrostat", "generic_thermostat"),
+}
+
+
+class _Override:
+    """Shows a chosen state until the entity's own logic gives it a new one."""
+
+    def __init__(self, entity: Any) -> None:
+        self._entity = entity
+        self._own = self._own_state()
+        self.is_held = False
+        entity._async_write_ha_state = self
+
+    def __call__(self) -> None:
+        own, before = self._own_state(), self._own
+        self._own = own
+        if own != before and not self.is_held:
+            del self._entity._async_write_ha_state
+            self._entity._async_write_ha_state()
+
+    def _own_state(self) -> Any:
+        return self._entity.state if self._entity.available else "unavailable"
+
+
+class States:
+    def __init__(self, hass: Any, devices: dict[str, Device]) -> None:
+        self._hass = hass
+        self._devices = devices
+
+    def require(self, entity_id: str) -> Any:
+        state = self._hass.states.get(entity_id)
+        if entity_id not in self._devices and (state is None or state.attributes.get("restored")):
+            known = self._hass.states.async_entity_ids(domain_of(entity_id))
+            meant = did_you_mean(entity_id, set(known or self._devices) - {entity_id})
+            raise Refusal(f"unknown entity {entity_id}" + (f"; {meant}" if meant else ""))
+        return state
+
+    async def set(self, entity_id: str, wanted: Wanted) -> None:
+        current = self.require(entity_id)
+        state, attributes = wanted.get("state", current.state), wanted.get("attributes", {})
+        if len(state) > 255:
+            raise Refusal(f"{entity_id}: a state is at most 255 characters long")
+        if device := self._devices.get(entity_id):
+            device.change(state, **attributes)
+            return
+        entity = self._entity(entity_id)
+        if self._is_set_by_action(entity) and state not in ("unknown", "unavailable"):
+            await self._reproduce(entity, State(entity_id, state, attributes))
+        elif entity and entity.platform and entity.platform.platform_name == "manual":
+            entity._state = entity._previous_state = state
+            entity._state_ts = dt_util.utcnow() - timedelta(0 if state == "triggered" else 1)
+            entity.async_write_ha_state()
+        else:
+            if entity:
+                _Override(entity)
+            self._hass.states.async_set(entity_id, state, {**current.attributes, **attributes})
+
+    @contextmanager
+    def held(self, entity_ids: list[str]) -> Iterator[None]:
+        """Keeps these entities as they are, whatever automations that run at start-up do."""
+        entities = list(filter(None, map(self._entity, entity_ids)))
+        overrides = [vars(entity).get("_async_write_ha_state") for entity in entities]
+        holders = [*filter(None, overrides), *filter(None, map(self._devices.get, entity_ids))]
+        # Out of its component's list, an entity is missed by every call.
+        hidden = [entity for entity in entities if domain_of(entity.entity_id) != "calendar"]
+        for holder in holders:
+            holder.is_held = True
+        for entity in hidden:
+            del self._by_domain[domain_of(entity.entity_id)][entity.entity_id]
+        yield
+        for holder in holders:
+            holder.is_held = False
+        for entity in hidden:
+            self._by_domain[domain_of(entity.entity_id)][entity.entity_id] = entity
+
+    @property
+    def _by_domain(self) -> dict[str, dict[str, Any]]:
+        return self._hass.data[DATA_DOMAIN_ENTITIES]
+
+    def _entity(self, entity_id: str) -> Any:
+        return self._by_domain.get(domain_of(entity_id), {}).get(entity_id)
+
+    @staticmethod
+    def _is_set_by_action(entity: Any) -> bool:
+        platform = entity and entity.platform and entity.platform.platform_name
+        is_tariff = platform == "utility_meter" and domain_of(entity.entity_id) == "select"
+        return platform in _SET_BY_ACTION or is_tariff
+
+    async def _reproduce(self, entity: Any, wanted: State) -> None:
+        if vars(entity).pop("_async_write_ha_state", None):
+            entity.async_write_ha_state()
+        why = ""
+        try:
+            await async_reproduce_state(self._hass, wanted)
+        except Exception as error:
+            why = f": {error}"
+        actual = self._hass.states.get(wanted.entity_id).state
+        with suppress(ValueError):
+            actual = wanted.state if float(actual) == float(wanted.state) else actual
+        if actual not in (wanted.state, f"{wanted.state}:00"):
+            raise Refusal(f'{wanted.entity_id} cannot be "{wanted.state}"{why}')

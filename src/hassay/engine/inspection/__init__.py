@@ -1,0 +1,189 @@
+"""Tier 4: what goes wrong as a home boots and runs, at the user's own lines."""
+
+import logging
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from homeassistant.core import StateMachine
+from homeassistant.exceptions import TemplateError
+from homeassistant.helpers.template import Template
+
+from hassay.domains import ENTITY_ID
+from hassay.engine.home.runs import Run, Runs, current_node, current_run
+from hassay.engine.inspection.doubt import Doubt, is_blank
+from hassay.engine.inspection.loading import not_loaded, repair_issues
+from hassay.engine.stand_ins.device import Device
+from hassay.engine.subject import Subject
+from hassay.project.nodes import Node
+from hassay.protocol import Observation, Observed
+from hassay.wording import count, some
+
+# Lines that repeat what validation, or the trace of a run, says better.
+_SAID_ELSEWHERE = re.compile(
+    r"Invalid config|has been disabled|Error executing script|Error while executing automation"
+    r"|Error rendering variables|[Bb]lueprint|Setup failed for|Error while checking conditions"
+    r"|does not support platform setup|not supported"
+)
+_UNDEFINED = re.compile(
+    r"Template variable (warning|error): (.*?) when rendering '(.*)'$", re.DOTALL
+)
+_NAMES = re.compile(r"(?<![\w.'\"])[a-z_]\w*")
+_UNDEFINED_NAME = re.compile(r"'(\w+)' is undefined")
+
+
+@dataclass
+class _Trouble:
+    text: str
+    template: str | None
+    run: Run | None
+    step: Node | None
+    is_warning: bool = False
+    error: BaseException | None = None
+    logger: str = ""
+
+
+class Inspector:
+    def __init__(self, subject: Subject, hass: Any, devices: dict[str, Device], runs: Runs) -> None:
+        self._subject = subject
+        self._hass = hass
+        self._runs = runs
+        self._doubt = Doubt(subject, hass, devices)
+        self._troubles: list[_Trouble] = []
+        self._failed_template = ("", "")  # the latest: its text, and its error
+        self._watch_templates()
+        runs.on_error = self._raised
+        runs.on_handled = self._handled
+
+    def hear(self, record: logging.LogRecord) -> None:
+        text, run = record.getMessage(), current_run.get()
+        if undefined := _UNDEFINED.search(text):
+            if undefined[1] == "warning":  # an error also raises, and is heard then
+                self._add(
+                    _Trouble(undefined[2], undefined[3], run, current_node(), is_warning=True)
+                )
+        elif record.levelno >= logging.ERROR and not _SAID_ELSEWHERE.search(text):
+            cause = record.exc_info[1] if record.exc_info else None
+            text = f"{text}: {cause}" if cause and str(cause) not in text else text
+            is_own = record.name.startswith(
+                ("homeassistant.components.automation", "homeassistant.components.script")
+            )
+            self._add(
+                self._trouble(
+                    text, run if is_own else None, current_node() if is_own else None, record.name
+                )
+            )
+
+    async def observed(self) -> Observed:
+        problems: dict[int, Observation] = {}
+        doubted: set[int] = set()
+        for trouble in sorted(self._troubles, key=lambda trouble: trouble.is_warning):
+            node, owner = self._locate(trouble)
+            if self._is_doubtful(trouble, owner):
+                doubted.add(node.number)
+            else:
+                problems.setdefault(node.number, self._observation(trouble, node))
+        found = [*problems.values(), *await repair_issues(self._hass, self._subject)]
+        found += not_loaded(self._hass, self._subject, excused=doubted, reported=set(problems))
+        skipped = []
+        if doubted:
+            why = "a stand-in may be the cause, for want of a state in the snapshot"
+            skipped.append((f"{count(len(doubted), 'error')} in tier 4", why))
+        if (assumed := self._subject.world["assumed"]) and self._subject.snapshot.get("states"):
+            why = "helpers made in the UI whose definitions are not in the snapshot are stand-ins"
+            skipped.append((some(assumed, 12), why))
+        return Observed(problems=found, skipped=skipped)
+
+    def _watch_templates(self) -> None:
+        render, get = Template.async_render, StateMachine.get
+        reading: list[set[str]] = []
+
+        def watched_get(states: Any, entity_id: str) -> Any:
+            state = get(states, entity_id)
+            if reading and isinstance(entity_id, str):
+                reading[-1].add(entity_id)
+                if is_blank(state):
+                    self._doubt.read_as_blank.add(entity_id)
+            return state
+
+        def watched_render(template: Any, *arguments: Any, **options: Any) -> Any:
+            reading.append(self._doubt.reads.setdefault(template.template, set()))
+            try:
+                return render(template, *arguments, **options)
+            except TemplateError as error:
+                self._failed_template = (template.template, str(error))
+                raise
+            finally:
+                reading.pop()
+
+        Template.async_render, StateMachine.get = watched_render, watched_get
+
+    def _trouble(self, text: str, run: Run | None, step: Node | None, logger: str = "") -> _Trouble:
+        template, error = self._failed_template
+        if template and error.partition(": ")[2][:40] in text.replace("\\'", "'"):
+            return _Trouble(error, template, run, step)
+        return _Trouble(text, None, run, step, logger=logger)
+
+    def _raised(self, run: Run, error: BaseException) -> None:
+        step = run.failed_at.node if run.failed_at else run.routine.heading
+        trouble = self._trouble(f"{run.title} raised: {error}", run, step)
+        trouble.error = error
+        self._add(trouble)
+
+    def _handled(self, error: BaseException) -> None:
+        self._troubles = [trouble for trouble in self._troubles if trouble.error is not error]
+
+    def _add(self, trouble: _Trouble) -> None:
+        self._troubles.append(trouble)
+
+    def _locate(self, trouble: _Trouble) -> tuple[Node, Node | None]:
+        """Where to point, and the definition that it belongs to if that is not a run's."""
+        subject = self._subject
+        if trouble.template:
+            node = subject.template_node(trouble.template, trouble.step)
+            return node, subject.definition_around(node)
+        if trouble.step:
+            return trouble.step, None
+        for name in ENTITY_ID.findall(trouble.text):
+            if definition := subject.definition_of(name):
+                return definition, definition
+        for domain in reversed(trouble.logger.split(".")[2:3]):
+            if section := subject.section_of(domain):
+                return section, section
+        return subject.configuration.root, subject.configuration.root
+
+    def _is_doubtful(self, trouble: _Trouble, owner: Node | None) -> bool:
+        doubt, text = self._doubt, trouble.text
+        if trouble.template:
+            name = _UNDEFINED_NAME.search(text)
+            if name and name[1] not in self._subject.variables:
+                return False  # no state could define it
+            if doubt.about_template(trouble.template, text):
+                return True
+            if self._subject.variables.isdisjoint(_NAMES.findall(trouble.template)):
+                return False
+        return doubt.about_run(trouble.run, text) or bool(owner and doubt.about_node(owner, text))
+
+    def _observation(self, trouble: _Trouble, node: Node) -> Observation:
+        text = " ".join(
+            re.sub(r" when rendering template '.*'", "", trouble.text, flags=re.S).split()
+        )
+        causes = [node.number, *([trouble.step.number] if trouble.step else [])]
+        if trouble.template:
+            hint = (
+                "correct the name"
+                if "undefined" in text.lower()
+                else "give a default, or guard the value"
+            )
+            seen = Observation(rule="template-error", node=node.number, message=text, hint=hint)
+        else:
+            hint = (
+                "correct the step, or allow for the failure with `continue_on_error`"
+                if trouble.run
+                else "correct this entry"
+            )
+            seen = Observation(rule="boot-error", node=node.number, message=text[:400], hint=hint)
+        if trouble.is_warning:
+            seen["severity"] = "warning"
+        seen["explained_by"] = causes
+        return seen

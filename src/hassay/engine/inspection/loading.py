@@ -1,0 +1,101 @@
+"""What is missing from a started home, and the repair issues that it has raised."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from homeassistant.helpers import entity_registry, issue_registry, translation
+from homeassistant.helpers.entity import entity_sources
+
+from hassay.domains import domain_of
+from hassay.engine.subject import Subject
+from hassay.project.nodes import Node
+from hassay.protocol import Observation
+
+# Reported better by another rule, or about a setting that is made in the UI.
+_NOT_THE_POINT = ("validation_failed", "service_not_found", "country_not_configured")
+
+
+def not_loaded(
+    hass: Any, subject: Subject, excused: set[int], reported: set[int]
+) -> Iterator[Observation]:
+    computed, sources = subject.world["computed"], entity_sources(hass)
+    # An entity under an id that hassay did not foresee may be one of those that seem to be missing.
+    surprises = {
+        domain_of(n) for n in sources if n not in computed and n not in subject.world["stand_ins"]
+    }
+    for entity_id, number in computed.items():
+        definition = subject.definition_of(entity_id)
+        entry = entity_registry.async_get(hass).async_get(entity_id)
+        if number is None or definition is None or (entry and entry.disabled_by):
+            continue
+        state = hass.states.get(entity_id)
+        if domain_of(entity_id) in ("automation", "script") and entity_id in sources:
+            is_missing = state.state == "unavailable"
+        else:
+            is_missing = entity_id not in sources and domain_of(entity_id) not in surprises
+        if is_missing and (excused | reported).isdisjoint(n.number for n in definition.walk()):
+            yield Observation(
+                rule="failed-to-load",
+                node=number,
+                message=f"{entity_id} did not load",
+                hint="tier 1 gives the reason, if it is in the configuration",
+                explained_by=[
+                    node.number for node in _could_explain(subject, entity_id, definition)
+                ],
+            )
+
+
+def _could_explain(subject: Subject, entity_id: str, definition: Node) -> list[Node]:
+    """A fault in one entry takes down its whole template block, or all helpers of its kind."""
+    domain, configuration = domain_of(entity_id), subject.configuration
+    nodes = [definition, subject.nodes[subject.world["computed"][entity_id] or 0]]
+    for routine in subject.routines:
+        if any(node.number == definition.number for node in routine.body.walk()):
+            return [
+                *nodes,
+                routine.source,
+                *routine.body.children(),
+                *_package_of(subject, routine.source),
+            ]
+    for sections in configuration.by_domain.values():
+        for section in sections:
+            if any(node is definition for node in section.body.walk()):
+                whole = configuration.bodies(section.domain) if section.body.is_mapping else []
+                nodes += [*whole, *_package_of(subject, definition)]
+    return [*nodes, *(s.key for s in configuration.by_domain.get(domain, ()))]
+
+
+def _package_of(subject: Subject, node: Node) -> list[Node]:
+    """The name of its package, where a bad one is reported."""
+    packages = subject.configuration.root["homeassistant"]["packages"]
+    return [packages.key(name) for name, package in packages.items() if node in package.walk()]
+
+
+async def repair_issues(hass: Any, subject: Subject) -> list[Observation]:
+    found = []
+    for (domain, _), issue in sorted(issue_registry.async_get(hass).issues.items()):
+        key = issue.translation_key or ""
+        if key.startswith(_NOT_THE_POINT):
+            continue
+        texts = await translation.async_get_translations(hass, "en", "issues", [domain])
+        title = texts.get(f"component.{domain}.issues.{key}.title", key)
+        for name, value in (issue.translation_placeholders or {}).items():
+            title = title.replace(f"{{{name}}}", str(value))
+        ends = (
+            f" (stops working in {issue.breaks_in_ha_version})"
+            if issue.breaks_in_ha_version
+            else ""
+        )
+        node = subject.section_of(issue.issue_domain or domain) or subject.configuration.root
+        found.append(
+            Observation(
+                rule="repair-issue",
+                node=node.number,
+                message=f"{title}{ends}",
+                hint=f"see {issue.learn_more_url}"
+                if issue.learn_more_url
+                else "see Settings, Repairs",
+                explained_by=[n.number for n in subject.entries_of(issue.issue_domain or domain)],
+            )
+        )
+    return found

@@ -1,0 +1,1 @@
+"""What takes the place of devices, brokers and databases."""

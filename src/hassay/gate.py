@@ -1,0 +1,65 @@
+"""The gate that a change must pass: the checks, then the behaviour tests."""
+
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from hassay.behaviour.coverage import Coverage
+from hassay.behaviour.run import Outcome, run_tests
+from hassay.cache import write_whole
+from hassay.check import run as checks
+from hassay.errors import CannotRun
+from hassay.project.problems import Skip
+from hassay.project.project import Project
+from hassay.report.model import Report
+from hassay.runtime.engine import Engines
+
+
+@dataclass(frozen=True)
+class CoverageWanted:
+    xml: Path
+    fail_under: float | None = None
+
+
+def run_gate(
+    project: Project,
+    *,
+    check: bool = True,
+    select: str | None = None,
+    jobs: int | None = None,
+    coverage: CoverageWanted | None = None,
+    engines: Engines | None = None,
+) -> Report:
+    with nullcontext(engines) if engines else Engines(project) as engines:
+        report = checks.check(project, engines=engines) if check else Report()
+        try:
+            project.require_loaded()
+        except CannotRun as error:
+            if not report.exit_status:
+                raise
+            report.skipped.append(Skip("behaviour tests", str(error)))
+            return report
+        outcome = run_tests(engines, select, jobs)
+    report.tests, report.skipped = outcome.results, report.skipped + outcome.skipped
+    if not outcome.results:
+        folder = project.settings.paths.tests
+        why = f"no test matches {select}" if select else f"{folder} holds no test that ran"
+        if select or not check:
+            raise CannotRun(f"nothing to run: {why}")
+        report.skipped.append(Skip("behaviour tests", why))
+    if coverage:
+        _add_coverage(project, report, outcome, coverage)
+    return report
+
+
+def _add_coverage(
+    project: Project, report: Report, outcome: Outcome, wanted: CoverageWanted
+) -> None:
+    coverage = Coverage(project, outcome.covered)
+    try:
+        write_whole(wanted.xml, coverage.cobertura())
+    except OSError as error:
+        raise CannotRun(f"{wanted.xml}: {error.strerror}") from None
+    report.summary += [*coverage.table(), f"Wrote {wanted.xml}"]
+    if wanted.fail_under is not None and coverage.percent < wanted.fail_under:
+        report.shortfalls.append(f"Coverage is under {wanted.fail_under:g}%")
