@@ -5,7 +5,7 @@ READY := .venv/.ready
 .PHONY: demo test lint docs lock
 
 demo: $(READY)
-	$(BIN)/hassay check examples/home
+	$(BIN)/hassay test examples/home
 
 test: $(READY)
 	$(BIN)/pytest -n auto $(ARGS)
