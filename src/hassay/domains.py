@@ -16,6 +16,18 @@ HELPERS = names(
     schedule timer"""
 )
 
+# The stored settings of a helper made in the UI, for where a snapshot does not give them.
+HELPER_DEFAULTS: dict[str, dict[str, object]] = {
+    "counter": {"initial": 0, "step": 1, "minimum": None, "maximum": None, "restore": True},
+    "input_boolean": {},
+    "input_button": {},
+    "input_datetime": {"has_date": True, "has_time": True},
+    "input_number": {"min": -1e9, "max": 1e9, "step": 1, "mode": "box"},
+    "input_select": {"options": []},
+    "input_text": {"min": 0, "max": 255, "mode": "text"},
+    "timer": {"duration": "0:00:00", "restore": False},
+}
+
 # Domains whose entities come from other integrations.
 PLATFORMS = names(
     """ai_task air_quality alarm_control_panel assist_satellite binary_sensor button calendar

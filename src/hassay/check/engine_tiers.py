@@ -30,7 +30,7 @@ def _boot(engines: Engines, engine: Engine) -> Results:
     except Refused as refusal:
         if refusal.node is None:
             raise CannotRun(f"the engine could not boot the configuration: {refusal}") from None
-        hint = "end the loop, or keep it from triggering itself"
+        hint = "make it end, or do less"
         yield "runaway", Problem(engines.node(refusal.node), str(refusal), hint)
         yield "runaway", Skip("the rest of tier 4", "the home never settled")
         return

@@ -6,6 +6,7 @@ from typing import Any
 
 TEMPLATE_SECONDS = 5
 STEPS_PER_MINUTE = 20_000
+CHANGES_PER_MINUTE = 1_000  # of one computed entity
 
 
 class TemplateOverrun(BaseException):

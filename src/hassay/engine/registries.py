@@ -7,7 +7,7 @@ would on a real upgrade.
 from hashlib import md5
 from typing import Any
 
-from hassay.domains import HELPERS, LOGIC, PLATFORMS, domain_of
+from hassay.domains import HELPER_DEFAULTS, HELPERS, LOGIC, PLATFORMS, domain_of
 from hassay.engine.subject import Subject
 
 _LONG_AGO = "2020-01-01T00:00:00+00:00"
@@ -38,7 +38,11 @@ def stores_for(subject: Subject) -> dict[str, dict[str, Any]]:
     }
     for domain, items in (snapshot.get("helpers") or {}).items():
         if domain in HELPERS:
-            contents[domain] = (1, {"items": [{"name": item["id"], **item} for item in items]})
+            defaults = HELPER_DEFAULTS.get(domain, {})
+            contents[domain] = (
+                1,
+                {"items": [{"name": item["id"], **defaults, **item} for item in items]},
+            )
     return {
         key: {"version": 1, "minor_version": minor, "key": key, "data": data}
         for key, (minor, data) in contents.items()

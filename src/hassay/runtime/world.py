@@ -3,21 +3,10 @@
 from typing import Any
 
 from hassay.cache import digest
-from hassay.domains import ENTITY_ID, HELPERS, LOGIC, REGISTRY_ID, domain_of
+from hassay.domains import ENTITY_ID, HELPER_DEFAULTS, HELPERS, LOGIC, REGISTRY_ID, domain_of
 from hassay.project.inventory import SUN_SENSORS
 from hassay.project.project import Project
 from hassay.protocol import NodeTable, StandIn, World
-
-_HELPER_SETTINGS: dict[str, dict[str, Any]] = {
-    "counter": {"initial": 0, "step": 1, "minimum": None, "maximum": None},
-    "input_boolean": {},
-    "input_button": {},
-    "input_datetime": {"has_date": True, "has_time": True},
-    "input_number": {"min": -1e9, "max": 1e9, "step": 1},
-    "input_select": {"options": []},
-    "input_text": {"min": 0, "max": 255},
-    "timer": {"duration": "0:00:00"},
-}
 
 
 def describe(project: Project, table: NodeTable) -> World:
@@ -116,7 +105,7 @@ def _define_helper(project: Project, snapshot: dict[str, Any], entity_id: str) -
     """Makes a real helper of one known only by name, with its attributes or wide limits."""
     domain, _, object_id = entity_id.partition(".")
     attributes = project.inventory.attributes(entity_id)
-    settings = _HELPER_SETTINGS.get(domain)
+    settings = HELPER_DEFAULTS.get(domain)
     if settings is None or (domain == "input_select" and not attributes.get("options")):
         return False
     entry = project.inventory.registry.get(entity_id)

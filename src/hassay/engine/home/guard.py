@@ -1,12 +1,22 @@
-"""Ends a home that has run away, and names what ran."""
+"""Stops what has run away, and names it."""
 
 import time
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
 from homeassistant.helpers.template import Template
 
-from hassay.engine import budget
+from hassay.domains import domain_of
+from hassay.engine.budget import (
+    CHANGES_PER_MINUTE,
+    STEPS_PER_MINUTE,
+    TEMPLATE_SECONDS,
+    TemplateOverrun,
+    within_template_budget,
+)
+from hassay.engine.home.journal import Journal, happening
 from hassay.engine.home.runs import Runs, current_node, current_run
 from hassay.engine.subject import Subject
 from hassay.project.nodes import Node
@@ -14,12 +24,24 @@ from hassay.wording import some
 
 
 class Guard:
+    """A loop is switched off, so that the rest of the home can go on. A template cannot be."""
+
+    hass: Any
+
     def __init__(
-        self, subject: Subject, runs: Runs, end: Callable[[str, Node | None], NoReturn]
+        self,
+        subject: Subject,
+        runs: Runs,
+        journal: Journal,
+        end: Callable[[str, Node | None], NoReturn],
     ) -> None:
         self._subject = subject
         self._runs = runs
+        self._journal = journal
         self._end = end
+        self._changes: Counter[str] = Counter()
+        self._stopped: set[str] = set()
+        self.on_loop: Callable[[str, Node, bool], None] = lambda *loop: None
         self.reset()
         runs.on_step = self.count
         self._real_render = Template.async_render
@@ -29,32 +51,59 @@ class Guard:
         self._steps = 0
         self._since = time.time()
         self._runs.steps.clear()
+        self._changes.clear()
 
     def count(self) -> None:
         """Called for each trace step and each turn of the event loop."""
         self._steps += 1
         if time.time() - self._since >= 60:
             self.reset()
-        elif self._steps > budget.STEPS_PER_MINUTE:
-            self._end(*self._describe_loop())
+        elif self._steps > STEPS_PER_MINUTE:
+            self._stop_routines()
 
-    def _describe_loop(self) -> tuple[str, Node]:
+    def count_change(self, entity_id: str) -> None:
+        self._changes[entity_id] += 1
+        if self._changes[entity_id] != CHANGES_PER_MINUTE:
+            return
+        is_driven = any(steps >= CHANGES_PER_MINUTE for steps in self._runs.steps.values())
+        if not is_driven and (definition := self._subject.definition_of(entity_id)):
+            self._entity(entity_id)._async_write_ha_state = lambda: None
+            self._report(entity_id, f"{CHANGES_PER_MINUTE:,} changes", definition, is_entity=True)
+
+    def _stop_routines(self) -> None:
         counts = self._runs.steps.most_common()
         busy = [self._subject.routines[at] for at, steps in counts if steps * 50 > self._steps]
-        names = some(f'{routine.domain} "{routine.name}"' for routine in busy) or "the home"
-        message = (
-            f"runaway loop in {names}: over {budget.STEPS_PER_MINUTE:,} steps in a virtual minute"
-        )
-        return message, busy[0].heading if busy else self._subject.configuration.root
+        names = some(f'{routine.domain} "{routine.name}"' for routine in busy)
+        entity_ids = [self._subject.entity_of(routine) or "" for routine in busy]
+        amount = f"{STEPS_PER_MINUTE:,} steps"
+        if self._stopped.issuperset(entity_ids) or not all(map(self._entity, entity_ids)):
+            node = busy[0].heading if busy else self._subject.configuration.root
+            self._end(_describe(names or "the home", amount), node)
+        self._stopped.update(entity_ids)
+        for entity_id in entity_ids:
+            self.hass.loop.create_task(self._entity(entity_id).async_turn_off())
+        self._report(names, amount, busy[0].heading, is_entity=False)
+
+    def _report(self, names: str, amount: str, node: Node, is_entity: bool) -> None:
+        message = _describe(names, amount)
+        self._journal.errors[RuntimeError(message)] = happening(message, node)
+        self.on_loop(message, node, is_entity)
+        self.reset()
+
+    def _entity(self, entity_id: str) -> Any:
+        return self.hass.data[DATA_DOMAIN_ENTITIES].get(domain_of(entity_id), {}).get(entity_id)
 
     def _render(self, template: Any, *arguments: Any, **options: Any) -> Any:
         if template.is_static:
             return self._real_render(template, *arguments, **options)
         try:
-            return budget.within_template_budget(self._real_render, template, *arguments, **options)
-        except budget.TemplateOverrun:
+            return within_template_budget(self._real_render, template, *arguments, **options)
+        except TemplateOverrun:
             run = current_run.get()
             node = self._subject.template_node(template.template, current_node())
             owner = f" in {run.title}" if run else ""
-            limit = budget.TEMPLATE_SECONDS
-            self._end(f"endless template{owner}: still running after {limit} s", node)
+            self._end(f"endless template{owner}: still running after {TEMPLATE_SECONDS} s", node)
+
+
+def _describe(names: str, amount: str) -> str:
+    return f"runaway loop in {names}: over {amount} in a virtual minute"

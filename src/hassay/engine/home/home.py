@@ -63,10 +63,11 @@ class Home:
         self._loop.set_wall_time(self.timestamp(at))
         seeding.seed("start")
         self._runs.follow()
-        self.guard = Guard(self._subject, self._runs, end)
+        self.guard = Guard(self._subject, self._runs, self.journal, end)
         logs.listen(self._hear)
         if inspect:
             self._inspector = Inspector(self._subject, self._hass, self._devices, self._runs)
+            self.guard.on_loop = self._inspector.looped
             for record in self._early_records:
                 self._inspector.hear(record)
         self._start(given, is_restart=False)
@@ -195,7 +196,7 @@ class Home:
 
     def _start(self, given: dict[str, Wanted], is_restart: bool) -> None:
         hass, loop = self._hass, self._loop
-        loop.on_turn = self.guard.count
+        loop.on_turn, self.guard.hass = self.guard.count, hass
         self._calls.attach(hass)
         self._instance.restamp()
         # Stand-ins first, so that what is computed from them never sees another value.
@@ -207,9 +208,7 @@ class Home:
             if not is_restart:
                 self.set(self._remembered())
             self.set({name: wanted for name, wanted in given.items() if name not in self._devices})
-            hass.bus.async_listen(
-                EVENT_STATE_CHANGED, callback(lambda e: self.journal.note_change(e))
-            )
+            hass.bus.async_listen(EVENT_STATE_CHANGED, callback(lambda e: self._changed(e)))
             hass.bus.async_listen(
                 triggers.DEVICE_ACTION, callback(lambda e: self._device_action(e))
             )
@@ -230,6 +229,10 @@ class Home:
             for state in self._subject.snapshot.get("states", ())
             if state["entity_id"] in waiting
         }
+
+    def _changed(self, event: Any) -> None:
+        self.journal.note_change(event)
+        self.guard.count_change(event.data["entity_id"])
 
     def _device_action(self, event: Any) -> None:
         config = dict(event.data["config"])

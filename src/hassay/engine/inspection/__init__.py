@@ -23,12 +23,13 @@ from hassay.wording import count, some
 _SAID_ELSEWHERE = re.compile(
     r"Invalid config|has been disabled|Error executing script|Error while executing automation"
     r"|Error rendering variables|[Bb]lueprint|Setup failed for|Error while checking conditions"
-    r"|does not support platform setup|not supported"
+    r"|does not support platform setup|not supported|does not generate unique IDs"
 )
 _UNDEFINED = re.compile(
     r"Template variable (warning|error): (.*?) when rendering '(.*)'$", re.DOTALL
 )
 _NAMES = re.compile(r"(?<![\w.'\"])[a-z_]\w*")
+_WRONG_ARGUMENTS = re.compile(r"positional argument|unexpected keyword argument")
 _UNDEFINED_NAME = re.compile(r"'(\w+)' is undefined")
 
 
@@ -50,6 +51,7 @@ class Inspector:
         self._runs = runs
         self._doubt = Doubt(subject, hass, devices)
         self._troubles: list[_Trouble] = []
+        self._loops: list[tuple[str, Node, bool]] = []
         self._failed_template = ("", "")  # the latest: its text, and its error
         self._watch_templates()
         runs.on_error = self._raised
@@ -74,9 +76,20 @@ class Inspector:
                 )
             )
 
+    def looped(self, message: str, node: Node, is_entity: bool) -> None:
+        self._loops.append((message, node, is_entity))
+
     async def observed(self) -> Observed:
         problems: dict[int, Observation] = {}
         doubted: set[int] = set()
+        for message, node, is_entity in self._loops:
+            if is_entity and self._doubt.about_node(node, ""):
+                doubted.add(node.number)
+            else:
+                hint = "end the loop, or keep it from triggering itself"
+                problems[node.number] = Observation(
+                    rule="runaway", node=node.number, message=message, hint=hint, explained_by=[]
+                )
         for trouble in sorted(self._troubles, key=lambda trouble: trouble.is_warning):
             node, owner = self._locate(trouble)
             if self._is_doubtful(trouble, owner):
@@ -158,6 +171,8 @@ class Inspector:
             name = _UNDEFINED_NAME.search(text)
             if name and name[1] not in self._subject.variables:
                 return False  # no state could define it
+            if _WRONG_ARGUMENTS.search(text):
+                return False
             if doubt.about_template(trouble.template, text):
                 return True
             if self._subject.variables.isdisjoint(_NAMES.findall(trouble.template)):
