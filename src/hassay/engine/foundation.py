@@ -37,7 +37,6 @@ class _NoServer:
 
 def adapt(subject: Subject) -> None:
     """Points Home Assistant at the subject, and at a world with one thread."""
-    shutil.rmtree(subject.folder, ignore_errors=True)
     for domain in BLUEPRINT_DOMAINS:
         target = subject.folder / "blueprints" / domain / "homeassistant"
         shutil.copytree(BUILT_IN / domain / "blueprints", target)

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import tempfile
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -42,7 +43,7 @@ class Server:
 
     def load(self, world: World) -> None:
         gc.unfreeze()
-        self._subject = Subject(world, self._scratch / "config")
+        self._subject = Subject(world, Path(tempfile.mkdtemp(dir=self._scratch)))
         self._shared: Home | None = None
         self._observed: Observed | None = None
         foundation.adapt(self._subject)

@@ -40,29 +40,26 @@ def not_loaded(
                 message=f"{entity_id} did not load",
                 hint="tier 1 gives the reason, if it is in the configuration",
                 explained_by=[
-                    node.number for node in _could_explain(subject, entity_id, definition)
+                    node.number
+                    for node in _could_explain(subject, subject.nodes[number], definition)
                 ],
             )
 
 
-def _could_explain(subject: Subject, entity_id: str, definition: Node) -> list[Node]:
+def _could_explain(subject: Subject, heading: Node, definition: Node) -> list[Node]:
     """A fault in one entry takes down its whole template block, or all helpers of its kind."""
-    domain, configuration = domain_of(entity_id), subject.configuration
-    nodes = [definition, subject.nodes[subject.world["computed"][entity_id] or 0]]
+    configuration = subject.configuration
+    marks = {definition, *definition.children()}  # a blueprint's entity is a copy
     for routine in subject.routines:
-        if any(node.number == definition.number for node in routine.body.walk()):
-            return [
-                *nodes,
-                routine.source,
-                *routine.body.children(),
-                *_package_of(subject, routine.source),
-            ]
+        if routine.heading is heading or not marks.isdisjoint(routine.body.walk()):
+            path = routine.source["use_blueprint"]["path"].text
+            blueprint = configuration.blueprints.get(f"{routine.domain}/{path}", heading)
+            return [heading, routine.source, blueprint, *_package_of(subject, routine.source)]
+    nodes = [heading, definition, *_package_of(subject, definition)]
     for sections in configuration.by_domain.values():
-        for section in sections:
-            if any(node is definition for node in section.body.walk()):
-                whole = configuration.bodies(section.domain) if section.body.is_mapping else []
-                nodes += [*whole, *_package_of(subject, definition)]
-    return [*nodes, *(s.key for s in configuration.by_domain.get(domain, ()))]
+        if any(s.body.is_mapping and definition in s.body.walk() for s in sections):
+            nodes += [node for section in sections for node in (section.key, section.body)]
+    return nodes
 
 
 def _package_of(subject: Subject, node: Node) -> list[Node]:
