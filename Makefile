@@ -16,6 +16,10 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: $(READY)
+	$(BIN)/python -c "from hassay.rules.pages import reference; print(reference(), end='')" > docs/rules.md
+	$(BIN)/hassay schema > docs/test.schema.json
+
 lock: $(READY)
 	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements-dev.txt

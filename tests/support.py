@@ -84,3 +84,13 @@ def hassay(*arguments, cwd=None, env=(), **options):
         **options,
     )
     return Run(done.returncode, done.stdout, done.stderr)
+
+
+def outcomes(report):
+    return {test.name: test.message or test.outcome for test in report.tests}
+
+
+def assert_all_pass(report):
+    failures = [f"{t.name}:{t.line}\n{t.message}" for t in report.tests if t.outcome != "passed"]
+    assert not failures, "\n\n".join(failures)
+    assert report.tests

@@ -191,7 +191,7 @@ class Home:
         self._instance = Instance(self._subject, self._devices)
         self._loop.complete(self._instance.load())
         self._hass = self._instance.hass
-        self._states = States(self._hass, self._devices)
+        self._states = States(self._hass, self._devices, self._subject.world["computed"])
         self._in_loop(lambda: register_stand_in_actions(self._hass, self._subject))
 
     def _start(self, given: dict[str, Wanted], is_restart: bool) -> None:
@@ -199,6 +199,11 @@ class Home:
         loop.on_turn, self.guard.hass = self.guard.count, hass
         self._calls.attach(hass)
         self._instance.restamp()
+        # Ahead of every trigger, so that the timeline shows a change before what it sets off.
+        hass.bus.async_listen(EVENT_STATE_CHANGED, self._changed)
+        listeners = hass.bus._listeners[EVENT_STATE_CHANGED]
+        listeners.insert(0, listeners.pop())
+        hass.bus.async_listen(triggers.DEVICE_ACTION, self._device_action)
         # Stand-ins first, so that what is computed from them never sees another value.
         self.set({name: wanted for name, wanted in given.items() if name in self._devices})
         if self._instance.history_sources:
@@ -208,10 +213,6 @@ class Home:
             if not is_restart:
                 self.set(self._remembered())
             self.set({name: wanted for name, wanted in given.items() if name not in self._devices})
-            hass.bus.async_listen(EVENT_STATE_CHANGED, callback(lambda e: self._changed(e)))
-            hass.bus.async_listen(
-                triggers.DEVICE_ACTION, callback(lambda e: self._device_action(e))
-            )
             self.guard.reset()
             with self._states.held(list(given)):
                 loop.complete(hass.async_start())
@@ -230,10 +231,12 @@ class Home:
             if state["entity_id"] in waiting
         }
 
+    @callback
     def _changed(self, event: Any) -> None:
         self.journal.note_change(event)
         self.guard.count_change(event.data["entity_id"])
 
+    @callback
     def _device_action(self, event: Any) -> None:
         config = dict(event.data["config"])
         self._calls.record(f"{config.pop('domain')}.{config.pop('type', 'device')}", [], config)

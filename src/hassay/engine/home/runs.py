@@ -58,6 +58,11 @@ def current_node() -> Node | None:
     return part.node if part else run.node
 
 
+def is_loop(error: BaseException) -> bool:
+    """Later releases notice some loops before hassay's own budget runs out."""
+    return "in an endless loop" in str(error)
+
+
 class Runs:
     def __init__(self, subject: Subject, journal: Journal) -> None:
         self._subject = subject
@@ -148,6 +153,8 @@ class Runs:
         if error not in self._journal.errors:  # a script's error reaches its caller too
             node = run.failed_at.node if run.failed_at else run.routine.heading
             text = f"{run.title} raised: {' '.join(str(error).split()) or type(error).__name__}"
+            if is_loop(error):
+                text, node = f"runaway loop in {run.title}: {error}", run.routine.heading
             self._journal.errors[error] = happening(text, node)
             self._journal.note(text, node)
             self.on_error(run, error)

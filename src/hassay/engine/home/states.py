@@ -1,11 +1,12 @@
 """Gives any entity the state that a test wants, in the way that suits its kind."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
-from homeassistant.core import State
+from homeassistant.const import EVENT_STATE_CHANGED
+from homeassistant.core import State, callback
 from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
 from homeassistant.helpers.state import async_reproduce_state
 from homeassistant.util import dt as dt_util
@@ -43,13 +44,16 @@ class _Override:
 
 
 class States:
-    def __init__(self, hass: Any, devices: dict[str, Device]) -> None:
+    def __init__(self, hass: Any, devices: dict[str, Device], computed: Container[str]) -> None:
+        self._computed = computed
         self._hass = hass
         self._devices = devices
 
     def require(self, entity_id: str) -> Any:
         state = self._hass.states.get(entity_id)
         if entity_id not in self._devices and (state is None or state.attributes.get("restored")):
+            if entity_id in self._computed:
+                raise Refusal(f"{entity_id} did not load; `hassay check` says why")
             known = self._hass.states.async_entity_ids(domain_of(entity_id))
             meant = did_you_mean(entity_id, set(known or self._devices) - {entity_id})
             raise Refusal(f"unknown entity {entity_id}" + (f"; {meant}" if meant else ""))
@@ -109,13 +113,25 @@ class States:
     async def _reproduce(self, entity: Any, wanted: State) -> None:
         if vars(entity).pop("_async_write_ha_state", None):
             entity.async_write_ha_state()
-        why = ""
+        # An automation may change it again at once, so each state on the way counts.
+        seen, why = [self._hass.states.get(wanted.entity_id).state], ""
+
+        @callback
+        def note(event: Any) -> None:
+            if event.data["entity_id"] == wanted.entity_id:
+                seen.append(event.data["new_state"].state)
+
+        stop = self._hass.bus.async_listen(EVENT_STATE_CHANGED, note)
         try:
             await async_reproduce_state(self._hass, wanted)
         except Exception as error:
             why = f": {error}"
-        actual = self._hass.states.get(wanted.entity_id).state
-        with suppress(ValueError):
-            actual = wanted.state if float(actual) == float(wanted.state) else actual
-        if actual not in (wanted.state, f"{wanted.state}:00"):
+        stop()
+        if not any(_is_same(state, wanted.state) for state in seen):
             raise Refusal(f'{wanted.entity_id} cannot be "{wanted.state}"{why}')
+
+
+def _is_same(actual: str, wanted: str) -> bool:
+    with suppress(ValueError):
+        return float(actual) == float(wanted)
+    return actual in (wanted, f"{wanted}:00")

@@ -10,7 +10,7 @@ from homeassistant.exceptions import TemplateError
 from homeassistant.helpers.template import Template
 
 from hassay.domains import ENTITY_ID
-from hassay.engine.home.runs import Run, Runs, current_node, current_run
+from hassay.engine.home.runs import Run, Runs, current_node, current_run, is_loop
 from hassay.engine.inspection.doubt import Doubt, is_blank
 from hassay.engine.inspection.loading import not_loaded, repair_issues
 from hassay.engine.stand_ins.device import Device
@@ -23,7 +23,7 @@ from hassay.wording import count, some
 _SAID_ELSEWHERE = re.compile(
     r"Invalid config|has been disabled|Error executing script|Error while executing automation"
     r"|Error rendering variables|[Bb]lueprint|Setup failed for|Error while checking conditions"
-    r"|does not support platform setup|not supported|does not generate unique IDs"
+    r"|does not support platform setup|not supported|does not generate unique IDs|in an endless loop"
 )
 _UNDEFINED = re.compile(
     r"Template variable (warning|error): (.*?) when rendering '(.*)'$", re.DOTALL
@@ -138,6 +138,9 @@ class Inspector:
         return _Trouble(text, None, run, step, logger=logger)
 
     def _raised(self, run: Run, error: BaseException) -> None:
+        if is_loop(error):
+            self.looped(f"runaway loop in {run.title}: {error}", run.routine.heading, False)
+            return
         step = run.failed_at.node if run.failed_at else run.routine.heading
         trouble = self._trouble(f"{run.title} raised: {error}", run, step)
         trouble.error = error

@@ -1,0 +1,44 @@
+import pytest
+
+from hassay.check.run import check
+from hassay.gate import run_gate
+from hassay.project.project import Project
+from hassay.runtime.engine import Engines
+from support import LATEST, VERSIONS
+
+
+class Warm:
+    """One engine a version, reloaded for each test as `--watch` reloads it."""
+
+    def __init__(self):
+        self._by_version = {}
+
+    def engines(self, folder, version=LATEST):
+        project = Project(folder, version)
+        engines = self._by_version.setdefault(version, Engines(project))
+        engines.switch_to(project)
+        return engines
+
+    def check(self, folder, version=LATEST, tiers=(0, 1, 2, 3, 4)):
+        engines = self.engines(folder, version)
+        return check(engines.project, tiers, engines=engines)
+
+    def test(self, folder, version=LATEST, **options):
+        engines = self.engines(folder, version)
+        return run_gate(engines.project, engines=engines, **{"check": False, "jobs": 1, **options})
+
+    def close(self):
+        for engines in self._by_version.values():
+            engines.close()
+
+
+@pytest.fixture(scope="session")
+def warm():
+    warm = Warm()
+    yield warm
+    warm.close()
+
+
+@pytest.fixture(params=VERSIONS)
+def version(request):
+    return request.param
