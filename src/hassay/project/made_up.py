@@ -5,7 +5,7 @@ from typing import Any
 
 from hassay.project.nodes import Kind, Node
 
-_URL = "http://made-up.invalid/{name}"
+_URL = "http://made-up.invalid"
 _ADDRESS = "192.0.2.1"
 _BY_WORD: tuple[tuple[str, Any], ...] = (
     ("latitude|lat", 51.5),
@@ -30,7 +30,7 @@ _BY_WORD: tuple[tuple[str, Any], ...] = (
 OTHER_GUESSES: tuple[Any, ...] = (
     10,
     "made_up",
-    _URL.format(name=""),
+    _URL,
     "sensor.made_up",
     "zone.made_up",
     "device_tracker.made_up",

@@ -16,6 +16,8 @@ from hassay.project.sources import MAX_DEPTH, MAX_VALUES, Sources
 _STANDARD = "tag:yaml.org,2002:"
 _RESOLVER = Resolver()
 _CONSTRUCTOR = SafeConstructor()
+# The parser has run on past the fault, which is where the unfinished thing began.
+_UNFINISHED = ("end of stream", "<stream end>", "expected ':'")
 _QUOTE_IT = "put the value in quotes"
 
 # Gives the node that a tag such as `!include` stands for, or None for an unknown tag.
@@ -74,7 +76,7 @@ def _explain(name: str, text: str, error: yaml.YAMLError) -> tuple[Location, str
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
         return Location(name, line), "YAML allows no control character", "delete the character"
     mark, problem = error.problem_mark, error.problem or ""
-    if error.context_mark and ("end of stream" in problem or "expected ':'" in problem):
+    if error.context_mark and any(sign in problem for sign in _UNFINISHED):
         mark = error.context_mark
     hint = "check the indentation, brackets and quotes here and on the line before"
     if "'\\t'" in problem:

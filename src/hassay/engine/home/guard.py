@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
 from homeassistant.helpers.template import Template
 
-from hassay.domains import domain_of
+from hassay.domains import PLATFORMS, domain_of
 from hassay.engine.budget import (
     CHANGES_PER_MINUTE,
     STEPS_PER_MINUTE,
@@ -63,7 +63,7 @@ class Guard:
 
     def count_change(self, entity_id: str) -> None:
         self._changes[entity_id] += 1
-        if self._changes[entity_id] != CHANGES_PER_MINUTE:
+        if self._changes[entity_id] != CHANGES_PER_MINUTE or domain_of(entity_id) not in PLATFORMS:
             return
         is_driven = any(steps >= CHANGES_PER_MINUTE for steps in self._runs.steps.values())
         if not is_driven and (definition := self._subject.definition_of(entity_id)):

@@ -11,6 +11,7 @@ from hassay.project.nodes import Node
 from hassay.protocol import Call, Happening
 
 _TIMELINE_LENGTH = 400
+_NOISE = ("automation.", "script.", "sensor.sun_next_")
 
 
 def local_time(timestamp: float | None = None) -> str:
@@ -33,7 +34,7 @@ class Journal:
 
     def note_change(self, event: Any) -> None:
         old, new = event.data["old_state"], event.data["new_state"]
-        if old and new and old.state != new.state and new.domain not in ("script", "automation"):
+        if old and new and old.state != new.state and not new.entity_id.startswith(_NOISE):
             self.note(f"{new.entity_id}: {old.state} -> {new.state}")
 
     def timeline(self) -> list[Happening]:

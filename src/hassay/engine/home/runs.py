@@ -145,8 +145,14 @@ class Runs:
         part = run.part_at(path)
         if run.failed_at is None or not (part and run.failed_at.path.startswith(part.path)):
             run.failed_at = part
-        # Home Assistant takes a condition whose template raises for false, and carries on.
-        if isinstance(error, ConditionError) and isinstance(error.__cause__, TemplateError):
+        if isinstance(error, ConditionError):
+            # Home Assistant takes a condition whose template raises for false, and carries on.
+            is_fault = isinstance(error.__cause__, TemplateError)
+        else:
+            # A run that ends on a timeout or at `stop:` was written to.
+            is_meant = run.failed_at is not None and "stop" in run.failed_at.node
+            is_fault = not is_meant and not isinstance(error, TimeoutError)
+        if is_fault:
             self.raised(run, error)
 
     def raised(self, run: Run, error: BaseException) -> None:
