@@ -1,3 +1,4 @@
+# ruff: noqa: E501 - a row of the table reads best on one line
 import json
 
 from support import FAULTS, assert_all_pass, outcomes, small_home, write
@@ -153,7 +154,7 @@ def test_targets_and_triggers(tmp_path, warm, version):
         steps:
           - call: {action: light.turn_on, target: {entity_id: light.hall}}
           - expect: {light.hall: unavailable}
-    """  # noqa: E501
+    """
     files = {"packages/targets.yaml": TARGETS, "tests/a.test.yaml": tests}
     small_home(tmp_path, {**files, "tests/fixtures/entities_allow.txt": "calendar.bins"})
     assert_all_pass(warm.test(tmp_path, version))
@@ -206,7 +207,7 @@ automation:
       - {action: light.turn_off, entity_id: light.hall}
       - {action: input_number.set_value, entity_id: input_number.level, data: {value: 0}}
       - {action: counter.increment, entity_id: counter.boots}
-"""  # noqa: E501
+"""
 
 
 def test_given_holds_for_every_kind_of_entity_and_triggers_nothing(tmp_path, warm, version):

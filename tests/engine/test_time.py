@@ -36,12 +36,15 @@ def test_one_long_wait_fires_everything_due_in_order(tmp_path, warm, version):
     text += "timer: {tea: {duration: '03:15:00'}}\n"
     text += "schedule: {early: {name: Early, tuesday: [{from: '05:15:00', to: '06:00:00'}]}}\n"
     write(tmp_path, {"configuration.yaml": LONDON + text})
-    with warm.engines(tmp_path, version).take() as engine:
-        with engine.open("2026-06-15 23:00:00", {"switch.a": {"state": "off"}}) as home:
-            home.set({"switch.a": {"state": "on"}})
-            home.fire("go", {})
-            home.call("timer.start", {"entity_id": "timer.tea"}, {})
-            home.wait(9 * 3600)
+    given = {"switch.a": {"state": "off"}}
+    with (
+        warm.engines(tmp_path, version).take() as engine,
+        engine.open("2026-06-15 23:00:00", given) as home,
+    ):
+        home.set({"switch.a": {"state": "on"}})
+        home.fire("go", {})
+        home.call("timer.start", {"entity_id": "timer.tea"}, {})
+        home.wait(9 * 3600)
     assert [(name, time[:5]) for name, time in heard(home)] == [
         ("delayed", "23:30"),
         ("pattern", "00:00"),

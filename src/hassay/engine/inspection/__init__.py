@@ -23,8 +23,8 @@ from hassay.wording import count, some
 _SAID_ELSEWHERE = re.compile(
     r"Invalid config|has been disabled|Error executing script|Error while executing automation"
     r"|Error rendering variables|[Bb]lueprint|Setup failed for|Error while checking conditions"
-    r"|does not support platform setup|not supported|does not generate unique IDs|in an endless loop"
-    r"|Error rendering .* (delay|timeout|repeat|while|until)"
+    r"|does not support platform setup|not supported|does not generate unique IDs"
+    r"|in an endless loop|Error rendering .* (delay|timeout|repeat|while|until)"
 )
 _UNDEFINED = re.compile(
     r"Template variable (warning|error): (.*?) when rendering '(.*)'$", re.DOTALL
