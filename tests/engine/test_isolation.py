@@ -12,7 +12,7 @@ from hassay.project.project import Project
 from hassay.runtime.engine import Engines
 from hassay.runtime.environment import Environment
 from hassay.runtime.launcher import PACKAGE
-from support import LATEST, assert_all_pass, hassay, unavailable, write
+from support import LATEST, assert_all_pass, hassay, require, unavailable, write
 
 
 @pytest.fixture
@@ -142,7 +142,7 @@ def test_the_guard_holds_without_a_network_namespace(tmp_path, listener):
 
 
 def test_the_engine_has_a_network_namespace_and_none_of_the_hosts_variables(tmp_path, monkeypatch):
-    if sys.platform != "linux" or subprocess.run(["unshare", "-rn", "true"]).returncode:
+    if sys.platform != "linux" or subprocess.run([require("unshare"), "-rn", "true"]).returncode:
         unavailable("this system offers no network namespace")
     monkeypatch.setenv("HA_TOKEN", "planted")
     write(tmp_path, {"configuration.yaml": "sun:"})

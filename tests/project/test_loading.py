@@ -210,3 +210,8 @@ def test_files_as_windows_saves_them_give_the_same_findings(tmp_path):
     for path in filter(lambda path: path.is_file(), saved.rglob("*")):
         path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
     assert findings(saved) == findings(clean) != []
+
+
+def test_a_pasted_no_break_space_is_named(tmp_path):
+    small_home(tmp_path, {"scripts.yaml": "lock_up:\n  alias:\xa0Lock up\n  sequence: []\n"})
+    assert ["no-break space" in finding.hint for finding in findings(tmp_path)] == [True]

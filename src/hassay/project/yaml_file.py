@@ -79,7 +79,9 @@ def _explain(name: str, text: str, error: yaml.YAMLError) -> tuple[Location, str
     if error.context_mark and any(sign in problem for sign in _UNFINISHED):
         mark = error.context_mark
     hint = "check the indentation, brackets and quotes here and on the line before"
-    if "'\\t'" in problem:
+    if "\N{NO-BREAK SPACE}" in "".join(text.split("\n")[max(0, mark.line - 1) : mark.line + 1]):
+        hint = "replace the no-break space on this line or the one before with an ordinary one"
+    elif "'\\t'" in problem:
         hint = "indent with spaces, not tabs"
     elif "mapping values are not allowed" in problem:
         hint = "quote a value that holds ': ', or correct the indentation"
