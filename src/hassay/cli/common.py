@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -56,6 +57,24 @@ def run_and_print(
         sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
         click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
     return report.exit_status
+
+
+def say(text: str, *, err: bool = False) -> None:
+    from hassay.report.text import printable
+
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    click.echo(printable(text), err=err)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """For commands that print no report: a failure is one message and exit status 2."""
+    try:
+        yield
+    except Exception as error:
+        why = str(error) if isinstance(error, CannotRun) else _describe_crash(error)
+        say(f"hassay: {why}", err=True)
+        sys.exit(2)
 
 
 def _prefix(directory: Path) -> str:

@@ -21,7 +21,7 @@ from hassay.project.nodes import Kind, Location, Node
 from hassay.project.problems import Problem
 from hassay.project.references import References
 from hassay.project.secrets import Secrets
-from hassay.project.settings import SETTINGS_FILE, matching, parse_settings
+from hassay.project.settings import SETTINGS_FILE, Settings, matching, parse_settings
 from hassay.project.sources import Sources
 from hassay.snapshot.id_list import parse_id_list
 from hassay.snapshot.model import load_snapshot
@@ -33,12 +33,14 @@ NO_VERSION = "no Home Assistant version is pinned; set ha_version in hassay.toml
 class Project:
     """Bad input raises CannotRun. Faults in the configuration collect in `sources.problems`."""
 
-    def __init__(self, root: Path, ha_version: str | None = None) -> None:
+    def __init__(
+        self, root: Path, ha_version: str | None = None, settings: Settings | None = None
+    ) -> None:
         self.root = root.resolve()
         if not self.root.is_dir():
             raise CannotRun(f"{root}: there is no such folder")
         self.sources = Sources(self.root)
-        self.settings = parse_settings(self.root, self.sources.optional(SETTINGS_FILE))
+        self.settings = settings or parse_settings(self.root, self.sources.optional(SETTINGS_FILE))
         paths = self.settings.paths
         self.folder = (self.root / paths.config).resolve()
         self.secrets = Secrets(self.sources, self.folder, self.root / paths.secrets)

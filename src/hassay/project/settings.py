@@ -1,6 +1,8 @@
 """hassay.toml."""
 
+import re
 import tomllib
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -38,6 +40,37 @@ class Paths(Strict):
     grafana: list[str] = Field(default=["grafana/*.json"])
 
 
+def _host(text: str) -> str:
+    if not re.fullmatch(r"[^\s-]\S*", text):
+        raise ValueError("write it like root@homeassistant.local or ssh://root@host:22222")
+    return text
+
+
+class GrafanaDeploy(Strict):
+    folder: str | None = None
+    ssh: Annotated[str, AfterValidator(_host)] | None = None
+    url: str | None = None
+    through_ssh: bool = False
+    query: bool = False
+    wait: int = Field(default=60, ge=0, le=3600)
+
+
+class Deploy(Strict):
+    url: str | None = None
+    ssh: Annotated[str, AfterValidator(_host)] | None = None
+    ssh_options: list[str] = Field(default=[])
+    folder: str | None = None
+    include: list[str] = Field(default=[])
+    exclude: list[str] = Field(default=[])
+    check_command: str | None = None
+    restart_command: str | None = None
+    wait: int = Field(default=120, ge=0, le=86_400)
+    timeout: int = Field(default=600, ge=1, le=86_400)
+    confirm_within: int = Field(default=90, ge=3, le=3600)
+    dashboards: dict[str, str] = Field(default={})
+    grafana: GrafanaDeploy = Field(default_factory=GrafanaDeploy)
+
+
 class Settings(Strict):
     ha_version: str | None = None
     runner: Literal["local", "docker"] = "local"
@@ -47,10 +80,11 @@ class Settings(Strict):
     test_timeout: float = Field(default=120, gt=0, le=86_400)
     entities: Entities = Field(default_factory=Entities)
     paths: Paths = Field(default_factory=Paths)
+    deploy: Deploy = Field(default_factory=Deploy)
     rules: dict[str, Literal[Severity, "off"]] = Field(default={})
 
 
-def parse_settings(root: Path, text: str) -> Settings:
+def parse_settings(root: Path, text: str, to_be_written: Collection[str] = ()) -> Settings:
     try:
         settings = Settings.model_validate(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -59,7 +93,7 @@ def parse_settings(root: Path, text: str) -> Settings:
         faults = [f"{SETTINGS_FILE}: {describe(fault, Settings)}" for fault in error.errors()]
         raise CannotRun("\n".join(faults)) from None
     # A default may be absent. A path that the user wrote may not, or a slip would check nothing.
-    for key in sorted(settings.paths.model_fields_set - {"baseline"}):
+    for key in sorted(settings.paths.model_fields_set - {"baseline", *to_be_written}):
         written = getattr(settings.paths, key)
         for path in [written] if isinstance(written, str) else written:
             if not ((root / path).exists() or matching(root, path)):

@@ -1,0 +1,1 @@
+"""Clients for a running Home Assistant, its host's shell, and Grafana."""

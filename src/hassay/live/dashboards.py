@@ -1,0 +1,55 @@
+"""A running home's storage-mode dashboards, by URL path."""
+
+from collections.abc import Collection
+from typing import Any
+
+from hassay.errors import CannotRun
+from hassay.live.home import LiveHome, Refused
+
+DEFAULT = "lovelace"
+Config = dict[str, Any]
+
+
+class Dashboards:
+    def __init__(self, home: LiveHome) -> None:
+        self._home = home
+        self._listed: dict[str, dict[str, Any]] = {}
+
+    def exists(self, url_path: str) -> bool:
+        """As of the last `read`."""
+        return url_path in self._listed or url_path == DEFAULT
+
+    def read(self, url_paths: Collection[str]) -> dict[str, Config | None]:
+        """None for one that does not exist, or has never been saved."""
+        listed = self._home.ask("lovelace/dashboards/list")
+        self._listed = {item["url_path"]: item for item in listed}
+        for url_path in url_paths:
+            if self._listed.get(url_path, {}).get("mode") == "yaml":
+                raise CannotRun(f"/{url_path} is a YAML dashboard, which cannot be saved over")
+        commands = [{"type": "lovelace/config", **_naming(url_path)} for url_path in url_paths]
+        configs = {}
+        for url_path, reply in zip(url_paths, self._home.ask_all(commands), strict=True):
+            if isinstance(reply, Refused) and reply.code != "config_not_found":
+                raise reply
+            configs[url_path] = None if isinstance(reply, Refused) else reply
+        return configs
+
+    def save(self, url_path: str, config: Config | None) -> None:
+        if not self.exists(url_path):
+            title = str((config or {}).get("title") or url_path)
+            self._listed[url_path] = self._home.ask(
+                "lovelace/dashboards/create", url_path=url_path, title=title
+            )
+        if config is None:
+            self._home.ask("lovelace/config/delete", **_naming(url_path))
+        else:
+            self._home.ask("lovelace/config/save", config=config, **_naming(url_path))
+
+    def remove(self, url_path: str) -> None:
+        if item := self._listed.pop(url_path, None):
+            self._home.ask("lovelace/dashboards/delete", dashboard_id=item["id"])
+
+
+def _naming(url_path: str) -> dict[str, str | None]:
+    """No path names the default dashboard in every release."""
+    return {"url_path": None if url_path == DEFAULT else url_path}

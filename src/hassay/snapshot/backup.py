@@ -1,0 +1,83 @@
+"""The stores inside a backup, plain or encrypted. Nothing is unpacked to disk."""
+
+import json
+import posixpath
+import re
+import tarfile
+import zlib
+from pathlib import Path
+from typing import IO, Any
+
+from nacl.exceptions import CryptoError
+from securetar import InvalidPasswordError, SecureTarError, SecureTarFile
+
+from hassay.errors import CannotRun
+from hassay.files import MEGABYTE
+from hassay.snapshot.stored import MAX_STORE_BYTES, STORES, from_stores
+
+_DAMAGE = (tarfile.TarError, SecureTarError, CryptoError, EOFError, ValueError, zlib.error, OSError)
+_CUSTOM = re.compile(r"data/custom_components/([^/]+)/manifest\.json")
+
+
+def read_backup(path: Path, key: str | None) -> dict[str, Any]:
+    if not path.is_file():
+        raise CannotRun(f"{path}: there is no such file")
+    try:
+        with tarfile.open(path) as outer:
+            members = {posixpath.normpath(m.name): m for m in outer.getmembers() if m.isfile()}
+            if "backup.json" not in members:
+                raise CannotRun(f"{path}: it has no backup.json, so it is cut off or no backup")
+            about = json.loads(_read(path, outer, members["backup.json"]))
+            is_compressed = about.get("compressed", True)
+            member = members.get("homeassistant.tar" + ".gz" * is_compressed)
+            inner = outer.extractfile(member) if member else None
+            if inner is None:
+                raise CannotRun(
+                    f"{path}: Home Assistant's settings are not in this backup; "
+                    "it is cut off, or holds only add-ons and folders"
+                )
+            key = _checked_key(path, inner, is_compressed, key) if about.get("protected") else None
+            with SecureTarFile(fileobj=inner, gzip=is_compressed, password=key) as archive:
+                texts, custom = _stores(path, archive)
+    except _DAMAGE:
+        raise CannotRun(f"{path}: this is cut off, damaged, or no Home Assistant backup") from None
+    version = (about.get("homeassistant") or {}).get("version")
+    return from_stores(f"{path}: data/.storage", texts, version, custom)
+
+
+def _checked_key(path: Path, inner: IO[bytes], is_compressed: bool, key: str | None) -> str:
+    if not key:
+        raise CannotRun(f"{path}: it is encrypted; put its encryption key in HA_BACKUP_KEY")
+    try:
+        opens = SecureTarFile(fileobj=inner, gzip=is_compressed, password=key).validate_password()
+    except InvalidPasswordError:
+        opens = False
+    if not opens:
+        raise CannotRun(f"{path}: HA_BACKUP_KEY is not this backup's encryption key")
+    inner.seek(0)
+    return key
+
+
+def _stores(path: Path, archive: tarfile.TarFile) -> tuple[dict[str, bytes], list[str]]:
+    texts, custom = {}, []
+    for member in archive:
+        name = posixpath.normpath(member.name)
+        folder, store = posixpath.split(name)
+        if folder == "data/.storage" and store in STORES:
+            texts[store] = _read(path, archive, member)
+        elif match := _CUSTOM.fullmatch(name):
+            custom.append(match[1])
+    # tarfile takes a cut between two members for the end. A true end is followed by more zeros.
+    source: Any = archive.fileobj
+    if source.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise EOFError
+    while source.read(MEGABYTE):  # to gzip's checksum
+        pass
+    return texts, custom
+
+
+def _read(path: Path, archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
+    if member.size > MAX_STORE_BYTES:
+        raise CannotRun(f"{path}: {member.name} is over {MAX_STORE_BYTES // MEGABYTE} MB")
+    file = archive.extractfile(member) if member.isfile() else None
+    return file.read() if file else b""

@@ -1,0 +1,166 @@
+"""Which states and attributes are safe to commit. Whatever is not listed here is dropped."""
+
+import math
+import re
+from typing import Any
+
+from hassay.domains import ENTITY_ID, domain_of, names
+from hassay.snapshot.privacy import Privacy
+
+UNKNOWN = "unknown"
+# What an entity is, as against how it stands at the moment.
+LISTS = names(
+    """options available_modes available_tones effect_list event_types fan_modes fan_speed_list
+    hvac_modes operation_list preset_modes sound_mode_list supported_color_modes swing_modes
+    swing_horizontal_modes"""
+)
+_LIMITS = names(
+    """supported_features min max step minimum maximum min_temp max_temp target_temp_step
+    min_humidity max_humidity target_humidity_step min_color_temp_kelvin max_color_temp_kelvin
+    percentage_step"""
+)
+_LABELS = names(
+    """friendly_name device_class state_class unit_of_measurement temperature_unit
+    precipitation_unit pressure_unit visibility_unit wind_speed_unit"""
+)
+# These are absent while an entity is unavailable.
+TRAITS = names(
+    """editable auto assumed_state has_date has_time code_arm_required passive radius mode
+    source_type entity_id id"""
+)
+DESCRIPTION = LISTS | _LIMITS | _LABELS
+_READINGS = names(
+    """brightness color_temp_kelvin current_humidity current_position current_temperature
+    current_tilt_position humidity percentage target_temp_high target_temp_low temperature
+    volume_level is_volume_muted oscillating pressure wind_speed cloud_coverage uv_index"""
+)
+_CHOSEN_FROM = {
+    "color_mode": "supported_color_modes",
+    "fan_mode": "fan_modes",
+    "preset_mode": "preset_modes",
+    "swing_mode": "swing_modes",
+}
+_WORDS = names(
+    """on off unavailable idle active paused open opening closed closing playing standby buffering
+    heat cool heat_cool auto dry fan_only cleaning docked returning mowing error recording
+    streaming above_horizon below_horizon ok problem clear-night cloudy exceptional fog hail
+    lightning lightning-rainy partlycloudy pouring rainy snowy snowy-rainy sunny windy
+    windy-variant"""
+)
+_NEUTRAL_BY_DOMAIN = {
+    "alarm_control_panel": "disarmed",
+    "device_tracker": "home",
+    "lock": "locked",
+    "person": "home",
+    "script": "off",
+    "timer": "idle",
+    "zone": "0",
+}
+_WAYS_IN = names("door garage garage_door gate lock opening window")
+_SIGNS_OF_LIFE = names("motion moving occupancy presence")
+# A group, a sensor or a select can repeat a person's, a lock's or an alarm's state.
+_ECHOES = (
+    (re.compile(r"home|not_home|away|vacation|holiday"), "home"),
+    (re.compile(r"(un)?lock(ed|ing)|jammed"), "locked"),
+    (re.compile(r"(dis)?arm(ed|ing)(_\w+)?"), "disarmed"),
+)
+_ABOUT_ABSENCE = re.compile(r"(?<![a-z])(away|holiday|vacation|presence|occupied|armed)(?![a-z])")
+_SENSITIVE = re.compile(
+    r"(?<![a-z])(\w*code|pin|pass\w*|token|secret|key|serial|sn|imei|phone number|account|mpan"
+    r"|lat|latitude|lon|lng|longitude|gps|coordinates?|location|distance)(?![a-z])"
+)
+_CLOCK_OR_DATE = re.compile(r"(\d{4}-\d\d-\d\d)?[ T]?(\d\d:\d\d:\d\d)?")
+_NUMBER = re.compile(r"-?\d{1,12}(\.\d+)?")
+
+
+def clean_state(state: dict[str, Any], privacy: Privacy) -> dict[str, Any]:
+    entity_id, raw = state["entity_id"], state.get("attributes") or {}
+    attributes = describing(raw, privacy)
+    if domain_of(entity_id) != "automation":
+        attributes.pop("id", None)
+    value = _neutral(entity_id, str(state["state"]), attributes)
+    if value is None:
+        value = _reading(entity_id, str(state["state"]), attributes)
+        attributes |= {key: raw[key] for key in _READINGS if _is_number(raw.get(key))}
+        for key, listed in _CHOSEN_FROM.items():
+            if raw.get(key) in attributes.get(listed, ()):
+                attributes[key] = raw[key]
+    return {"entity_id": entity_id, "state": value, "attributes": attributes}
+
+
+def describing(raw: dict[str, Any], privacy: Privacy) -> dict[str, Any]:
+    """Of attributes or capabilities, those that say what an entity is and can do."""
+    kept: dict[str, Any] = {}
+    for key in (DESCRIPTION | TRAITS) & raw.keys():
+        value = raw[key]
+        if key == "entity_id":
+            members = map(str, value if isinstance(value, list) else ())
+            value = [name for name in members if ENTITY_ID.fullmatch(name)]
+            value = [name for name in value if not privacy.hides(name)] or None
+        elif key in LISTS:
+            # A list with a gap would make a check call a true option impossible.
+            is_safe = isinstance(value, list) and all(_is_label(item, privacy) for item in value)
+            value = value if is_safe else None
+        elif key in _LABELS or key == "id":
+            value = value if _is_label(value, privacy) else None
+        elif key in ("mode", "source_type"):
+            value = value if re.fullmatch(r"[a-z_]{1,16}", str(value)) else None
+        elif not _is_number(value):
+            value = None
+        if value is not None:
+            kept[key] = value
+    if "supported_color_modes" in kept:  # a set, in any order
+        kept["supported_color_modes"] = sorted(kept["supported_color_modes"])
+    return kept
+
+
+def may_be_private(name: str, number: Any, unit: Any) -> bool:
+    """Whether a number may be a code, a serial number or a coordinate."""
+    text = str(number).removesuffix(".0")
+    if unit in (None, "", "°") and re.fullmatch(r"\d{4,}|-?\d{1,3}\.\d{4,}", text):
+        return True
+    return bool(_SENSITIVE.search(name.lower().replace("_", " ")))
+
+
+def _neutral(entity_id: str, state: str, attributes: dict[str, Any]) -> str | None:
+    domain, kind = domain_of(entity_id), attributes.get("device_class")
+    if domain in _NEUTRAL_BY_DOMAIN:
+        return _NEUTRAL_BY_DOMAIN[domain]
+    if domain == "binary_sensor" and kind in _WAYS_IN | _SIGNS_OF_LIFE:
+        return "off"
+    if domain == "cover" and kind in _WAYS_IN:
+        return "closed"
+    if domain != "automation" and state in ("on", "off") and _ABOUT_ABSENCE.search(entity_id):
+        return "off"
+    options = attributes.get("options") or None
+    for words, neutral in _ECHOES:
+        if words.fullmatch(state.lower()):
+            if options is None:
+                return neutral
+            return next((str(o) for o in options if str(o).lower() == neutral), str(options[0]))
+    return None
+
+
+def _reading(entity_id: str, state: str, attributes: dict[str, Any]) -> str:
+    domain, unit = domain_of(entity_id), attributes.get("unit_of_measurement")
+    name = f"{entity_id} {attributes.get('friendly_name', '')}"
+    if domain in ("input_text", "text"):
+        return UNKNOWN
+    if state in _WORDS or state in attributes.get("options", attributes.get("operation_list", ())):
+        return state
+    if domain in ("input_datetime", "time", "date"):
+        return state if state and _CLOCK_OR_DATE.fullmatch(state) else UNKNOWN
+    is_quantity = domain in ("counter", "input_number", "number", "todo") or (
+        domain == "sensor" and (unit or "state_class" in attributes or len(state) < 4)
+    )
+    if is_quantity and _NUMBER.fullmatch(state) and not may_be_private(name, state, unit):
+        return state
+    return UNKNOWN
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
+
+
+def _is_label(value: Any, privacy: Privacy) -> bool:
+    return _is_number(value) or (isinstance(value, str) and not privacy.hides(value))

@@ -1,0 +1,46 @@
+"""snapshot.json and entities.txt as text."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from hassay.cache import write_whole
+from hassay.errors import CannotRun
+
+Data = dict[str, Any]
+
+
+def entity_ids(snapshot: Data) -> set[str]:
+    return {item["entity_id"] for part in ("states", "entities") for item in snapshot.get(part, ())}
+
+
+def write_snapshot(snapshot: Data, json_path: Path, list_path: Path) -> None:
+    texts = {
+        json_path: _as_json(snapshot),
+        list_path: "".join(f"{name}\n" for name in sorted(entity_ids(snapshot))),
+    }
+    for path, text in texts.items():
+        try:
+            write_whole(path, text)
+        except OSError as error:
+            raise CannotRun(f"{path}: {error.strerror}") from None
+
+
+def _as_json(snapshot: Data) -> str:
+    """One item a line, so that a diff shows what changed."""
+
+    def dump(value: Any) -> str:
+        if isinstance(value, dict):  # the id leads its line
+            keys = sorted(value, key=lambda key: (key not in ("entity_id", "id"), key))
+            return "{" + ", ".join(f"{dump(key)}: {dump(value[key])}" for key in keys) + "}"
+        return json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+    def spread(part: Any) -> str:
+        if part and isinstance(part, list):
+            return "[\n" + ",\n".join(f"    {dump(item)}" for item in part) + "\n  ]"
+        if part and isinstance(part, dict):
+            lines = (f"    {dump(key)}: {dump(part[key])}" for key in sorted(part))
+            return "{\n" + ",\n".join(lines) + "\n  }"
+        return dump(part)
+
+    return "{\n" + ",\n".join(f'  "{k}": {spread(part)}' for k, part in snapshot.items()) + "\n}\n"
