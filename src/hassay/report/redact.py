@@ -4,16 +4,19 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import fields, is_dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from hassay.credentials import MASK, mask_credentials
 from hassay.project.nodes import Node
-from hassay.project.secrets import Secrets
 
 _T = TypeVar("_T")
 _SHORTEST = 4  # anything shorter is in every other sentence, and masking it would give it away
 # These name a place or a rule, and other programs read them.
 _UNTOUCHED = frozenset({"rule", "severity", "outcome", "file", "pages", "tiers"})
+
+
+class Secrets(Protocol):
+    def values(self) -> Iterable[Node]: ...
 
 
 class Redactor:

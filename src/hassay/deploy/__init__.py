@@ -1,0 +1,1 @@
+"""From a repository to the live home: plan, transfer, activate, roll back."""

@@ -1,0 +1,128 @@
+"""The deploy of Home Assistant's own files."""
+
+import posixpath
+import time
+from collections.abc import Iterator
+
+from hassay.deploy.activation import Activation, plan_activation
+from hassay.deploy.file_plan import FilePlan
+from hassay.deploy.instance import Instance
+from hassay.deploy.payload import Payload, is_protected
+from hassay.deploy.records import About
+from hassay.deploy.session import Session, Stopped
+from hassay.deploy.staging import Stage
+from hassay.deploy.target import Swap
+from hassay.errors import CannotRun
+from hassay.live.web import Unreachable
+
+NOT_ACTIVATED = "Restart Home Assistant yourself; with deploy.restart_command set, hassay would"
+
+
+class ConfigurationPart:
+    def __init__(
+        self, session: Session, stage: Stage, payload: Payload, *, may_write: bool, wait: int | None
+    ) -> None:
+        """`wait` is the time to give runs that are under way, or None to cut them short."""
+        self._session, self._stage, self._payload, self._wait = session, stage, payload, wait
+        self._target = session.target("ha")
+        self._status = session.settled(self._target, may_write=may_write)
+        self._folders = payload.included_folders()
+        self._plan = FilePlan(
+            self._target,
+            session.repository,
+            payload.files,
+            payload.name_of,
+            strays=set(filter(self._is_stray, self._target.yaml_files(sorted(self._folders)))),
+            is_excluded=payload.is_excluded,
+        )
+        self.edits = self._plan.edits
+        self._activation = self._plan_activation()
+
+    def __bool__(self) -> bool:
+        return bool(self._plan or self._activation)
+
+    def describe(self) -> Iterator[str]:
+        yield f"Configuration, to {self._target}:"
+        yield from (f"  {line}" for line in self._plan.describe())
+        yield f"  then {self._activation}" if self else "  nothing to change"
+        folders = tuple(f"{self._payload.name_of(folder)}/" for folder in self._folders)
+        for name in self._session.repository.untracked():
+            if name.endswith(".yaml") and name.startswith(folders):
+                yield f"  not sent, since git does not track it: {name}"
+
+    def apply(self) -> None:
+        if not self:
+            self._plan.record_only()
+            return
+        activation, instance = self._activation, Instance(self._session, self._target, self._status)
+        instance.note_how_it_stands()
+        about = About(
+            batch=self._stage.batch,
+            time=time.time(),
+            reloads=activation.reloads,
+            restarts=bool(activation.restart_for),
+        )
+        with self._target.swapped(self._plan.changes(), about.encoded()) as swap:
+            self._session.say("The new files are in place")
+            try:
+                is_active = self._bring_into_use(swap, instance)
+            except (Stopped, CannotRun) as error:
+                self._session.say(str(error))
+                if self._session.trouble and swap.is_activating and isinstance(error, Unreachable):
+                    # It did not run with the old files either, and these passed the gate.
+                    swap.keep(is_activated=True)
+                    raise Stopped("The new files stay, but the repair is not verified") from None
+                raise Stopped(self._undo(swap, instance)) from None
+            except KeyboardInterrupt:
+                raise Stopped(f"Interrupted. {self._undo(swap, instance)}") from None
+            swap.keep(is_activated=is_active)
+            self._target.release(is_activated=is_active)
+        if not is_active:
+            raise Stopped(f"The files are deployed, but not in use. {NOT_ACTIVATED}")
+
+    def _bring_into_use(self, swap: Swap, instance: Instance) -> bool:
+        instance.check()
+        if self._activation:
+            if self._wait is not None:
+                instance.wait_for_runs(self._activation, self._wait)
+            swap.begin_activation()
+        if not instance.activate(self._activation):
+            if self._session.trouble:
+                return False
+            raise Stopped("Home Assistant stopped answering")
+        instance.verify(self._activation, self._stage.project.inventory.defined)
+        return True
+
+    def _undo(self, swap: Swap, instance: Instance) -> str:
+        if note := swap.undo():
+            self._session.say(note)
+        outcome, is_active = "The previous files are back", False
+        if swap.is_activating:
+            self._session.say(outcome)
+            try:
+                if is_active := instance.activate(self._activation):
+                    instance.wait_until_running()
+                outcome = "Rolled back" if is_active else f"{outcome}. {NOT_ACTIVATED}"
+            except (Stopped, CannotRun) as error:
+                outcome = f"{outcome}, but are not in use: {error}"
+        self._target.release(is_activated=is_active)
+        return outcome
+
+    def _is_stray(self, path: str) -> bool:
+        """A file that git ignores, or that hassay.toml excludes, is the target's on purpose."""
+        payload = self._payload
+        is_hidden = any(step.startswith(".") for step in path.split(posixpath.sep))
+        if path in payload.files or is_hidden or is_protected(path) or payload.is_excluded(path):
+            return False
+        return not self._session.repository.ignores(payload.name_of(path))
+
+    def _plan_activation(self) -> Activation:
+        if self._session.trouble:
+            return Activation(restart_for=["the repair"])
+        activation = Activation()
+        if self._plan:
+            old = self._stage.as_it_was(self._plan.live)
+            activation = plan_activation(old, self._stage.project, self._payload, self._plan.live)
+        if "unactivated" in self._status:
+            activation.restart_for.append("files that an earlier deploy left unloaded")
+        return activation

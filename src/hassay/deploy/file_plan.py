@@ -1,0 +1,84 @@
+"""What a deploy would change in one folder of the target."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+
+from hassay.deploy import records
+from hassay.deploy.edits import Edit, plain_lines
+from hassay.deploy.payload import File, is_protected
+from hassay.deploy.records import RECORD, Record
+from hassay.deploy.repository import Repository
+from hassay.deploy.target import Change, Target, checksum
+
+
+class FilePlan:
+    def __init__(
+        self,
+        target: Target,
+        repository: Repository,
+        files: Mapping[str, File],
+        name_of: Callable[[str], str],
+        *,
+        strays: Collection[str] = (),
+        is_excluded: Callable[[str], bool] = lambda _: False,
+    ) -> None:
+        """`strays` are files that only the target has, and that would be loaded with the rest."""
+        self.target, self._repository, self._files = target, repository, files
+        self._before = records.load(target, RECORD, Record) or Record()
+        sums = {path: checksum(file.content) for path, file in files.items()}
+        self._record = Record(revision=repository.revision, checksums=sums)
+        self._record_path = f"{target.state}/{RECORD}"
+        known = self._before.checksums
+        dropped = {
+            p for p in known.keys() - files.keys() if not (is_protected(p) or is_excluded(p))
+        }
+        paths = sorted({*files, *dropped, *strays})
+        self._sums = target.checksums([*paths, self._record_path])
+        differing = [path for path in paths if self._sums[path] != sums.get(path)]
+        self.live = target.fetch(differing)  # the target's version of each file that would change
+        self.edits = []
+        for path in differing:
+            if self._sums[path] != known.get(path):
+                edit = self._edit(path, files[path].name if path in files else name_of(path))
+                if (path in strays and path not in known) or not self._is_taken_in(edit):
+                    self.edits.append(edit)
+
+    def __bool__(self) -> bool:
+        return bool(self.live)
+
+    def describe(self) -> Iterator[str]:
+        for path, content in self.live.items():
+            verb = "remove" if path not in self._files else "add" if content is None else "change"
+            yield f"{verb} {path}"
+
+    def changes(self) -> Iterator[Change]:
+        """The record is swapped with the files, so that it is undone with them."""
+        for path in self.live:
+            file = self._files.get(path)
+            yield Change(
+                path,
+                self._sums[path],
+                file.content if file else None,
+                bool(file and file.is_executable),
+            )
+        yield Change(self._record_path, self._sums[self._record_path], self._record.encoded())
+
+    def record_only(self) -> None:
+        """The target has these bytes already. Later edits are judged against them."""
+        if self._record.checksums != self._before.checksums:
+            self.target.write_state(RECORD, self._record.encoded())
+
+    def _edit(self, path: str, name: str) -> Edit:
+        known = self._before.checksums.get(path)
+        ours = self._files[path].content if path in self._files else None
+        candidates = [ours]
+        if known and (then := self._repository.content(self._before.revision, name)) is not None:
+            candidates += [then, plain_lines(then).replace(b"\n", b"\r\n")]
+        deployed = next((c for c in candidates if c is not None and checksum(c) == known), None)
+        sides = (side and plain_lines(side) for side in (ours, self.live[path], deployed))
+        return Edit(name, next(sides), next(sides), next(sides), known is not None)
+
+    def _is_taken_in(self, edit: Edit) -> bool:
+        if edit.deployed is not None and edit.deployed == edit.live:
+            return True
+        since = self._before.revision
+        return edit.is_taken_in(self._repository, since, lambda c: plain_lines(c) == edit.live)

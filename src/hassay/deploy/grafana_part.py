@@ -1,0 +1,95 @@
+"""The deploy of Grafana's dashboards to the folder that it provisions them from."""
+
+import codecs
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import PurePosixPath
+
+from hassay.deploy.file_plan import FilePlan
+from hassay.deploy.grafana_checks import find_grafana, verify
+from hassay.deploy.payload import File, read_file
+from hassay.deploy.records import About
+from hassay.deploy.session import Session, Stopped
+from hassay.deploy.staging import Stage
+from hassay.errors import CannotRun
+from hassay.project.project import Project
+from hassay.project.settings import matching
+from hassay.report.formats import render
+from hassay.report.model import Report
+
+_POLL_SECONDS = 1
+
+
+def grafana_files(project: Project) -> dict[str, File]:
+    """By path in the provisioning folder. Subfolders are kept, as Grafana can make them its own."""
+    files: dict[str, File] = {}
+    for pattern in project.settings.paths.grafana:
+        for path in matching(project.root, pattern):
+            file = read_file(project, path)
+            place = path.relative_to(project.root / _top(pattern)).as_posix()
+            # The gate reads past a byte order mark. Grafana does not.
+            files.setdefault(
+                place, replace(file, content=file.content.removeprefix(codecs.BOM_UTF8))
+            )
+            if files[place].name != file.name:
+                raise CannotRun(f"{files[place].name} and {file.name} would be one file in Grafana")
+    return files
+
+
+def _top(pattern: str) -> PurePosixPath:
+    folders = PurePosixPath(pattern).parent.parts
+    return PurePosixPath(*takewhile(lambda step: not set(step) & set("*?["), folders))
+
+
+class GrafanaPart:
+    def __init__(
+        self, session: Session, stage: Stage, files: dict[str, File], *, may_write: bool
+    ) -> None:
+        self._session, self._stage, self._settings = session, stage, session.deploy.grafana
+        self._target = session.target("grafana")
+        session.settled(self._target, may_write=may_write)
+        self._grafana = find_grafana(self._settings, lambda: self._target.shell)
+        if self._grafana:
+            self._grafana.datasources()  # a wrong token is better found before anything is sent
+        top = _top(next(iter(session.settings.paths.grafana), ""))
+        self._plan = FilePlan(self._target, session.repository, files, lambda path: str(top / path))
+        self.edits = self._plan.edits
+
+    def __bool__(self) -> bool:
+        return bool(self._plan)
+
+    def describe(self) -> Iterator[str]:
+        yield f"Grafana, to {self._target}:"
+        yield from (f"  {line}" for line in [*self._plan.describe()] or ["nothing to change"])
+
+    def apply(self) -> None:
+        if not self:
+            self._plan.record_only()
+            return
+        about = About(batch=self._stage.batch, time=time.time())
+        with self._target.swapped(self._plan.changes(), about.encoded()) as swap:
+            self._session.say("Grafana's new files are in place")
+            try:
+                report = self._verify() if self._stage.project.grafana else Report()
+                outcome, has_failed = render(report, "terminal"), bool(report.exit_status)
+            except CannotRun as error:
+                outcome, has_failed = str(error), True
+            self._session.say(outcome)
+            if has_failed:
+                note = swap.undo()
+            else:
+                swap.keep(is_activated=True)
+            self._target.release(is_activated=True)
+        if has_failed:
+            raise Stopped(f"Grafana's previous files are back. {note}".strip())
+
+    def _verify(self) -> Report:
+        """Grafana looks at its folder only every so often."""
+        deadline = time.monotonic() + self._settings.wait
+        while True:
+            report = verify(self._stage.project, self._grafana, query=self._settings.query)
+            if not report.exit_status or time.monotonic() > deadline:
+                return report
+            time.sleep(_POLL_SECONDS)

@@ -1,0 +1,154 @@
+"""The live instance during a deploy: check, wait, activate, verify."""
+
+import re
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Any
+
+from hassay.deploy.activation import ROUTINE_DOMAINS, Activation
+from hassay.deploy.session import Session, Stopped
+from hassay.deploy.target import Target
+from hassay.domains import domain_of
+from hassay.errors import CannotRun
+from hassay.live.home import LiveHome, Refused, ailment
+from hassay.live.shell import ShellFailed
+from hassay.live.web import Unreachable
+from hassay.wording import some
+
+_POLL_SECONDS = 0.5
+
+
+class Instance:
+    """It uses Home Assistant's API where that answers, and the target's commands otherwise."""
+
+    def __init__(self, session: Session, target: Target, status: Collection[str]) -> None:
+        self._session, self._target, self._status = session, target, status
+        self._home, self._settings = session.home, session.deploy
+        self._warnings: set[str] | None = None
+        self._unavailable: set[str] = set()
+
+    def note_how_it_stands(self) -> None:
+        """Faults that the home has already are not this deploy's."""
+        if self._home and not self._session.trouble:
+            result = self._home.check_config(self._settings.timeout)
+            self._warnings = None if result.get("errors") else set(_warnings(result))
+            self._unavailable = {s["entity_id"] for s in _routines(self._home) if _is_down(s)}
+
+    def check(self) -> None:
+        if self._home and self._session.config:
+            result = self._home.check_config(self._settings.timeout)
+            # Home Assistant only warns of an integration that it will refuse to set up.
+            found, known = _warnings(result), self._warnings
+            new = [] if known is None else [found[key] for key in found.keys() - known]
+            if faults := result.get("errors") or "\n".join(new):
+                raise Stopped(f"The target's configuration check failed:\n{faults}")
+        elif "can-check" in self._status:
+            try:
+                self._target.run("check", self._settings.check_command or "")
+            except ShellFailed as error:
+                raise Stopped(f"The target's configuration check failed:\n{error.output}") from None
+        else:
+            self._session.say("skipped: the target's own check: set deploy.check_command")
+            return
+        self._session.say("The target's configuration check passed")
+
+    def wait_for_runs(self, activation: Activation, seconds: int) -> None:
+        if not self._home or self._session.trouble:
+            return
+        deadline, announced = time.monotonic() + seconds, False
+        while busy := [
+            state["entity_id"]
+            for state in _routines(self._home)
+            if state["attributes"].get("current") and activation.cuts_short(state["entity_id"])
+        ]:
+            if time.monotonic() >= deadline:
+                raise Stopped(
+                    f"Still running after {seconds} s, and would be cut short: {some(busy, 20)}.\n"
+                    "Deploy later, give --wait more time, or give --interrupt."
+                )
+            if not announced:
+                self._session.say(f"Waiting up to {seconds} s for {some(busy, 20)}")
+                announced = True
+            time.sleep(_POLL_SECONDS * 2)
+
+    def activate(self, activation: Activation) -> bool:
+        """False where there is no way to do it from here."""
+        home = self._home if self._answers() else None
+        if not activation:
+            return True
+        if home and not activation.restart_for:
+            self._session.say(f"Calling {activation}")
+            for action in activation.reloads:
+                home.call(action, self._settings.timeout)
+            return True
+        if home:
+            self._session.say("Restarting Home Assistant")
+            try:
+                home.restart(self._settings.timeout)
+                return True
+            except Refused:
+                # It will not restart into files that fail its check, as restored ones may.
+                if "can-restart" not in self._status or not self._session.trouble:
+                    raise
+        if "can-restart" not in self._status:
+            return False
+        self._session.say("Restarting Home Assistant with the target's command")
+        self._target.run("restart", self._settings.restart_command or "")
+        return True
+
+    def wait_until_running(self) -> dict[str, Any] | None:
+        """Its configuration, or None where there is no URL and token to ask with."""
+        deadline = time.monotonic() + self._settings.timeout
+        while self._home:
+            with suppress(Unreachable):
+                config = self._home.config()
+                if config.get("state") == "RUNNING":
+                    if problem := ailment(config):
+                        raise Stopped(f"Home Assistant {problem}")
+                    return config
+            if time.monotonic() > deadline:
+                raise Unreachable(f"Home Assistant is not running after {self._settings.timeout} s")
+            time.sleep(_POLL_SECONDS)
+        return None
+
+    def verify(self, activation: Activation, defined: Collection[str]) -> None:
+        """`defined` holds the ids of the entities that the new configuration makes."""
+        config = self.wait_until_running()
+        if not self._home or config is None:
+            self._session.say("skipped: verification: it needs the home's URL and HA_TOKEN")
+            return
+        if not self._session.trouble:
+            loaded = set(self._session.config["components"] if self._session.config else ())
+            expected = activation.domains & (loaded | activation.added)
+            if missing := sorted(expected - set(config["components"])):
+                raise Stopped(f"Home Assistant could not set up {some(missing)}")
+            # One that the change deletes lingers, as unavailable and restored.
+            down = {
+                state["entity_id"]
+                for state in _routines(self._home)
+                if _is_down(state)
+                and (state["entity_id"] in defined or not state["attributes"].get("restored"))
+            }
+            if newly := sorted(down - self._unavailable):
+                raise Stopped(f"Newly unavailable: {some(newly, 20)}")
+        self._session.say("Home Assistant is running")
+
+    def _answers(self) -> bool:
+        with suppress(CannotRun):
+            return self._home is not None and bool(self._home.config())
+        return False
+
+
+def _routines(home: LiveHome) -> list[dict[str, Any]]:
+    return [s for s in home.ask("get_states") if domain_of(s["entity_id"]) in ROUTINE_DOMAINS]
+
+
+def _is_down(state: dict[str, Any]) -> bool:
+    return bool(state["state"] == "unavailable")
+
+
+def _warnings(result: dict[str, Any]) -> dict[str, str]:
+    """By their text without the place, which an edit above them moves."""
+    lines = (result.get("warnings") or "").splitlines()
+    return {re.sub(r" at [^,]+, line \d+", "", line): line for line in lines}

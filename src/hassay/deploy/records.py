@@ -1,0 +1,63 @@
+"""What hassay remembers on the target about the deploys that it made."""
+
+import json
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from hassay.deploy.target import Target
+from hassay.errors import CannotRun
+
+FORMAT = 1
+RECORD = "record.json"
+ABOUT = "last/about.json"
+
+
+class Stored(BaseModel):
+    format: int = FORMAT
+
+    def encoded(self) -> bytes:
+        return json.dumps(self.model_dump(), indent=1).encode()
+
+
+class Record(Stored):
+    """The checksum of each file or dashboard as it was last deployed."""
+
+    revision: str | None = None
+    checksums: dict[str, str] = {}
+
+
+class About(Stored):
+    """One part's latest deploy. Parts deployed from the same bytes share a `batch`."""
+
+    batch: str
+    time: float
+    is_rollback: bool = False
+    reloads: list[str] = []
+    restarts: bool = False
+
+
+class DashboardRecord(Record):
+    about: About | None = None
+    before: Record = Record()
+    # What each changed dashboard held. It is written first, so an unfinished deploy can be undone.
+    replaced: dict[str, dict[str, Any] | None] = {}
+    created: list[str] = []
+    is_finished: bool = True
+
+
+_S = TypeVar("_S", bound=Stored)
+
+
+def load(target: Target, name: str, kind: type[_S]) -> _S | None:
+    content = target.read_state(name)
+    if content is None:
+        return None
+    place = f"{target}/{target.state}/{name}"
+    try:
+        data = json.loads(content)
+        if data["format"] != FORMAT:
+            raise CannotRun(f"{place} has format {data['format']}; update hassay")
+        return kind.model_validate(data)
+    except (ValidationError, ValueError, KeyError, TypeError):
+        raise CannotRun(f"{place} is damaged; remove it to start as on a first deploy") from None

@@ -1,0 +1,81 @@
+"""What git knows about the user's files. Names are relative to the folder that hassay runs in."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hassay.errors import CannotRun
+
+
+def git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    try:
+        command = ["git", "--literal-pathspecs", "--no-optional-locks", *arguments]
+        return subprocess.run(command, cwd=folder, capture_output=True, check=False)
+    except FileNotFoundError:
+        raise CannotRun("git is not installed") from None
+
+
+class Repository:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        if not self.root.is_dir():
+            raise CannotRun(f"{root}: there is no such folder")
+
+    @cached_property
+    def tracked(self) -> list[str]:
+        return self._names("ls-files", "-z", "--recurse-submodules")
+
+    @cached_property
+    def revision(self) -> str | None:
+        return self.resolve("HEAD")
+
+    def resolve(self, name: str) -> str | None:
+        options = ("--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+        return git(self.root, "rev-parse", *options).stdout.decode().strip() or None
+
+    def untracked(self) -> list[str]:
+        return self._names("ls-files", "-z", "--others", "--exclude-standard")
+
+    def changed_since(self, revision: str) -> list[str]:
+        """Uncommitted changes included."""
+        return self._names(
+            "diff", "-z", "--name-only", "--no-renames", "--relative", revision, "--"
+        )
+
+    def ignores(self, name: str) -> bool:
+        command = ["git", "check-ignore", "--quiet", "--", f"./{name}"]
+        return subprocess.run(command, cwd=self.root, capture_output=True).returncode == 0
+
+    def content(self, revision: str | None, name: str) -> bytes | None:
+        if not (commit := revision and self.resolve(revision)):
+            return None
+        shown = git(self.root, "cat-file", "blob", f"{commit}:./{name}")
+        return None if shown.returncode else shown.stdout
+
+    def versions(self, name: str, since: str | None) -> Iterator[bytes]:
+        """What the file has held, newest first: after a revision, or ever."""
+        start = since and self.resolve(since)
+        span = f"{start}..HEAD" if start else "HEAD"
+        commits = git(self.root, "rev-list", "--full-history", span, "--", name).stdout.split()
+        contents = (self.content(commit.decode(), name) for commit in commits)
+        return (content for content in contents if content is not None)
+
+    def _names(self, *arguments: str) -> list[str]:
+        done = git(self.root, *arguments)
+        if done.returncode:
+            problem = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+            raise CannotRun(f"{self.root}: only files that git tracks are deployed: {problem}")
+        return [os.fsdecode(name) for name in done.stdout.split(b"\0") if name]
+
+
+def merge(ours: bytes, base: bytes, theirs: bytes) -> tuple[bytes, bool]:
+    """Both sides' changes, and whether they merged without a conflict."""
+    with TemporaryDirectory() as folder:
+        sides = {"repository": ours, "deployed": base, "live": theirs}
+        for name, content in sides.items():
+            Path(folder, name).write_bytes(content)
+        done = git(Path(folder), "merge-file", "--stdout", *sides)
+    return (ours, False) if done.returncode > 127 else (done.stdout, done.returncode == 0)

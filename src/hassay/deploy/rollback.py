@@ -1,0 +1,147 @@
+"""`hassay deploy --rollback`: the target's own copies go back, with no gate."""
+
+import time
+from collections.abc import Collection
+
+from hassay.deploy import records
+from hassay.deploy.activation import Activation
+from hassay.deploy.configuration_part import NOT_ACTIVATED
+from hassay.deploy.instance import Instance
+from hassay.deploy.lovelace_part import fingerprint, put_back
+from hassay.deploy.records import ABOUT, RECORD, About, DashboardRecord
+from hassay.deploy.session import PARTS, Session, Stopped
+from hassay.deploy.target import Change, Target
+from hassay.errors import CannotRun
+from hassay.live.dashboards import Dashboards
+from hassay.wording import some
+
+
+def roll_back(
+    session: Session, only: Collection[str], overwrite: Collection[str], dry_run: bool
+) -> None:
+    try:
+        session.find_home()
+    except CannotRun as error:  # a lost token must not stand in the way
+        session.home, session.trouble = None, str(error)
+    if session.config is None:
+        session.home = None
+    session.read_secrets(None)
+    parts = only or [part for part in PARTS if part != "grafana" or session.deploy.grafana.folder]
+    targets = {part: session.target(part) for part in PARTS if part in parts}
+    statuses = {part: session.settled(t, may_write=not dry_run) for part, t in targets.items()}
+    # A deploy that broke off was the last one. The one before it stays.
+    if cut_off := [part for part in targets if "cut-off" in statuses[part]]:
+        for part in () if dry_run else cut_off:
+            causes = ["the rollback"] if "unactivated" in statuses[part] else []
+            _activate(session, targets[part], statuses[part], Activation(restart_for=causes))
+            targets[part].run("acknowledge")
+        session.say(
+            "The last deploy broke off, and is undone. --rollback again undoes the one before"
+        )
+        return
+    latest = {part: about for part, target in targets.items() if (about := _latest(target))}
+    if not latest:
+        raise CannotRun("there is no deploy to undo")
+    batch = max(latest.values(), key=lambda about: about.time).batch
+    due = {
+        p: about for p, about in latest.items() if about.batch == batch and not about.is_rollback
+    }
+    if not due:
+        raise CannotRun("the last deploy is undone already; for an older state, deploy its commit")
+    for part, about in due.items():
+        if part == "lovelace":
+            continue
+        _undo_files(session, targets[part], statuses[part], about, overwrite, dry_run)
+    if "lovelace" in due:  # last, since they may need Home Assistant to have come back
+        _undo_dashboards(session, targets["lovelace"], overwrite, dry_run)
+    session.say("Dry run: nothing was changed" if dry_run else "Rolled back")
+
+
+def _latest(target: Target) -> About | None:
+    if target.part == "lovelace":
+        record = records.load(target, RECORD, DashboardRecord)
+        return record.about if record else None
+    return records.load(target, ABOUT, About)
+
+
+def _undo_files(
+    session: Session,
+    target: Target,
+    status: set[str],
+    about: About,
+    overwrite: Collection[str],
+    dry_run: bool,
+) -> None:
+    entries = list(target.last_journal())
+    own = [entry for entry in entries if not entry.path.startswith(".hassay/")]
+    live = target.checksums(entry.path for entry in entries)
+    _respect([e.path for e in own if live[e.path] not in (e.old, e.new)], overwrite)
+    session.say(f"Undoing on {target}:")
+    for entry in own:
+        session.say(f"  {'restore' if entry.old else 'remove'} {entry.path}")
+    if dry_run:
+        return
+    backups = target.fetch(entry.backup for entry in entries if entry.old)
+    if None in backups.values():
+        raise CannotRun(f"{target}: the copies in {target.state}/last are incomplete")
+    changes = [
+        Change(e.path, live[e.path], backups.get(e.backup), e.was_executable) for e in entries
+    ]
+    restarts = target.part == "ha" and (
+        about.restarts or session.trouble or "unactivated" in status
+    )
+    activation = Activation(about.reloads, ["the rollback"] if restarts else [])
+    undone = about.model_copy(update={"is_rollback": True, "time": time.time()})
+    with target.swapped(changes, undone.encoded()) as swap:
+        if activation:
+            swap.begin_activation()
+        swap.keep(is_activated=not activation)
+        _activate(session, target, status, activation)
+
+
+def _activate(session: Session, target: Target, status: set[str], activation: Activation) -> None:
+    instance, is_active = Instance(session, target, status), False
+    try:
+        is_active = instance.activate(activation)
+        if is_active and activation:
+            instance.wait_until_running()
+    except (CannotRun, Stopped) as error:
+        raise Stopped(f"The previous files are back, but are not in use: {error}") from None
+    finally:
+        target.release(is_activated=is_active)
+    if not is_active:
+        raise Stopped(f"The previous files are back. {NOT_ACTIVATED}")
+
+
+def _undo_dashboards(
+    session: Session, target: Target, overwrite: Collection[str], dry_run: bool
+) -> None:
+    record = records.load(target, RECORD, DashboardRecord) or DashboardRecord()
+    if session.trouble and session.home:
+        session.find_home()
+    if not session.home or session.trouble:
+        raise Stopped(
+            f"The dashboards are not undone: {session.trouble}\n"
+            "Once Home Assistant answers, run `hassay deploy --rollback` again."
+        )
+    dashboards = Dashboards(session.home)
+    edited = [
+        f"/{url}"
+        for url, live in dashboards.read(record.replaced).items()
+        if live != record.replaced[url] and fingerprint(live) != record.checksums.get(url)
+    ]
+    _respect(edited, overwrite)
+    session.say(f"Undoing dashboards: {', '.join(f'/{url}' for url in record.replaced)}")
+    if not dry_run:
+        put_back(dashboards, record)
+        about = record.about and record.about.model_copy(update={"is_rollback": True})
+        undone = DashboardRecord(about=about, **record.before.model_dump())
+        target.write_state(RECORD, undone.encoded())
+
+
+def _respect(edited: list[str], overwrite: Collection[str]) -> None:
+    if edited := [name for name in edited if name not in overwrite]:
+        raise Stopped(
+            f"Edited on the target since the deploy: {some(edited, 20)}\n"
+            "`hassay deploy --pull` takes the edits in, and --overwrite NAME discards one."
+        )

@@ -1,0 +1,1 @@
+"""`hassay init`: the files that put a repository under test and CI."""

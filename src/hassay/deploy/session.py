@@ -1,0 +1,117 @@
+"""What every step of a deploy shares: the repository, the target, the home, and the output."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from hassay.credentials import MASK
+from hassay.deploy.live_secrets import LiveSecrets
+from hassay.deploy.payload import Payload
+from hassay.deploy.repository import Repository
+from hassay.deploy.target import Target
+from hassay.errors import CannotRun
+from hassay.live.home import LiveHome, NotConfigured, ailment
+from hassay.live.shell import CREDENTIALS, Shell, open_shell
+from hassay.live.web import Unreachable
+from hassay.project.settings import SETTINGS_FILE, parse_settings
+from hassay.project.sources import Sources
+from hassay.report.redact import Redactor
+
+PARTS = ("ha", "lovelace", "grafana")
+
+
+class Stopped(Exception):
+    """The deploy found a problem, as against being unable to run."""
+
+
+class Session:
+    def __init__(self, root: Path, output: Callable[[str], None], stack: ExitStack) -> None:
+        self.repository = Repository(root)
+        root = self.repository.root
+        self.settings = parse_settings(root, Sources(root).optional(SETTINGS_FILE))
+        self.deploy = self.settings.deploy
+        self._output, self._stack = output, stack
+        self._redactors: list[Redactor] = []
+        self.home: LiveHome | None = None  # set where there is a URL and a token
+        self.config: dict[str, Any] | None = None  # set where the home answers
+        self.trouble: str | None = None  # why the home's API cannot be relied on
+
+    def say(self, text: str) -> None:
+        self._output(self.masked(text))
+
+    def masked(self, text: str) -> str:
+        for value in filter(None, (os.environ.get(name, "").strip() for name in CREDENTIALS)):
+            text = text.replace(value, MASK)
+        for redactor in self._redactors:
+            text = redactor.text(text)
+        return text
+
+    def read_secrets(self, payload: Payload | None) -> LiveSecrets:
+        """Home Assistant's messages quote secrets, so they are masked from here on."""
+        secrets = LiveSecrets(self.target("ha"), payload)
+        self._redactors.append(Redactor(secrets))
+        return secrets
+
+    def find_home(self) -> None:
+        try:
+            self.home = LiveHome.find(None, self.deploy.url)
+            self.config = self.home.config()
+        except (NotConfigured, Unreachable) as error:
+            self.trouble = str(error)
+        else:
+            problem = ailment(self.config)
+            self.trouble = problem and f"{self.home.url} {problem}"
+
+    def shell(self, part: str) -> Shell:
+        host = os.environ.get("HA_SSH", "").strip() or self.deploy.ssh
+        if part == "grafana":
+            host = self.deploy.grafana.ssh or host
+        return self._stack.enter_context(open_shell(host, self.deploy.ssh_options))
+
+    def target(self, part: str) -> Target:
+        shell = self.shell(part)
+        key, folder = "deploy.folder", self.deploy.folder or ("/config" if shell.host else None)
+        if part == "grafana":
+            key, folder = "deploy.grafana.folder", self.deploy.grafana.folder
+        if not folder:
+            wanted = key if part == "grafana" else f"deploy.ssh (or HA_SSH), or a local {key}"
+            raise CannotRun(f"{SETTINGS_FILE}: there is nowhere to deploy to; set {wanted}")
+        if not shell.host:
+            path = (self.repository.root / Path(folder).expanduser()).resolve()
+            if path in (self.repository.root, self.repository.root / self.settings.paths.config):
+                raise CannotRun(f"{SETTINGS_FILE}: {key} is the repository itself")
+            folder = str(path)
+        elif not folder.startswith("/"):
+            raise CannotRun(f"{SETTINGS_FILE}: {key} must start with /, as /config does")
+        return Target(shell, folder, part, self.deploy)
+
+    def settled(self, target: Target, *, may_write: bool) -> set[str]:
+        """The target's status, once whatever an earlier deploy left open is dealt with."""
+        status = target.status()
+        if "busy" in status:
+            raise CannotRun(
+                f"{target}: another deploy is under way. If it was cut off, the target undoes it "
+                f"within {self.deploy.confirm_within} s."
+            )
+        if "abandoned" in status:
+            if not may_write:
+                raise CannotRun(f"{target}: a deploy broke off; deploy or --rollback clears it up")
+            notes = target.run("recover").decode(errors="replace")
+            self.say(f"Cleared up a deploy that broke off. {notes}".strip())
+            return target.status()
+        return status
+
+
+@contextmanager
+def open_session(root: Path, output: Callable[[str], None]) -> Iterator[Session]:
+    with ExitStack() as stack:
+        session = Session(root, output, stack)
+        try:
+            yield session
+        except (CannotRun, Stopped) as error:
+            kind = Stopped if isinstance(error, Stopped) else CannotRun
+            raise kind(session.masked(str(error))) from None
