@@ -90,7 +90,7 @@ class ConfigurationPart:
             if self._session.trouble:
                 return False
             raise Stopped("Home Assistant stopped answering")
-        instance.verify(self._activation, self._stage.project.inventory.defined)
+        instance.verify(self._activation, self._stage.project.inventory)
         return True
 
     def _undo(self, swap: Swap, instance: Instance) -> str:

@@ -14,6 +14,7 @@ from hassay.errors import CannotRun
 from hassay.live.home import LiveHome, Refused, ailment
 from hassay.live.shell import ShellFailed
 from hassay.live.web import Unreachable
+from hassay.project.inventory import Inventory
 from hassay.wording import some
 
 _POLL_SECONDS = 0.5
@@ -112,8 +113,7 @@ class Instance:
             time.sleep(_POLL_SECONDS)
         return None
 
-    def verify(self, activation: Activation, defined: Collection[str]) -> None:
-        """`defined` holds the ids of the entities that the new configuration makes."""
+    def verify(self, activation: Activation, inventory: Inventory) -> None:
         config = self.wait_until_running()
         if not self._home or config is None:
             self._session.say("skipped: verification: it needs the home's URL and HA_TOKEN")
@@ -123,10 +123,13 @@ class Instance:
             expected = activation.domains & (loaded | activation.added)
             if missing := sorted(expected - set(config["components"])):
                 raise Stopped(f"Home Assistant could not set up {some(missing)}")
+            states, defined = _routines(self._home), inventory.defined
+            if activation.restart_for or "automation.reload" in activation.reloads:
+                _require_present(inventory, states)
             # One that the change deletes lingers, as unavailable and restored.
             down = {
                 state["entity_id"]
-                for state in _routines(self._home)
+                for state in states
                 if _is_down(state)
                 and (state["entity_id"] in defined or not state["attributes"].get("restored"))
             }
@@ -142,6 +145,22 @@ class Instance:
 
 def _routines(home: LiveHome) -> list[dict[str, Any]]:
     return [s for s in home.ask("get_states") if domain_of(s["entity_id"]) in ROUTINE_DOMAINS]
+
+
+def _require_present(inventory: Inventory, states: list[dict[str, Any]]) -> None:
+    live_ids = {state["attributes"].get("id") for state in states}
+    disabled = {name for name, entry in inventory.registry.items() if entry.get("disabled_by")}
+    absent = [
+        entity_id
+        for entity_id, definition in inventory.defined.items()
+        if definition.domain == "automation" and entity_id not in disabled
+        if definition.unique_id and not definition.node["id"].secret
+        if definition.unique_id not in live_ids
+    ]
+    if absent:
+        raise Stopped(
+            f"Home Assistant did not load {some(absent)}. Is deploy.folder this home's folder?"
+        )
 
 
 def _is_down(state: dict[str, Any]) -> bool:

@@ -14,6 +14,7 @@ from hassay.deploy.payload import Payload
 from hassay.deploy.session import PARTS, Session, Stopped
 from hassay.deploy.staging import Stage, staged
 from hassay.errors import CannotRun
+from hassay.live.shell import CREDENTIALS
 from hassay.project.project import CONFIGURATION_FILE
 from hassay.project.settings import SETTINGS_FILE
 from hassay.report.formats import render
@@ -112,7 +113,12 @@ def _require_same_version(session: Session, stage: Stage) -> None:
 
 
 def _pass_gate(session: Session, stage: Stage) -> None:
-    report = Redactor(stage.project.secrets).everything_in(check(stage.project))
+    # Python tests and rule files are the user's code, and have no business with the home.
+    withheld = {name: os.environ.pop(name) for name in CREDENTIALS if name in os.environ}
+    try:
+        report = Redactor(stage.project.secrets).everything_in(check(stage.project))
+    finally:
+        os.environ.update(withheld)
     if report.error:
         raise CannotRun(report.error)
     session.say(render(report, "terminal"))

@@ -23,7 +23,7 @@ _SHAPES = re.compile(
 )
 _UUID = re.compile(r"[0-9a-f]{8}(?:[_-][0-9a-f]{4}){3}[_-][0-9a-f]{12}")
 _PRIVATE_KEY = re.compile(
-    r"(?:^|_)(?:mac|ip|host|hostname|address|serial|serial_number|imei|b?ssid|ieee|email"
+    r"(?:^|_)(?:mac|ip|address|serial|serial_number|imei|bssid|ieee|email"
     r"|token|password|secret|api_?key|webhook_id|connections)$"
 )
 _SHORTEST, _LONGEST = 6, 40
@@ -35,7 +35,7 @@ class Privacy:
     def __init__(self, raw: dict[str, Any], public: Collection[str]) -> None:
         self.public = public
         squeezed = (_squeezed(text)[:_LONGEST] for text in _private_values(raw, False))
-        # Without a digit it may be an everyday word, such as a host called "kitchen".
+        # Without a digit it may be an everyday word, such as a serial number of "unknown".
         self._known = {t for t in squeezed if len(t) >= _SHORTEST and re.search(r"\d", t)}
         self._lengths = {len(text) for text in self._known}
         self._starts = {text[:_SHORTEST] for text in self._known}

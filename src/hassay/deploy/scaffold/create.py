@@ -79,7 +79,7 @@ def create(root: Path, runner: str, version: str | None, source: str | None) -> 
         yield f'\nTo use the official image, add runner = "{runner}" to {SETTINGS_FILE}.'
     workflow = top / ".github" / "workflows" / "ci.yml"
     if "hassay" not in read_text(workflow, project.sources.name(workflow)):
-        yield "\nYour ci.yml does not run hassay. Rename it and run init again to get one that does."
+        yield "\nYour ci.yml does not run hassay. Rename it, and run init again."
     if _REQUIREMENTS in written and "file://" in texts[root / _REQUIREMENTS]:
         yield f"\n{_REQUIREMENTS} names a place on this machine. For CI, put a git URL there."
     yield _NEXT.format(branch=branch)

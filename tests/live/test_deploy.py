@@ -1,0 +1,196 @@
+"""`hassay deploy`, over a real sshd, to a real Home Assistant."""
+
+import json
+import shutil
+import threading
+
+from hassay.live import web
+from realhome import URL, eventually
+from site_under_test import AUTOMATIONS, CONFIGURATION, SCRIPTS, contents, git
+from support import write
+
+RENAMED = AUTOMATIONS.replace("alias: Welcome", "alias: Welcome in")
+AWKWARD = 'packages/it\'s "$(touch pwned)" `x` \\ é.yaml'
+
+
+def name_of_welcome(home):
+    return home.state("automation.welcome")["attributes"]["friendly_name"]
+
+
+def test_a_reload_deploy_and_its_rollback(site, home, tmp_path):
+    before, pid = contents(site.live), home.pid
+    site.commit({"automations.yaml": RENAMED, AWKWARD: "input_boolean:\n  odd:\n", "README": "x"})
+    plan = site.deploy("--dry-run")
+    assert "change automations.yaml" in plan
+    assert "then input_boolean.reload, automation.reload" in plan
+    assert contents(site.live) == before and not (site.live / ".hassay").exists()
+
+    spy = write(
+        tmp_path / "bin",
+        {
+            "ssh": f'#!/bin/sh\n{{ echo "$@"; env; }} >>{tmp_path}/calls\n'
+            f'exec {shutil.which("ssh")} "$@"\n'
+        },
+    )
+    (spy / "ssh").chmod(0o755)
+    site.deploy(PATH=f"{spy}:/usr/bin:/bin")
+    calls = (tmp_path / "calls").read_text()
+    assert "StrictHostKeyChecking=yes" in calls
+    assert home.token not in calls and "PRIVATE KEY" not in calls
+    sent = {"automations.yaml": RENAMED.encode(), AWKWARD: b"input_boolean:\n  odd:\n"}
+    assert contents(site.live) == before | sent
+    assert name_of_welcome(home) == "Welcome in"
+    assert home.state("input_boolean.odd")["state"] == "off"
+    assert git(site.repository, "status", "--porcelain", "--ignored") == ""
+
+    site.deploy("--rollback")
+    assert contents(site.live) == before
+    assert (name_of_welcome(home), home.pid) == ("Welcome", pid)
+    assert "undone already" in site.deploy("--rollback", status=2)
+
+
+def test_a_restart_deploy_and_a_rollback_over_ssh_alone(site, home):
+    before, first = contents(site.live), home.pid
+    site.commit({"configuration.yaml": CONFIGURATION + "logger:\n  default: warning\n"})
+    assert "then restart, for logger" in site.deploy()
+    second = home.pid
+    assert second != first and home.api.config()["state"] == "RUNNING"
+
+    site.deploy("--rollback", HA_URL="", HA_TOKEN="")
+    assert contents(site.live) == before
+    assert home.pid != second
+
+
+def test_a_red_gate_sends_nothing(site, home):
+    """The committed snapshot has the entity. The home, which is asked afresh, has not."""
+    before = contents(site.live)
+    site.commit(
+        {
+            "automations.yaml": AUTOMATIONS.replace("input_boolean.guest", "binary_sensor.gone"),
+            "tests/fixtures/entities.txt": "binary_sensor.gone\n",
+        }
+    )
+    output = site.deploy(status=1)
+    assert "binary_sensor.gone does not exist" in output and "Nothing was sent" in output
+    assert contents(site.live) == before and not (site.live / ".hassay").exists()
+
+
+def test_refusals(site, home):
+    before = contents(site.live)
+    site.commit({"scripts.yaml": SCRIPTS.replace("alias: Soak", "alias: !secret other")})
+    assert "scripts.yaml:2: the secret other is not in the target's" in site.deploy(status=1)
+    assert "did not accept HA_TOKEN" in site.deploy(status=2, HA_TOKEN="wrong")
+    assert "--repair" in site.deploy(status=2, HA_URL="http://127.0.0.1:9")
+    other_key = site.variables["HA_SSH_KNOWN_HOSTS"].replace("127.0.0.1", "127.0.0.2")
+    assert "host key is unknown" in site.deploy(status=2, HA_SSH_KNOWN_HOSTS=other_key)
+    site.commit({"hassay.toml": 'ha_version = "2026.1.0"\n' + site.settings.partition("\n")[2]})
+    assert "the tests run on 2026.1.0" in site.deploy(status=1)
+    assert contents(site.live) == before
+
+
+def test_an_edit_in_the_ui_is_kept_and_can_be_taken_in(site, home):
+    assert "up to date" in site.deploy()
+    step = {"triggers": [{"trigger": "event", "event_type": "bell"}], "actions": [{"delay": 1}]}
+    path = "/api/config/automation/config/doorbell"
+    assert web.request(URL, path, home.token, {"alias": "Doorbell", **step})[0] == 200
+    edited = contents(site.live)
+    site.commit({"packages/fan.yaml": None})
+
+    output = site.deploy(status=1)
+    assert "automations.yaml was edited on the target" in output
+    assert "+  alias: Doorbell" in output and "--pull" in output
+    assert contents(site.live) == edited
+
+    site.deploy("--pull")
+    site.commit()
+    assert "remove packages/fan.yaml" in site.deploy()
+    del edited["packages/fan.yaml"]
+    assert contents(site.live) == edited
+
+
+def test_a_failed_activation_is_rolled_back(site, home):
+    """The dummy secret is a duration and the real one is not, which only a reload shows."""
+    before = contents(site.live)
+    site.commit({"automations.yaml": AUTOMATIONS + "    - delay: !secret pause\n"})
+    output = site.deploy(status=1)
+    assert "Newly unavailable: automation.welcome" in output and "Rolled back" in output
+    assert contents(site.live) == before
+    assert home.state("automation.welcome")["state"] == "on"
+
+
+def test_the_targets_own_check_stops_a_deploy_without_quoting_secrets(site, home):
+    before = contents(site.live)
+    site.commit(
+        {"packages/n.yaml": "input_number:\n  level:\n    min: 0\n    max: !secret pause\n"}
+    )
+    output = site.deploy(status=1)
+    assert "configuration check failed" in output and "***" in output
+    assert contents(site.live) == before
+
+
+def test_a_run_that_would_be_cut_short_is_waited_for(site, home):
+    home.call("script.turn_on", entity_id="script.soak")
+    site.commit({"scripts.yaml": SCRIPTS + "other:\n  sequence:\n    - delay: 1\n"})
+    site.deploy("--wait", "0")  # a reload leaves the unchanged script running
+    assert home.state("script.soak")["state"] == "on"
+
+    before = contents(site.live)
+    site.commit({"scripts.yaml": SCRIPTS.replace("600", "500")})
+    assert "after 1 s, and would be cut short: script.soak" in site.deploy("--wait", "1", status=1)
+    assert contents(site.live) == before and home.state("script.soak")["state"] == "on"
+
+    def finish():
+        eventually(lambda: "500" in (site.live / "scripts.yaml").read_text())
+        home.call("script.turn_off", entity_id="script.soak")
+
+    (finisher := threading.Thread(target=finish)).start()
+    site.deploy()
+    finisher.join()
+    assert "500" in (site.live / "scripts.yaml").read_text()
+
+
+def test_repairs(site, home):
+    site.hassay("snapshot")
+    site.commit()
+    before, snapshot = contents(site.live), contents(site.repository)
+    write(site.live, {"automations.yaml": "- id: [broken\n"})
+    assert home.restart()["recovery_mode"]
+    assert "recovery mode" in site.hassay("snapshot", status=2)
+    assert contents(site.repository) == snapshot
+
+    assert "Repair" in site.deploy("--overwrite", "automations.yaml")
+    assert contents(site.live) == before and not home.api.config()["recovery_mode"]
+
+    home.crash()
+    site.commit({"automations.yaml": RENAMED})
+    assert "skipped: verification" in site.deploy("--repair", HA_TOKEN="")
+    home.wait()
+    assert name_of_welcome(home) == "Welcome in"
+
+
+def test_dashboards(site, home):
+    def board(text):
+        return {"title": "Wall", "views": [{"cards": [{"type": "markdown", "content": text}]}]}
+
+    def live(url_path):
+        return home.api.ask("lovelace/config", url_path=url_path)
+
+    only = ("--only", "lovelace")
+    site.commit({"lovelace/wall.json": board("one"), "lovelace/lovelace.json": board("main")})
+    assert "create /dashboard-wall" in site.deploy(*only)
+    assert (live("dashboard-wall"), live(None)) == (board("one"), board("main"))
+
+    edited = {**board("one"), "title": "From the UI"}
+    home.api.ask("lovelace/config/save", url_path="dashboard-wall", config=edited)
+    site.commit({"lovelace/wall.json": board("two")})
+    assert '+  "title": "From the UI"' in site.deploy(*only, status=1)
+    assert live("dashboard-wall") == edited
+
+    site.deploy("--pull", *only)
+    merged = {**board("two"), "title": "From the UI"}
+    assert json.loads((site.repository / "lovelace/wall.json").read_text()) == merged
+    site.commit()
+    site.deploy(*only)
+    assert live("dashboard-wall") == merged
+    site.deploy("--rollback")
+    assert (live("dashboard-wall"), live(None)) == (edited, board("main"))

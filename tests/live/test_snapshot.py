@@ -1,0 +1,86 @@
+"""`hassay snapshot` of a real Home Assistant: live, from its folder, and from its own backup."""
+
+import json
+
+from hassay.live import web
+from realhome import URL, eventually
+from site_under_test import AUTOMATIONS, contents
+
+SNAPSHOT = "tests/fixtures/snapshot.json"
+PLANTED = (
+    "plantedText",
+    "plantedToken",
+    "52.123456",
+    "4.654321",
+    "192.168.7.23",
+    "aa:bb:cc:dd:ee:0f",
+    "739154",
+)
+
+
+def plant(home):
+    home.api.ask("config/core/update", latitude=52.123456, longitude=4.654321)
+    home.api.ask("input_text/create", name="Note", initial="plantedText")
+    home.api.ask("input_number/create", name="Keypad", min=0, max=999999, initial=739154)
+    home.api.ask("zone/create", name="Work", latitude=52.123456, longitude=4.654321)
+    attributes = {"access_token": "plantedToken", "ip": "192.168.7.23", "mac": "aa:bb:cc:dd:ee:0f"}
+    for entity_id, state in (("lock.door", "unlocked"), ("sensor.where", "plantedText")):
+        web.request(
+            URL, f"/api/states/{entity_id}", home.token, {"state": state, "attributes": attributes}
+        )
+
+
+def test_snapshot_then_check_from_every_source(site, home):
+    def taken(*source, **variables):
+        (site.repository / SNAPSHOT).unlink(missing_ok=True)
+        site.hassay("snapshot", *source, **variables)
+        text = (site.repository / SNAPSHOT).read_text()
+        assert [value for value in (*PLANTED, home.token) if value in text] == []
+        return json.loads(text)
+
+    plant(home)
+    area = home.api.ask("config/area_registry/create", name="Hall")["area_id"]
+    home.api.ask("config/entity_registry/update", entity_id="input_boolean.lamp", area_id=area)
+    live = taken()
+    assert {"entity_id": "lock.door", "state": "locked", "attributes": {}} in live["states"]
+    assert live["helpers"]["input_text"][0]["name"] == "Note"
+    report = json.loads(site.hassay("check", "--format", "json"))
+    assert (report["findings"], report["skipped"]) == ([], [])
+
+    home.api.restart(60)  # which writes every store
+    home.wait()
+    home.api.ask("backup/generate", agent_ids=["backup.local"], password="THE-KEY")
+    backup = eventually(lambda: next(home.folder.glob("backups/*.tar"), None))
+    eventually(lambda: home.api.ask("backup/info")["state"] == "idle")
+    assert "HA_BACKUP_KEY is not" in site.hassay(
+        "snapshot", "--backup", backup, status=2, HA_BACKUP_KEY="x"
+    )
+    stored = taken("--storage", home.folder / ".storage")
+    assert taken("--backup", backup, HA_BACKUP_KEY="THE-KEY")["entities"] == stored["entities"]
+    for part in ("areas", "devices", "helpers"):
+        assert stored[part] == live[part]
+    for key in ("entity_id", "id", "unique_id", "area_id", "capabilities"):
+        assert [e.get(key) for e in stored["entities"]] == [e.get(key) for e in live["entities"]]
+    site.commit({"automations.yaml": AUTOMATIONS.replace("lamp", "lump")})
+    assert "input_boolean.lump does not exist" in site.hassay("check", "--tier", "3", status=1)
+
+
+def test_a_refresh(site, home):
+    def rename(old, new):
+        home.api.ask("config/entity_registry/update", entity_id=old, new_entity_id=new)
+
+    site.hassay("snapshot")
+    first = contents(site.repository)
+    home.call("input_boolean.toggle", entity_id="input_boolean.fan")
+    assert "Nothing changed" in site.hassay("snapshot")
+    assert "did not accept HA_TOKEN" in site.hassay("snapshot", status=2, HA_TOKEN="wrong")
+    assert "not be reached" in site.hassay("snapshot", "--url", "http://127.0.0.1:9", status=2)
+    assert contents(site.repository) == first
+    site.hassay("snapshot", "--readings")
+    assert contents(site.repository) != first
+
+    rename("input_boolean.fan", "input_boolean.blower")
+    try:
+        assert "renamed input_boolean.fan -> input_boolean.blower" in site.hassay("snapshot")
+    finally:
+        rename("input_boolean.blower", "input_boolean.fan")
