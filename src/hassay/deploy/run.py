@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
-from hassay.check.run import check
 from hassay.deploy.configuration_part import ConfigurationPart
 from hassay.deploy.edits import Edit
 from hassay.deploy.grafana_part import GrafanaPart, grafana_files
@@ -14,6 +13,7 @@ from hassay.deploy.payload import Payload
 from hassay.deploy.session import PARTS, Session, Stopped
 from hassay.deploy.staging import Stage, staged
 from hassay.errors import CannotRun
+from hassay.gate import run_gate
 from hassay.live.shell import CREDENTIALS
 from hassay.project.project import CONFIGURATION_FILE
 from hassay.project.settings import SETTINGS_FILE
@@ -116,7 +116,7 @@ def _pass_gate(session: Session, stage: Stage) -> None:
     # Python tests and rule files are the user's code, and have no business with the home.
     withheld = {name: os.environ.pop(name) for name in CREDENTIALS if name in os.environ}
     try:
-        report = Redactor(stage.project.secrets).everything_in(check(stage.project))
+        report = Redactor(stage.project.secrets).everything_in(run_gate(stage.project))
     finally:
         os.environ.update(withheld)
     if report.error:
@@ -124,6 +124,8 @@ def _pass_gate(session: Session, stage: Stage) -> None:
     session.say(render(report, "terminal"))
     if report.exit_status:
         raise Stopped("The gate failed. Nothing was sent.")
+    if not stage.project.inventory.knows_entities:
+        raise Stopped("Tier 3 had no snapshot to check entities against. Nothing was sent.")
     skipped = {skip.what for skip in report.skipped}
     if unchecked := [t for t in TIERS if t not in report.tiers or f"tier {t}" in skipped]:
         raise Stopped(f"Tier {', '.join(map(str, unchecked))} did not run. Nothing was sent.")

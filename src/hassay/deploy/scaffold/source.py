@@ -34,7 +34,7 @@ def requirement(source: str) -> str:
         source = Path(source).resolve().as_uri()
     if not re.fullmatch(r"[a-z+]+://\S+", source):
         raise CannotRun("--source must be a path, or a URL such as git+https://HOST/hassay.git@TAG")
-    return "hassay[pytest] @ " + re.sub(r"(https?://)[^/]*@", r"\1", source)
+    return "hassay @ " + re.sub(r"(https?://)[^/]*@", r"\1", source)
 
 
 def _published(folder: Path) -> str | None:
