@@ -10,7 +10,7 @@ from site_under_test import AUTOMATIONS, CONFIGURATION, SCRIPTS, contents, git
 from support import write
 
 RENAMED = AUTOMATIONS.replace("alias: Welcome", "alias: Welcome in")
-AWKWARD = 'packages/it\'s "$(touch pwned)" `x` \\ é.yaml'
+AWKWARD = 'packages/it\'s "$(touch pwned)" `x` \\ é/odd.yaml'
 
 
 def name_of_welcome(home):
@@ -73,6 +73,30 @@ def test_a_red_gate_sends_nothing(site, home):
     output = site.deploy(status=1)
     assert "binary_sensor.gone does not exist" in output and "Nothing was sent" in output
     assert contents(site.live) == before and not (site.live / ".hassay").exists()
+
+
+def test_behaviour_tests_start_from_committed_states_and_can_stop_a_deploy(site, home):
+    before = contents(site.live)
+    states = [{"entity_id": "input_boolean.fan", "state": "on"}]
+    home.call("input_boolean.turn_off", entity_id="input_boolean.fan")
+    tests = """\
+        tests:
+          - name: starts as committed
+            steps: [expect: {input_boolean.fan: "on"}]
+          - name: a guest lights the lamp
+            given: {input_boolean.guest: "off", input_boolean.lamp: "off"}
+            steps: [set: {input_boolean.guest: "on"}, expect: {input_boolean.lamp: "on"}]
+        """
+    site.commit(
+        {
+            "automations.yaml": AUTOMATIONS.replace("turn_on", "turn_off"),
+            "tests/fixtures/snapshot.json": {"format": 1, "states": states},
+            "tests/a.test.yaml": tests,
+        }
+    )
+    output = site.deploy(status=1)
+    assert "failed: a guest lights the lamp" in output and "1 test passed" in output
+    assert contents(site.live) == before
 
 
 def test_refusals(site, home):

@@ -124,8 +124,6 @@ def _pass_gate(session: Session, stage: Stage) -> None:
     session.say(render(report, "terminal"))
     if report.exit_status:
         raise Stopped("The gate failed. Nothing was sent.")
-    if not stage.project.inventory.knows_entities:
-        raise Stopped("Tier 3 had no snapshot to check entities against. Nothing was sent.")
     skipped = {skip.what for skip in report.skipped}
     if unchecked := [t for t in TIERS if t not in report.tiers or f"tier {t}" in skipped]:
         raise Stopped(f"Tier {', '.join(map(str, unchecked))} did not run. Nothing was sent.")
