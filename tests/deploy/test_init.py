@@ -155,6 +155,15 @@ def test_a_subfolder_with_docker_and_files_of_its_own(tmp_path):
     assert git(tmp_path, "status", "--porcelain") == ""
 
 
+def test_dummy_secrets_raise_no_false_alarm(tmp_path):
+    """Nothing in its key or name says that this secret is a time."""
+    automation = "- {id: a, alias: A, triggers: [{trigger: time, at: !secret wake}], actions: []}"
+    write(tmp_path, {"configuration.yaml": f"automation:\n{automation}\n"})
+    assert hassay("init", tmp_path).status == 0
+    assert "wake: " in (tmp_path / "tests/fixtures/ci_secrets.yaml").read_text()
+    assert findings(tmp_path, (0, 1)) == []
+
+
 def test_a_clone_is_installed_from_its_remote(tmp_path):
     revision = commit(tmp_path)
     git(tmp_path, "remote", "add", "origin", "git@example.com:me/hassay.git")

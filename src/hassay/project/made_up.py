@@ -45,8 +45,12 @@ OTHER_GUESSES: tuple[Any, ...] = (
 
 def make_up_values(node: Node, key: str = "") -> None:
     """Gives a value to every made-up secret in the tree."""
-    if node.kind is Kind.MADE_UP:
-        node.value = _guess(key, re.sub(r"[^a-z0-9]+", "_", str(node.secret).lower()).strip("_"))
+    if node.secret and not node.children():
+        name = re.sub(r"[^a-z0-9]+", "_", node.secret.lower()).strip("_")
+        guess = _guess(key, name)
+        # `hassay init` writes these guesses down as dummies, which makes them no more certain.
+        if node.kind is Kind.MADE_UP or node.value in (guess, f"made_up_{name}"):
+            node.value, node.kind = guess, Kind.MADE_UP
     elif node.is_mapping:
         for name, child in node.items():
             make_up_values(child, str(name))
