@@ -44,7 +44,7 @@ def target(request, tmp_path, monkeypatch):
         (tools := tmp_path / "bin").mkdir()
         subprocess.run([debian("busybox", "busybox"), "--install", "-s", tools], check=True)
         monkeypatch.setenv("PATH", str(tools))
-    return target_in(tmp_path / "live", confirm_within=3)
+    return target_in(tmp_path / "live")
 
 
 def test_a_kept_swap(target, tmp_path):

@@ -29,6 +29,18 @@ exec /usr/bin/ssh "$@"
 """
 
 
+def deploy_and_kill(site, tmp_path, moment, step, *options):
+    (write(tmp_path / "bin", {"ssh": KILLER}) / "ssh").chmod(0o755)
+    trap = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "STEP": step, "MOMENT": moment}
+    done = subprocess.run(
+        [sys.executable, "-m", "hassay", "deploy", site.repository, *options],
+        env={**os.environ, **site.variables, **trap, "TMPDIR": str(tmp_path)},
+        capture_output=True,
+        start_new_session=True,
+    )
+    assert done.returncode == -signal.SIGKILL, done.stdout + done.stderr
+
+
 @pytest.mark.parametrize(
     ("moment", "step", "is_new"),
     [
@@ -41,16 +53,9 @@ exec /usr/bin/ssh "$@"
 )
 def test_a_kill_at_each_step(site, home, tmp_path, moment, step, is_new):
     before = contents(site.live)
-    site.commit({**CHANGE, "hassay.toml": site.settings + "confirm_within = 4\n"})
-    (write(tmp_path / "bin", {"ssh": KILLER}) / "ssh").chmod(0o755)
-    trap = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "STEP": step, "MOMENT": moment}
-    done = subprocess.run(
-        [sys.executable, "-m", "hassay", "deploy", site.repository],
-        env={**os.environ, **site.variables, **trap, "TMPDIR": str(tmp_path)},
-        capture_output=True,
-        start_new_session=True,
-    )
-    assert done.returncode == -signal.SIGKILL, done.stdout + done.stderr
+    patience = "" if is_new else "confirm_within = 4\n"
+    site.commit({**CHANGE, "hassay.toml": site.settings + patience})
+    deploy_and_kill(site, tmp_path, moment, step)
 
     eventually(lambda: not (site.live / ".hassay/ha/lock").exists())
     assert not (site.live / ".hassay/ha/open").exists()
@@ -61,3 +66,15 @@ def test_a_kill_at_each_step(site, home, tmp_path, moment, step, is_new):
         home.state(e)["attributes"]["friendly_name"] for e in ("automation.welcome", "script.soak")
     ]
     assert names == (["Welcome in", "Long soak"] if is_new else ["Welcome", "Soak"])
+
+
+def test_a_dashboard_deploy_that_was_killed_is_not_taken_for_an_edit(site, home, tmp_path):
+    old, new = ({"views": [{"title": title}]} for title in ("Old", "New"))
+    home.api.ask("lovelace/dashboards/create", url_path="hall-panel", title="Hall")
+    home.api.ask("lovelace/config/save", url_path="hall-panel", config=old)
+    site.commit({"lovelace/hall_panel.json": old})
+    site.commit({"lovelace/hall_panel.json": new})
+    deploy_and_kill(site, tmp_path, "after", "put", "--only", "lovelace")
+    assert home.api.ask("lovelace/config", url_path="hall-panel") == old
+    site.deploy("--only", "lovelace")
+    assert home.api.ask("lovelace/config", url_path="hall-panel") == new

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from hassay.errors import CannotRun
-from hassay.live.shell import Shell
+from hassay.live.shell import Disconnected, Shell
 from hassay.project.settings import Deploy
 
 _SCRIPT = files(__package__).joinpath("target.sh").read_text(encoding="utf-8")
@@ -111,13 +111,18 @@ class Target:
         swap = Swap(self)
         arguments = (str(self.settings.confirm_within), self.settings.restart_command or "")
         archive = _archive(changes, {"about.json": about, f"pending.{swap.id}": b""})
-        outcome = self.run("begin", swap.id, *arguments, stdin=archive).decode(errors="replace")
-        if outcome.strip() != "swapped":
-            raise CannotRun(f"{self}: {_explained(outcome)}")
         done = threading.Event()
-        threading.Thread(target=self._beat, args=(done,), daemon=True).start()
         try:
+            outcome = self.run("begin", swap.id, *arguments, stdin=archive).decode(errors="replace")
+            if outcome.strip() != "swapped":
+                raise CannotRun(f"{self}: {_explained(outcome)}")
+            threading.Thread(target=self._beat, args=(done,), daemon=True).start()
             yield swap
+        except Disconnected as error:
+            raise Disconnected(
+                f"{error}\nUnless the deploy was confirmed, the target undoes it within "
+                f"{self.settings.confirm_within} s. --dry-run will show how it stands."
+            ) from None
         finally:
             done.set()
 
