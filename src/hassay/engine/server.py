@@ -14,10 +14,12 @@ from hassay.engine.clock import VirtualLoop
 from hassay.engine.home.home import Home
 from hassay.engine.home.journal import local_time
 from hassay.engine.refusal import Refusal
+from hassay.engine.scenario import integration
+from hassay.engine.scenario.modes import new_home
 from hassay.engine.subject import Subject
 from hassay.engine.validation import validate
 from hassay.project.nodes import Kind, Node
-from hassay.protocol import Failure, Observed, Progress, Wanted, World
+from hassay.protocol import Failure, IntegrationSource, Observed, Progress, Setting, Wanted, World
 
 # When work is done whose result does not depend on the time.
 _ANY_TIME = 1_700_000_000
@@ -62,6 +64,9 @@ class Server:
             self._shared = Home(self._subject, _ANY_TIME)
             gc.freeze()  # or the collector would copy every page into each fork
 
+    def import_integration(self, source: IntegrationSource) -> None:
+        integration.import_ahead(source)
+
     def _run_in_fork(self, **opening: Any) -> None:
         if pid := isolation.fork():
             if os.waitpid(pid, 0)[1]:
@@ -74,9 +79,19 @@ class Server:
         except BaseException:
             self._end(traceback.format_exc(), None)
 
-    def _serve_home(self, at: str, given: dict[str, Wanted], cold: bool, inspect: bool) -> NoReturn:
+    def _serve_home(
+        self,
+        at: str,
+        given: dict[str, Wanted],
+        cold: bool,
+        inspect: bool,
+        setting: Setting | None = None,
+    ) -> NoReturn:
         assert self._shared
-        home = Home(self._subject, self._shared.timestamp(at)) if cold else self._shared
+        if setting:
+            home = new_home(self._subject, at, setting)
+        else:
+            home = Home(self._subject, self._shared.timestamp(at)) if cold else self._shared
         home.start(at, given, inspect, self._end)
         self._send_progress(home, None)
         while (request := self._channel.receive())["verb"] != "close":

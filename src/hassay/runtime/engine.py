@@ -18,7 +18,7 @@ from hassay.runtime.launcher import Launcher
 from hassay.runtime.process import EngineProcess, Refused
 from hassay.runtime.world import describe
 
-_SET_UP_SECONDS = 600
+SET_UP_SECONDS = 600
 
 
 def launcher_for(project: Project) -> Launcher:
@@ -51,6 +51,9 @@ class Engine:
         observed: Observed = self._set_up("validate")
         return observed
 
+    def prepare(self) -> None:
+        self._set_up("prepare")
+
     def open(
         self,
         at: str = DEFAULT_START,
@@ -70,7 +73,7 @@ class Engine:
 
     def _set_up(self, verb: str, **arguments: Any) -> Any:
         try:
-            return self.process.ask(verb, _SET_UP_SECONDS, **arguments)
+            return self.process.ask(verb, SET_UP_SECONDS, **arguments)
         except Refused as refusal:
             self.process.close()
             raise CannotRun(f"the engine could not {verb} the configuration: {refusal}") from None

@@ -53,6 +53,15 @@ class Environment:
                     record.with_suffix(".failed").write_text(error.output, encoding="utf-8")
             self._unfinished.unlink()
 
+    def overlay(self, requirements: tuple[str, ...]) -> Path:
+        """A custom integration's packages, kept apart so that its pins change no other run."""
+
+        def build(folder: Path) -> None:
+            progress(f"installing {', '.join(requirements)}")
+            self._pip(*requirements, target=folder)
+
+        return build_once(self.folder / "overlays" / digest(*sorted(requirements)), ".", build)
+
     def _repair(self) -> None:
         """An interrupted install can leave a package half written."""
         with locked(self.folder):
@@ -86,8 +95,9 @@ class Environment:
         progress("installing and compiling its packages, which takes about a minute")
         self._pip(f"homeassistant=={self._version}", TIME_MACHINE)
 
-    def _pip(self, *requirements: str, reinstall: bool = False) -> None:
+    def _pip(self, *requirements: str, reinstall: bool = False, target: Path | None = None) -> None:
         # As a URI, since uv splits this option's value at spaces.
         options = ["--compile-bytecode", "--constraint", self._constraints.as_uri()]
         options += ["--reinstall"] if reinstall else []
+        options += ["--target", str(target)] if target else []
         uv("pip", "install", "--python", self.python, *options, "--", *requirements)

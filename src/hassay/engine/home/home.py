@@ -38,6 +38,8 @@ from hassay.wording import did_you_mean
 
 
 class Home:
+    loop_type = VirtualLoop
+
     def __init__(self, subject: Subject, timestamp: float) -> None:
         """Runs the first stage of the boot, which does not depend on `timestamp`."""
         seeding.seed("load")
@@ -187,7 +189,7 @@ class Home:
         return self._loop.complete(self._inspector.observed())
 
     def _load(self, timestamp: float) -> None:
-        self._loop = VirtualLoop(timestamp)
+        self._loop = self.loop_type(timestamp)
         self._instance = Instance(self._subject, self._devices)
         self._loop.complete(self._instance.load())
         self._hass = self._instance.hass

@@ -1,0 +1,142 @@
+"""A home at a frozen time, with captured inputs, and an integration run for real inside one."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Self
+
+from hassay.errors import CannotRun
+from hassay.files import read_text
+from hassay.project.nodes import Location, Node
+from hassay.protocol import Entry, IntegrationSource, NodeTable, Outcome, Setting, World
+from hassay.runtime.engine import SET_UP_SECONDS
+from hassay.runtime.environment import Environment
+from hassay.runtime.home import Home
+from hassay.runtime.launcher import Launcher
+from hassay.runtime.process import EngineProcess, Refused
+
+
+class ScenarioHome(Home):
+    def __init__(
+        self, process: EngineProcess, timeout: float, at: datetime, setting: Setting
+    ) -> None:
+        opening = {"at": at.isoformat(), "given": {}, "cold": True, "inspect": False}
+        super().__init__(process, timeout, {**opening, "setting": setting})
+
+    def add_entry(self, source: IntegrationSource, entry: Entry) -> None:
+        self._ask("add_entry", source=source, entry=entry)
+
+    def outcome(self) -> Outcome:
+        """Once pending work is done: the entry's entities, or with no entry, every entity."""
+        outcome: Outcome = self._ask("outcome")
+        return outcome
+
+
+@dataclass(frozen=True)
+class Integration:
+    """A custom integration's folder or, with only a domain, one of Home Assistant's own."""
+
+    domain: str
+    folder: Path | None = None
+    requirements: tuple[str, ...] = ()
+    dependencies: tuple[str, ...] = ()
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        """`path` holds manifest.json, or is a repository with one custom integration."""
+        found = [*path.glob("manifest.json")] or [*path.glob("custom_components/*/manifest.json")]
+        if len(found) != 1:
+            raise CannotRun(f"{path}: expected the folder of one integration, with manifest.json")
+        (file,) = found
+        try:
+            manifest = dict(json.loads(read_text(file, str(file))))
+        except (ValueError, TypeError) as error:
+            raise CannotRun(f"{file}: not a JSON object: {error}") from None
+        folder = file.parent.resolve()
+        if manifest.get("domain") != folder.name:
+            raise CannotRun(f"{file}: domain must be the folder's name, {folder.name}")
+        lists = {key: manifest.get(key, []) for key in ("requirements", "dependencies")}
+        for key, listed in lists.items():
+            if not isinstance(listed, list) or not all(isinstance(item, str) for item in listed):
+                raise CannotRun(f"{file}: {key} must be a list of text")
+        return cls(folder.name, folder, *map(tuple, lists.values()))
+
+    def installed_in(self, environment: Environment) -> IntegrationSource:
+        return IntegrationSource(
+            domain=self.domain,
+            folder=str(self.folder) if self.folder else None,
+            packages=[str(environment.overlay(self.requirements))] if self.requirements else [],
+            dependencies=list(self.dependencies),
+        )
+
+
+class IntegrationRunner:
+    """Runs one integration again and again on a warm engine, each time in a fresh, empty home.
+
+    One thread at a time may use it. An engine that hangs or dies is replaced on the next run.
+    """
+
+    def __init__(self, integration: Integration, ha_version: str, timeout: float = 120) -> None:
+        self._environment = Environment(ha_version)
+        self._source = integration.installed_in(self._environment)
+        self._timeout = timeout
+        self._process: EngineProcess | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def run(
+        self, entry: Entry, inputs: list[dict[str, Any]], at: datetime, **config: Any
+    ) -> Outcome:
+        """The entry's entities, unrounded, once it is set up among `inputs` at the instant `at`.
+
+        Each input has `entity_id`, `state` and `attributes`. `config` is Home Assistant's core
+        settings, such as `time_zone`. A set-up that fails shows in the outcome's `failure`.
+        """
+        if not (self._process and self._process.is_alive):
+            self._process = start_empty(self._environment, self._source)
+        setting = Setting(inputs=inputs, config=config)
+        try:
+            with ScenarioHome(self._process, self._timeout, at, setting) as home:
+                home.add_entry(self._source, entry)
+                return home.outcome()
+        except Refused as refusal:
+            raise CannotRun(str(refusal)) from None
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+
+
+def start_empty(launcher: Launcher, source: IntegrationSource) -> EngineProcess:
+    """An engine with no configuration, which has imported an integration."""
+    table = NodeTable()
+    root = table.add(Node({}, Location("configuration.yaml")))
+    world = World(
+        nodes=table.rows,
+        root=root,
+        blueprints={},
+        macros={},
+        snapshot={"entities": []},
+        custom_integrations=[],
+        computed={},
+        definitions={},
+        stand_ins={},
+        assumed=[],
+        actions=[],
+    )
+    process = EngineProcess(launcher)
+    try:
+        process.ask("load", SET_UP_SECONDS, world=world)
+        process.ask("import_integration", SET_UP_SECONDS, source=source)
+        process.ask("prepare", SET_UP_SECONDS)
+    except BaseException as error:
+        process.close()
+        if isinstance(error, Refused):
+            raise CannotRun(f"the engine could not load {source['domain']}: {error}") from None
+        raise
+    return process
