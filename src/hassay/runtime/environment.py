@@ -53,14 +53,24 @@ class Environment:
                     record.with_suffix(".failed").write_text(error.output, encoding="utf-8")
             self._unfinished.unlink()
 
-    def overlay(self, requirements: tuple[str, ...]) -> Path:
-        """A custom integration's packages, kept apart so that its pins change no other run."""
+    def overlay(self, requirements: tuple[str, ...], preferred: list[str]) -> Path:
+        """A custom integration's packages, kept apart so that its pins change no other run.
+
+        `preferred` pins are followed wherever the requirements and Home Assistant allow.
+        """
 
         def build(folder: Path) -> None:
             progress(f"installing {', '.join(requirements)}")
-            self._pip(*requirements, target=folder)
+            folder.mkdir()
+            pins = folder / "pins.txt"
+            pins.write_text("\n".join(preferred), encoding="utf-8")
+            options = ("--python", self.python, "--constraint", self._constraints.as_uri())
+            plain = ("--no-header", "--no-annotate", "--output-file", pins)
+            chosen = uv("pip", "compile", "-", *options, *plain, stdin="\n".join(requirements))
+            self._pip(*chosen.splitlines(), target=folder)
 
-        return build_once(self.folder / "overlays" / digest(*sorted(requirements)), ".", build)
+        name = digest(*sorted(requirements), "preferred", *preferred)
+        return build_once(self.folder / "overlays" / name, "pins.txt", build)
 
     def _repair(self) -> None:
         """An interrupted install can leave a package half written."""

@@ -1,6 +1,8 @@
 """A home at a frozen time, with captured inputs, and an integration run for real inside one."""
 
 import json
+import re
+import tomllib
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -60,15 +62,31 @@ class Integration:
         for key, listed in lists.items():
             if not isinstance(listed, list) or not all(isinstance(item, str) for item in listed):
                 raise CannotRun(f"{file}: {key} must be a list of text")
+        for requirement in lists["requirements"]:  # anything else would be an option to uv
+            if not re.fullmatch(r"[A-Za-z0-9][^\r\n]*", requirement):
+                raise CannotRun(f"{file}: requirements: {requirement!r} names no package")
         return cls(folder.name, folder, *map(tuple, lists.values()))
 
     def installed_in(self, environment: Environment) -> IntegrationSource:
+        packages = self.requirements and environment.overlay(self.requirements, self._locked())
         return IntegrationSource(
             domain=self.domain,
             folder=str(self.folder) if self.folder else None,
-            packages=[str(environment.overlay(self.requirements))] if self.requirements else [],
+            packages=[str(packages)] if packages else [],
             dependencies=list(self.dependencies),
         )
+
+    def _locked(self) -> list[str]:
+        """The versions that its author develops with, and so made the stored outputs with."""
+        repository = self.folder.parent.parent if self.folder else None
+        for name in ("uv.lock", "poetry.lock"):
+            if repository and (file := repository / name).is_file():
+                try:
+                    packages = tomllib.loads(read_text(file, str(file))).get("package", [])
+                except tomllib.TOMLDecodeError as error:
+                    raise CannotRun(f"{file}: invalid TOML: {error}") from None
+                return [f"{p['name']}=={p['version']}" for p in packages if "version" in p]
+        return []
 
 
 class IntegrationRunner:
