@@ -1,4 +1,4 @@
-"""The gate that a change must pass: the checks, then the behaviour tests."""
+"""The gate that a change must pass: the checks, then the behaviour tests and scenarios."""
 
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ from hassay.project.problems import Skip
 from hassay.project.project import Project
 from hassay.report.model import Report
 from hassay.runtime.engine import Engines
+from hassay.scenarios.run import Writes, add_to_report, run_all
+from hassay.scenarios.subjects import Subjects
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,9 @@ def run_gate(
     jobs: int | None = None,
     coverage: CoverageWanted | None = None,
     engines: Engines | None = None,
+    writes: Writes = Writes.NOTHING,
 ) -> Report:
+    """By default no scenario's file is written, and one without stored outputs fails."""
     with nullcontext(engines) if engines else Engines(project) as engines:
         report = checks.check(project, engines=engines) if check else Report()
         try:
@@ -40,8 +44,12 @@ def run_gate(
             report.skipped.append(Skip("behaviour tests", str(error)))
             return report
         outcome = run_tests(engines, select, jobs)
+        with Subjects(ha_version=project.ha_version, lent=engines) as subjects:
+            tests = project.root / project.settings.paths.tests
+            scenarios = run_all([tests], project.root, subjects, writes, select)
     report.tests, report.skipped = outcome.results, report.skipped + outcome.skipped
-    if not outcome.results:
+    add_to_report(report, scenarios)
+    if not report.tests:
         folder = project.settings.paths.tests
         why = f"no test matches {select}" if select else f"{folder} holds no test that ran"
         if select or not check:

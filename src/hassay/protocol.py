@@ -112,6 +112,13 @@ class Setting(TypedDict):
     listener: NotRequired[int]  # an inherited socket to serve the frontend on, in real time
 
 
+class Site(TypedDict):
+    """What the frontend shows."""
+
+    dashboards: list[dict[str, Any]]  # each with url_path, title and config
+    www: str | None  # a folder of cards and images, which the engine serves as they are
+
+
 class IntegrationSource(TypedDict):
     domain: str
     folder: str | None  # None for one of Home Assistant's own

@@ -37,10 +37,8 @@ def run_and_print(
     """Loads the repository, does the work, prints its report and gives the exit status."""
     from hassay.project.problems import Skip
     from hassay.project.project import Project
-    from hassay.report.formats import render
     from hassay.report.model import Report
     from hassay.report.redact import Redactor
-    from hassay.report.text import printable
 
     project = None
     try:
@@ -51,6 +49,13 @@ def run_and_print(
         report = Report(error=why, skipped=[Skip("everything", why)])
     if project:
         report = Redactor(project.secrets).everything_in(report)
+    return print_report(report, directory, format_name)
+
+
+def print_report(report: Report, directory: Path, format_name: str) -> int:
+    from hassay.report.formats import render
+    from hassay.report.text import printable
+
     if report.error:
         click.echo(f"hassay: {printable(report.error)}", err=True)
     if text := render(report, format_name, _prefix(directory)):

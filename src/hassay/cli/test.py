@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hassay.cli import common
+from hassay.cli import common, scenario
 
 if TYPE_CHECKING:
     from hassay.project.project import Project
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 @click.option("--fail-under", type=click.FloatRange(0, 100), help="The least coverage, in percent.")
 @click.option("--jobs", "-j", type=click.IntRange(1), help="Engines to run at once.")
 @click.option("--watch", is_flag=True, help="Keep the engine warm, and run again on each save.")
+@scenario.update_option
 @common.version_option
 @common.format_option
 @common.strict_option
@@ -41,13 +42,16 @@ def test(
     fail_under: float | None,
     jobs: int | None,
     watch: bool,
+    snapshot_update: bool,
     ha_version: str | None,
     format_name: str,
     strict: bool,
 ) -> None:
-    """Run the checks and the behaviour tests."""
+    """Run the checks, the behaviour tests and the scenarios."""
     from hassay.gate import CoverageWanted, run_gate
     from hassay.runtime import engine
+    from hassay.scenarios.run import Writes
+    from hassay.scenarios.subjects import is_integration_only
     from hassay.watch import stamps, wait_for_change
 
     wanted = None
@@ -60,7 +64,13 @@ def test(
         engines = engines or engine.Engines(project)
         engines.switch_to(project)
         report = run_gate(
-            project, check=not no_check, select=select, jobs=jobs, coverage=wanted, engines=engines
+            project,
+            check=not no_check,
+            select=select,
+            jobs=jobs,
+            coverage=wanted,
+            engines=engines,
+            writes=Writes.asked(snapshot_update),
         )
         report.strict = strict
         return report
@@ -68,7 +78,12 @@ def test(
     try:
         while True:
             before = stamps(directory) if watch else {}
-            status = common.run_and_print(directory, ha_version, format_name, work)
+            if is_integration_only(directory):
+                status = scenario.run_and_print(
+                    (directory,), select, ha_version, snapshot_update, format_name, strict
+                )
+            else:
+                status = common.run_and_print(directory, ha_version, format_name, work)
             if not watch:
                 sys.exit(status)
             click.echo("\nWatching for changes; Ctrl-C stops.\n", err=True)

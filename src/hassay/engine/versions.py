@@ -31,3 +31,17 @@ def single_errors(error: Exception) -> list[tuple[Exception, list[Any]]]:
     if not isinstance(inner, list | tuple):
         return [(error, list(getattr(error, "path", ())))]
     return [single for member in inner for single in single_errors(member)]
+
+
+def keep_http_from_listening() -> None:
+    """Until late 2026 the server binds as it starts; since then, as it is set up."""
+    from homeassistant.components import http
+
+    async def nothing(*arguments: Any) -> None: ...
+
+    async def loopback(*arguments: Any) -> str:
+        return "127.0.0.1"
+
+    http.async_get_source_ip = loopback
+    for name in ("async_bind", "start", "stop"):
+        setattr(http.HomeAssistantHTTP, name, nothing)

@@ -29,9 +29,12 @@ class ScenarioHome(Home):
     def add_entry(self, source: IntegrationSource, entry: Entry) -> None:
         self._ask("add_entry", source=source, entry=entry)
 
-    def outcome(self) -> Outcome:
-        """Once pending work is done: the entry's entities, or with no entry, every entity."""
-        outcome: Outcome = self._ask("outcome")
+    def outcome(self, patience: float = 60) -> Outcome:
+        """Once pending work is done: the entry's entities, or with no entry, every entity.
+
+        A task that outlasts `patience`, in seconds of the loop's timers, is a standing one.
+        """
+        outcome: Outcome = self._ask("outcome", patience=patience)
         return outcome
 
 
@@ -76,6 +79,12 @@ class Integration:
             dependencies=list(self.dependencies),
         )
 
+    @property
+    def locked_version(self) -> str | None:
+        """The Home Assistant release that its author develops with."""
+        pins = dict(pin.split("==") for pin in self._locked())
+        return pins.get("homeassistant")
+
     def _locked(self) -> list[str]:
         """The versions that its author develops with, and so made the stored outputs with."""
         repository = self.folder.parent.parent if self.folder else None
@@ -116,7 +125,7 @@ class IntegrationRunner:
         settings, such as `time_zone`. A set-up that fails shows in the outcome's `failure`.
         """
         if not (self._process and self._process.is_alive):
-            self._process = start_empty(self._environment, self._source)
+            self._process = start_engine(self._environment, self._source)
         setting = Setting(inputs=inputs, config=config)
         try:
             with ScenarioHome(self._process, self._timeout, at, setting) as home:
@@ -130,11 +139,26 @@ class IntegrationRunner:
             self._process.close()
 
 
-def start_empty(launcher: Launcher, source: IntegrationSource) -> EngineProcess:
-    """An engine with no configuration, which has imported an integration."""
+def start_engine(launcher: Launcher, subject: World | IntegrationSource) -> EngineProcess:
+    """With a repository loaded, or with no configuration and an integration imported."""
+    process = EngineProcess(launcher)
+    try:
+        process.ask("load", SET_UP_SECONDS, world=_empty() if "domain" in subject else subject)
+        if "domain" in subject:
+            process.ask("import_integration", SET_UP_SECONDS, source=subject)
+        process.ask("prepare", SET_UP_SECONDS)
+    except BaseException as error:
+        process.close()
+        if isinstance(error, Refused):
+            raise CannotRun(f"the engine could not start: {error}") from None
+        raise
+    return process
+
+
+def _empty() -> World:
     table = NodeTable()
     root = table.add(Node({}, Location("configuration.yaml")))
-    world = World(
+    return World(
         nodes=table.rows,
         root=root,
         blueprints={},
@@ -147,14 +171,3 @@ def start_empty(launcher: Launcher, source: IntegrationSource) -> EngineProcess:
         assumed=[],
         actions=[],
     )
-    process = EngineProcess(launcher)
-    try:
-        process.ask("load", SET_UP_SECONDS, world=world)
-        process.ask("import_integration", SET_UP_SECONDS, source=source)
-        process.ask("prepare", SET_UP_SECONDS)
-    except BaseException as error:
-        process.close()
-        if isinstance(error, Refused):
-            raise CannotRun(f"the engine could not load {source['domain']}: {error}") from None
-        raise
-    return process

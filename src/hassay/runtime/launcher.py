@@ -21,6 +21,7 @@ class Launch:
     command: list[str]
     variables: dict[str, str] | None  # None inherits the host's
     stop: list[str] | None = None  # a command that ends what killing the process would leave
+    inherited: tuple[int, ...] = ()  # open files that the engine is handed
 
 
 class Launcher(Protocol):

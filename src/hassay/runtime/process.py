@@ -43,6 +43,7 @@ class EngineProcess:
             stdout=subprocess.PIPE,
             stderr=self._log,
             bufsize=0,
+            pass_fds=self._launch.inherited,
             start_new_session=True,  # so that one signal reaches it and its forks
         )
 

@@ -18,9 +18,6 @@ from hassay.engine.scenario.clocks import FrozenLoop
 from hassay.engine.subject import Subject
 from hassay.protocol import Entry, IntegrationSource, Outcome, Setting, StandIn, Wanted
 
-# How long, by the loop's timers, pending work may take. A task that outlasts it is a standing one.
-_PENDING_SECONDS = 60
-
 
 class ScenarioHome(Home):
     """Always booted cold and in a fork, since it makes the subject fit the scenario."""
@@ -57,10 +54,10 @@ class ScenarioHome(Home):
         self._loop.uses_threads = True  # type: ignore[attr-defined]
         self._entry = self._loop.complete(integration.add_entry(self._hass, source, entry))
 
-    def outcome(self) -> Outcome:
+    def outcome(self, patience: float) -> Outcome:
         failure = None
         if self._entry is None or self._entry.state is ConfigEntryState.LOADED:
-            self._loop.complete(_pending_work())
+            self._loop.complete(_pending_work(patience))
         if self._entry and self._entry.state is not ConfigEntryState.LOADED:
             failure = ": ".join(filter(None, (self._entry.state.value, self._entry.reason)))
         registered = list(entity_registry.async_get(self._hass).entities.values())
@@ -104,9 +101,9 @@ class ScenarioHome(Home):
             self._logged.append(" ".join(f"{record.getMessage()}{cause}".split())[:500])
 
 
-async def _pending_work() -> None:
+async def _pending_work(patience: float) -> None:
     loop = asyncio.get_running_loop()
-    deadline = loop.time() + _PENDING_SECONDS
+    deadline = loop.time() + patience
     while (tasks := asyncio.all_tasks() - {asyncio.current_task()}) and loop.time() < deadline:
         await asyncio.wait(tasks, timeout=deadline - loop.time())
 

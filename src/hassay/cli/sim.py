@@ -1,0 +1,45 @@
+"""`hassay sim`."""
+
+from __future__ import annotations
+
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from hassay.cli import common
+from hassay.cli.scenario import subject_options
+from hassay.errors import CannotRun
+
+
+@click.command()
+@click.argument("path", metavar="[SCENARIO | DIR]", default=".", type=click.Path(path_type=Path))
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, a free one.")
+@click.option(
+    "--interval",
+    type=click.FloatRange(1),
+    default=60,
+    show_default=True,
+    help="Seconds between refreshes of a scenario's inputs.",
+)
+@subject_options
+def sim(
+    path: Path,
+    port: int,
+    interval: float,
+    integration: str | None,
+    adapter: Path | None,
+    ha_version: str | None,
+) -> None:
+    """Browse a scenario or a configuration in a real Home Assistant, on loopback."""
+    from hassay.scenarios.sim import simulate
+    from hassay.scenarios.subjects import Subjects
+
+    signal.signal(signal.SIGHUP, signal.default_int_handler)  # the terminal was closed
+    subjects = Subjects(integration, ha_version, adapter)
+    with suppress(KeyboardInterrupt), common.plain_errors(), subjects:
+        found = next(filter(Path.exists, (path, "tests" / Path("scenarios") / path)), None)
+        if found is None:
+            raise CannotRun(f"{path}: there is no such folder, here or in tests/scenarios")
+        simulate(found, subjects, port, interval, common.say)

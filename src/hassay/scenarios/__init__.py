@@ -1,0 +1,1 @@
+"""Scenario tests: captured inputs at a frozen time, against stored outputs."""

@@ -1,0 +1,91 @@
+"""Takes credentials out of what is about to be stored in a scenario."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from hassay.credentials import MASK, mask_credentials
+from hassay.scenarios.values import texts_in, with_texts
+
+REDACTED = "**REDACTED**"  # as Home Assistant's own diagnostics write it
+_SECRET_KEY = re.compile(
+    r"(?:^|_)(?:pass(?:word|wd|phrase|code)?|pwd|pin|psk|token|secret|credentials?|cookies?|bearer"
+    r"|auth(?:orization)?|webhook_(?:id|url)|cloudhook_url|session_id|user_?name|e_?mail"
+    r"|(?:api|app|access|auth|client|private|local|secret|encryption|license|subscription)_?key"
+    r"|(?:alarm|access|pin|default)_code)s?$|^apitoken$"
+)
+_TOKEN = re.compile(r"\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*|(?<=\bBearer )[\w.~+/=-]{8,}")
+_SHORTEST_COPY = 8  # a shorter text elsewhere may be equal by chance
+
+
+def without_secrets(document: Any) -> tuple[Any, list[str]]:
+    """A copy, and the path of each value that was changed."""
+    known = sorted(set(_secrets_in(document)), key=len, reverse=True)
+    copies = [re.escape(text) for text in known if len(text) >= _SHORTEST_COPY]
+    pattern = re.compile("|".join([*copies, _TOKEN.pattern]))
+    paths: list[str] = []
+    cleaned: dict[str, str] = {}  # forecasts repeat their timestamps thousands of times
+
+    def clean_text(text: str) -> str:
+        if text not in cleaned:
+            masked = mask_credentials(text)
+            masked = masked if masked == text else masked.replace(MASK, REDACTED)
+            cleaned[text] = text if REDACTED in text else masked
+            cleaned[text] = pattern.sub(REDACTED, cleaned[text])
+        return cleaned[text]
+
+    def clean(value: Any, path: tuple[Any, ...], is_secret: bool = False) -> Any:
+        if isinstance(value, dict) and not is_secret:
+            return {
+                clean_text(key): clean(child, (*path, clean_text(key)), _is_secret(key, child))
+                for key, child in value.items()
+            }
+        if isinstance(value, list) and not is_secret:
+            return [clean(item, (*path, _name(item, at))) for at, item in enumerate(value)]
+        if is_secret:  # the shape is kept, since the integration may look inside
+            is_nested = isinstance(value, dict | list)
+            result = _blanked(value) if is_nested else REDACTED
+        else:
+            result = with_texts(value, clean_text)
+        if result != value:
+            paths.append(".".join(map(str, path)))
+        return result
+
+    return clean(document, ()), paths
+
+
+def _blanked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _blanked(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return [_blanked(child) for child in value]
+    return REDACTED if isinstance(value, str) else value
+
+
+def _name(item: Any, position: int) -> Any:
+    return item.get("entity_id", position) if isinstance(item, dict) else position
+
+
+def _is_secret(key: str, value: Any) -> bool:
+    if key == "state" or value in (None, "") or isinstance(value, bool | float):
+        return False
+    if key in ("time", "value") or "." in key:  # a forecast's item, or an entity id
+        return False
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s-]", "_", key).lower()
+    # A number under `pin` may as well be a connector's, and one under `tokens` is a count.
+    is_count = isinstance(value, int) and words.endswith(("_pin", "s", "pass"))
+    return bool(_SECRET_KEY.search(words)) and not is_count
+
+
+def _secrets_in(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, child in value.items():
+            is_secret = _is_secret(key, child)
+            # A user's name is often a word of their entity ids too.
+            if is_secret and not key.lower().endswith("name"):
+                yield from (text for text in texts_in(child) if text != REDACTED)
+            elif not is_secret:
+                yield from _secrets_in(child)
+    elif isinstance(value, list):
+        for child in value:
+            yield from _secrets_in(child)
