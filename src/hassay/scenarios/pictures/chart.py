@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from hassay.scenarios.adapter import Points
 from hassay.scenarios.pictures import svg
 
-_WIDTH, _LEFT, _RIGHT = 1100, 72, 1072
+_WIDTH, _LEFT, _RIGHT = 1100, 72, 1060
 _TICK_MINUTES = (5, 15, 30, 60, 120, 180, 360, 720, 1440)
 
 
