@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -84,3 +86,52 @@ def run_and_print(
     status = common.print_report(report, Path(), format_name)
     failed = [result for result in results if result.failure]
     return 2 if failed and not any(result.could_run for result in failed) else status
+
+
+@scenario.command()
+@click.argument("name")
+@common.directory_argument
+@click.option("--url", metavar="U", help="The live home, in place of HA_URL. HA_TOKEN is its token.")
+@click.option("--entry", help="The title or id of the config entry, where there are several.")
+@click.option("--skeleton", is_flag=True, help="Write files to fill in, even if a home is named.")
+@subject_options
+def new(
+    name: str,
+    directory: Path,
+    url: str | None,
+    entry: str | None,
+    skeleton: bool,
+    integration: str | None,
+    adapter: Path | None,
+    ha_version: str | None,
+) -> None:
+    """Capture a scenario from a live home or, with none named, write a skeleton."""
+    from hassay.live.home import LiveHome
+    from hassay.project.project import Project
+    from hassay.runtime.frozen import Integration
+    from hassay.scenarios import capture
+    from hassay.scenarios.subjects import Subjects, is_integration_only, settings_in
+
+    subjects = Subjects(integration, ha_version, adapter)
+    with common.plain_errors():
+        settings = settings_in(directory)
+        folder = capture.new_folder(directory / settings.paths.tests, name)
+        named = subjects.named()
+        if not named and is_integration_only(directory):
+            named = Integration.at(directory)
+        project = None if named else Project(directory, ha_version)
+        is_live = not skeleton and (url or os.environ.get("HA_URL") or settings.deploy.url)
+        if not is_live:
+            zone = (project and project.time_zone) or "UTC"
+            document = capture.skeleton(named.domain if named else None, zone, ha_version)
+        elif named:
+            home = LiveHome.find(url, settings.deploy.url)
+            document = capture.of_integration(home, named.domain, entry)
+        else:
+            assert project
+            document = capture.of_configuration(LiveHome.find(url, settings.deploy.url), project)
+        download = capture.save(document, folder, subjects)
+    if download.removed:
+        common.say(f"Removed {download.removal}")
+    common.say(f"Captured {folder}" if is_live else f"Wrote a skeleton in {folder}; fill it in")
+    common.say(f"Next: hassay scenario run {shlex.quote(str(folder))}")

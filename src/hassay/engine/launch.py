@@ -28,6 +28,7 @@ def main() -> None:
 
     import homeassistant  # noqa: F401 - first, because it swaps libraries that the rest imports
 
+    packages.skip_cloud_models()
     from hassay.engine.server import Server
 
     Server(channel, scratch).serve()

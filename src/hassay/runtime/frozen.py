@@ -5,6 +5,7 @@ import re
 import tomllib
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -71,7 +72,7 @@ class Integration:
         return cls(folder.name, folder, *map(tuple, lists.values()))
 
     def installed_in(self, environment: Environment) -> IntegrationSource:
-        packages = self.requirements and environment.overlay(self.requirements, self._locked())
+        packages = self.requirements and environment.overlay(self.requirements, self._locked)
         return IntegrationSource(
             domain=self.domain,
             folder=str(self.folder) if self.folder else None,
@@ -82,9 +83,10 @@ class Integration:
     @property
     def locked_version(self) -> str | None:
         """The Home Assistant release that its author develops with."""
-        pins = dict(pin.split("==") for pin in self._locked())
+        pins = dict(pin.split("==") for pin in self._locked)
         return pins.get("homeassistant")
 
+    @cached_property
     def _locked(self) -> list[str]:
         """The versions that its author develops with, and so made the stored outputs with."""
         repository = self.folder.parent.parent if self.folder else None

@@ -1,25 +1,38 @@
 """A diagnostics download, as a scenario and as four files."""
 
-from dataclasses import dataclass
+import dataclasses
 from pathlib import Path
 from typing import Any
 
 from hassay.errors import CannotRun
 from hassay.scenarios import folders
+from hassay.scenarios.adapter import Adapter
 from hassay.scenarios.model import FORMAT, PARTS, Scenario, checked, parse
 from hassay.scenarios.secrets import without_secrets
+from hassay.wording import count, some
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Download:
     scenario: Scenario
     environment: dict[str, Any]  # as it is to be written
     removed: list[str]  # where secrets were
 
+    @property
+    def removal(self) -> str:
+        return f"{count(len(self.removed), 'secret')}: {some(self.removed, 20)}"
 
-def read_download(path: Path, root: Path) -> Download:
-    name = folders.shown(path, root)
-    return unpack(folders.read_json(path, name), path, name)
+    def rounded(self, adapter: Adapter) -> Scenario:
+        """With its outputs as a run would store them."""
+        adapter.entry(self.scenario)  # which refuses settings that it cannot read
+        outputs = self.scenario.outputs
+        return dataclasses.replace(self.scenario, outputs=outputs and adapter.outputs(outputs))
+
+
+def read_download(file: Path, place: Path, root: Path) -> Download:
+    """`place` is the scenario's folder, or the file itself if it has none."""
+    name = folders.shown(file, root)
+    return unpack(folders.read_json(file, name), place, name)
 
 
 def unpack(document: Any, path: Path, name: str) -> Download:

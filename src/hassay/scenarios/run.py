@@ -165,12 +165,9 @@ def _load(
                 raise
             scenario = folders.read_folder(path, root, with_outputs=False)
         return scenario, subjects.adapter_for(scenario)
-    download = read_download(file, root)
-    scenario = replace(download.scenario, path=path)
-    adapter = subjects.adapter_for(scenario)
-    adapter.entry(scenario)  # the original stays if it cannot be read
-    if scenario.outputs:
-        scenario = replace(scenario, outputs=adapter.outputs(scenario.outputs))
+    download = read_download(file, path, root)
+    adapter = subjects.adapter_for(download.scenario)
+    scenario = download.rounded(adapter)
     is_split = writes is not Writes.NOTHING
     if is_split:
         write_parts(download, scenario, path, replace=writes is Writes.CHANGED)
@@ -178,9 +175,8 @@ def _load(
         file.unlink()
         result.written.append(f"Split {folders.shown(file, root)} into separate files")
     if download.removed:
-        secrets = count(len(download.removed), "secret")
-        done = f"removed {secrets}" if is_split else f"{file.name} still holds {secrets}"
-        result.warnings.append(("scenario-secrets", f"{done}: {some(download.removed, 20)}"))
+        done = "removed" if is_split else f"{file.name} still holds"
+        result.warnings.append(("scenario-secrets", f"{done} {download.removal}"))
     return scenario, adapter
 
 

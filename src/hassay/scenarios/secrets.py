@@ -67,9 +67,9 @@ def _name(item: Any, position: int) -> Any:
 
 
 def _is_secret(key: str, value: Any) -> bool:
-    if key == "state" or value in (None, "") or isinstance(value, bool | float):
+    if key in ("time", "value", "state") or value in (None, "") or isinstance(value, bool | float):
         return False
-    if key in ("time", "value") or "." in key:  # a forecast's item, or an entity id
+    if "." in key or key[:1].isdigit():  # an entity id, or a time
         return False
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s-]", "_", key).lower()
     # A number under `pin` may as well be a connector's, and one under `tokens` is a count.

@@ -45,6 +45,7 @@ class Subjects:
     ha_version: str | None = None
     adapter_file: Path | None = None
     lent: Engines | None = None
+    _known: dict[Integration, Integration] = field(default_factory=dict)
     _engines: dict[Path, Engines] = field(default_factory=dict)
     _runners: dict[tuple[Integration, str], IntegrationRunner] = field(default_factory=dict)
 
@@ -106,6 +107,7 @@ class Subjects:
         return _SHIPPED.get(domain or "", Adapter)()
 
     def version_for(self, scenario: Scenario, integration: Integration) -> str:
+        integration = self._known.setdefault(integration, integration)  # its lock is read once
         version = (
             self.ha_version
             or _settings_around(scenario.path).ha_version
@@ -142,7 +144,7 @@ class Subjects:
 
 
 def holds_configuration(folder: Path) -> bool:
-    return (folder / _settings_in(folder).paths.config / CONFIGURATION_FILE).exists()
+    return (folder / settings_in(folder).paths.config / CONFIGURATION_FILE).exists()
 
 
 def is_integration_only(folder: Path) -> bool:
@@ -157,14 +159,14 @@ def _around(path: Path) -> Iterator[Path]:
     yield from path.resolve().parents
 
 
-def _settings_in(folder: Path) -> Settings:
+def settings_in(folder: Path) -> Settings:
     file = folder / SETTINGS_FILE
     return parse_settings(folder, read_text(file, SETTINGS_FILE) if file.is_file() else "")
 
 
 def _settings_around(path: Path) -> Settings:
     holders = (folder for folder in _around(path) if (folder / SETTINGS_FILE).is_file())
-    return next(map(_settings_in, holders), Settings())
+    return next(map(settings_in, holders), Settings())
 
 
 def _load_adapter(file: Path) -> Adapter:

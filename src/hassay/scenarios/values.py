@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 State = dict[str, Any]  # entity_id, state and attributes
@@ -23,10 +24,13 @@ def number(value: Any) -> float | None:
 
 def timestamp(value: Any) -> datetime | None:
     """A date and time, with or without an offset."""
-    if not (isinstance(value, str) and _TIMESTAMP.fullmatch(value)):
-        return None
+    return _parsed(value) if isinstance(value, str) else None
+
+
+@lru_cache(4096)  # forecasts repeat their times from entity to entity
+def _parsed(text: str) -> datetime | None:
     try:
-        return datetime.fromisoformat(value)
+        return datetime.fromisoformat(text) if _TIMESTAMP.fullmatch(text) else None
     except ValueError:
         return None
 
