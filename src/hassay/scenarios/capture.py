@@ -31,7 +31,12 @@ def new_folder(tests: Path, name: str) -> Path:
 
 
 def skeleton(domain: str | None, zone: str, version: str | None) -> dict[str, Any]:
-    environment = {"timezone": zone, "start_time": _now(), "integration": domain, "ha_version": version}
+    environment = {
+        "timezone": zone,
+        "start_time": _now(),
+        "integration": domain,
+        "ha_version": version,
+    }
     example = {"entity_id": "sensor.example", "state": "0", "attributes": {}}
     return {
         "config": {"data": {}, "options": {}} if domain else {"outputs": []},
