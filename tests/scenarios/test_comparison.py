@@ -120,6 +120,8 @@ def test_any_name_and_values_make_a_well_formed_picture(name, values, step):
     "held",
     [
         {"password": "planted"},
+        state("sensor.guest_wifi_password", "planted"),
+        state("input_text.door", "planted", mode="password"),
         {"Access-Token": "planted"},
         {"token": {"value": "planted", "expires_in": 3}},
         {"api_keys": ["planted"]},

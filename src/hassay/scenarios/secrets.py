@@ -14,7 +14,10 @@ _SECRET_KEY = re.compile(
     r"|(?:api|app|access|auth|client|private|local|secret|encryption|license|subscription)_?key"
     r"|(?:alarm|access|pin|default)_code)s?$|^apitoken$"
 )
-_TOKEN = re.compile(r"\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*|(?<=\bBearer )[\w.~+/=-]{8,}")
+_TOKEN = re.compile(r"\beyJ[\w-]+\.[\w-]+\.[\w-]*|(?<=\bBearer )[\w.~+/=-]{8,}")
+# Elsewhere "code: 500" is masked to be safe. Here that would change an input.
+_MAY_HOLD_ONE = re.compile(r"(?i)://|[?&]\w+=|passw|token|api_?key|secret|authorization")
+_SECRET_ENTITY = re.compile(r"[._](?:password|passphrase|secret|api_?key|token)$")
 _SHORTEST_COPY = 8  # a shorter text elsewhere may be equal by chance
 
 
@@ -28,16 +31,15 @@ def without_secrets(document: Any) -> tuple[Any, list[str]]:
 
     def clean_text(text: str) -> str:
         if text not in cleaned:
-            masked = mask_credentials(text)
-            masked = masked if masked == text else masked.replace(MASK, REDACTED)
-            cleaned[text] = text if REDACTED in text else masked
-            cleaned[text] = pattern.sub(REDACTED, cleaned[text])
+            masked = mask_credentials(text) if _MAY_HOLD_ONE.search(text) else text
+            masked = text if masked == text else masked.replace(MASK, REDACTED)
+            cleaned[text] = pattern.sub(REDACTED, masked)
         return cleaned[text]
 
     def clean(value: Any, path: tuple[Any, ...], is_secret: bool = False) -> Any:
         if isinstance(value, dict) and not is_secret:
             return {
-                clean_text(key): clean(child, (*path, clean_text(key)), _is_secret(key, child))
+                clean_text(key): clean(child, (*path, clean_text(key)), _is_secret(value, key))
                 for key, child in value.items()
             }
         if isinstance(value, list) and not is_secret:
@@ -66,8 +68,13 @@ def _name(item: Any, position: int) -> Any:
     return item.get("entity_id", position) if isinstance(item, dict) else position
 
 
-def _is_secret(key: str, value: Any) -> bool:
-    if key in ("time", "value", "state") or value in (None, "") or isinstance(value, bool | float):
+def _is_secret(holder: dict[str, Any], key: str) -> bool:
+    value = holder[key]
+    if key == "state" and value not in ("on", "off", "unknown", "unavailable", ""):
+        attributes = holder.get("attributes")
+        is_hidden = isinstance(attributes, dict) and attributes.get("mode") == "password"
+        return is_hidden or bool(_SECRET_ENTITY.search(str(holder.get("entity_id"))))
+    if key in ("time", "value") or value in (None, "") or isinstance(value, bool | float):
         return False
     if "." in key or key[:1].isdigit():  # an entity id, or a time
         return False
@@ -80,7 +87,7 @@ def _is_secret(key: str, value: Any) -> bool:
 def _secrets_in(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
         for key, child in value.items():
-            is_secret = _is_secret(key, child)
+            is_secret = _is_secret(value, key)
             # A user's name is often a word of their entity ids too.
             if is_secret and not key.lower().endswith("name"):
                 yield from (text for text in texts_in(child) if text != REDACTED)
