@@ -59,6 +59,15 @@ class LiveHome:
     def check_config(self, timeout: float) -> dict[str, Any]:
         return self._rest("/api/config/core/check_config", "result", {}, timeout)
 
+    def diagnostics(self, entry_id: str) -> dict[str, Any]:
+        """What the Download diagnostics button gives for a config entry."""
+        path = f"/api/diagnostics/config_entry/{entry_id}"
+        status, reply = web.request(self.url, path, self._token)
+        if status != 200 or not isinstance(reply, dict) or "data" not in reply:
+            why = {401: "HA_TOKEN must be an administrator's", 404: "the integration offers none"}
+            raise CannotRun(f"{self.url} gave no diagnostics: {why.get(status, f'HTTP {status}')}")
+        return reply
+
     def ask(self, kind: str, **fields: Any) -> Any:
         (result,) = self.ask_all([{"type": kind, **fields}])
         if isinstance(result, Refused):

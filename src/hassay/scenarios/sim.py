@@ -129,7 +129,7 @@ def _site_of(project: Project) -> Site:
     dashboards: dict[str, dict[str, Any]] = {}
     for node in (node for node in project.dashboards if node.is_mapping):
         file = PurePosixPath(node.location.file)
-        own = slugify(file.stem)
+        own = slugify(project.settings.deploy.dashboards.get(str(file), file.stem))
         url_path, title = declared.get(file.name, (own if "-" in own else f"dashboard-{own}", ""))
         url_path += f"-{len(dashboards)}" if url_path in dashboards else ""
         title = title or node["title"].text or file.stem
