@@ -3,7 +3,8 @@
     python benchmarks/scenarios.py CHECKOUT [ROUNDS]
 
 CHECKOUT is hass-energy/haeo, with its `.venv` synced and its card built. Its runner redraws the
-pictures there. Both sides are timed as whole commands, in turns, after a run that warms caches.
+pictures there. Both sides are timed as whole commands, in turns. It is spared collecting the
+rest of its suite, and its time limit, which a busy machine would trip.
 """
 
 import resource
@@ -33,24 +34,27 @@ def main(checkout: Path, rounds: int) -> None:
         for folder in folders:
             ignored = shutil.ignore_patterns("visualizations")
             shutil.copytree(folder, Path(copies, folder.name), ignore=ignored)
+        Path(copies, "no_time_limit.py").write_text("def pytest_timeout_set_timer(): return True")
         commands = {
-            # Its Home Assistant is outside hassay's isolation, so it gets no network.
-            "HAEO": ["unshare", "-rn", ".venv/bin/python", "-m", "pytest", "-m", "scenario"],
+            "HAEO": [
+                *("unshare", "-rn"),  # its Home Assistant is outside hassay's isolation
+                *("env", f"PYTHONPATH={copies}", ".venv/bin/python", "-m", "pytest"),
+                *("-p", "no_time_limit", "-m", "scenario", "tests/scenarios"),
+            ],
             "hassay": [
                 *(sys.executable, "-m", "hassay", "scenario", "run", copies),
                 *("--integration", "custom_components/haeo", "--ha-version", "2026.1.1"),
             ],
         }
-        commands["HAEO, that folder only"] = [*commands["HAEO"], "tests/scenarios"]
-        runs = [{n: timed(c, checkout) for n, c in commands.items()} for _ in range(rounds + 1)]
+        runs = [{n: timed(c, checkout) for n, c in commands.items()} for _ in range(rounds)]
     each = {
-        name: [median(run[name][kind] for run in runs[1:]) / len(folders) for kind in (0, 1)]
+        name: [median(run[name][kind] for run in runs) / len(folders) for kind in (0, 1)]
         for name in commands
     }
     print(f"{len(folders)} scenarios, median of {rounds}; seconds a scenario, and hassay's share")
     for name, (wall, processor) in each.items():
         shares = f"{each['hassay'][0] / wall:.2f} and {each['hassay'][1] / processor:.2f}"
-        print(f"{name:24} wall {wall:5.2f}  processor {processor:5.2f}  {shares}")
+        print(f"{name:8} wall {wall:5.2f}  processor {processor:5.2f}  {shares}")
 
 
 if __name__ == "__main__":

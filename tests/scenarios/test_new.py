@@ -23,7 +23,9 @@ FILES = {
         template:
           - sensor:
               - name: Offer
-                state: "{{ states('sensor.battery_level') | int(0) + states('input_number.margin') | int }}"
+                state: >
+                  {{ states('sensor.battery_level') | int(0)
+                     + states('input_number.margin') | int }}
         """,
 }
 

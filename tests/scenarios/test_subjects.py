@@ -146,7 +146,8 @@ HOME = {
         template:
           - sensor:
               - name: Cost
-                state: "{{ states('sensor.power') | float * states('input_number.margin') | float }}"
+                state: >
+                  {{ states('sensor.power') | float * states('input_number.margin') | float }}
                 attributes:
                   clock: "{{ now().strftime('%H:%M:%S') }}"
                   phrase: !secret phrase
