@@ -78,7 +78,7 @@ def test(
     try:
         while True:
             before = stamps(directory) if watch else {}
-            if is_integration_only(directory):
+            if is_integration_only(directory) and not wanted:
                 status = scenario.run_and_print(
                     (directory,), select, ha_version, snapshot_update, format_name, strict
                 )

@@ -109,8 +109,8 @@ class Scenario:
         """The integration that it says it is for."""
         is_haeo = "haeo_version" in (self.environment.model_extra or {})
         named = self.environment.integration or ("haeo" if is_haeo else None)
-        in_entry = self.config.get("domain") if "data" in self.config else None
-        return named or (in_entry if isinstance(in_entry, str) else None)
+        in_entry = str(self.config.get("domain", "")) if "data" in self.config else ""
+        return named or (in_entry if in_entry.isidentifier() else None)
 
     @property
     def core_settings(self) -> dict[str, Any]:

@@ -183,9 +183,10 @@ def _load(
 def _run(path: Path, root: Path, subjects: Subjects, writes: Writes, result: Result) -> None:
     scenario, adapter = _load(path, root, subjects, writes, result)
     if scenario.outputs is None and writes.value < Writes.MISSING.value:
+        first = "Run" if path.is_dir() else f"Save it as NAME/{folders.DOWNLOAD}, run"
         result.failure = (
             f"{scenario.files['outputs']} is missing, so there is nothing to compare. "
-            "Run `hassay scenario run` on your own machine, review the file and commit it."
+            f"{first} `hassay scenario run` on your own machine, and review what it generates."
         )
         return
     ran = rerun(scenario, adapter, subjects)
@@ -194,21 +195,8 @@ def _run(path: Path, root: Path, subjects: Subjects, writes: Writes, result: Res
         comparison = compare(scenario.outputs, ran.outputs, ran.disabled, adapter)
         if comparison.changed:
             comparison = compare(stored_outputs(scenario), ran.outputs, ran.disabled, adapter)
-    if ran.failure:
-        pass
-    elif comparison is None:
-        folders.write_part(path, "outputs", ran.outputs)
-        result.written.append(f"Generated {result.file}")
-        if writes is not Writes.CHANGED:
-            advice = "outputs.json was generated and compared with nothing; review and commit it"
-            result.warnings.append(("scenario-generated", advice))
-    elif writes is Writes.CHANGED and comparison.differs:
-        folders.write_part(path, "outputs", ran.outputs)
-        why = classify(comparison, adapter) if comparison.fails else ""
-        result.written.append(f"Updated {result.file}. {why}".strip())
-        comparison = None
-    else:
-        _judge(comparison, scenario, adapter, result)
+    if not ran.failure:
+        _store_or_judge(scenario, adapter, ran.outputs, comparison, writes, result)
     if writes is not Writes.NOTHING:
         failed = comparison if result.failure else None
         try:
@@ -219,6 +207,28 @@ def _run(path: Path, root: Path, subjects: Subjects, writes: Writes, result: Res
         else:
             if drawn and result.failure:
                 result.failure += f"\nExpected against actual: {folders.shown(drawn, root)}"
+
+
+def _store_or_judge(
+    scenario: Scenario,
+    adapter: Adapter,
+    outputs: States,
+    comparison: Comparison | None,
+    writes: Writes,
+    result: Result,
+) -> None:
+    if comparison is None:
+        folders.write_part(scenario.path, "outputs", outputs)
+        result.written.append(f"Generated {result.file}")
+        if writes is not Writes.CHANGED:
+            advice = "outputs.json was generated and compared with nothing; review and commit it"
+            result.warnings.append(("scenario-generated", advice))
+    elif writes is Writes.CHANGED and comparison.differs:
+        folders.write_part(scenario.path, "outputs", outputs)
+        why = classify(comparison, adapter) if comparison.fails else ""
+        result.written.append(f"Updated {result.file}. {why}".strip())
+    else:
+        _judge(comparison, scenario, adapter, result)
 
 
 def _judge(comparison: Comparison, scenario: Scenario, adapter: Adapter, result: Result) -> None:
