@@ -87,13 +87,14 @@ def test_diag_shows_stored_outputs_with_no_engine(tmp_path):
 
 
 def test_diag_compares_and_writes_nothing(sunny, tmp_path):
-    def raise_the_load(outputs):
+    def raise_the_import(outputs):
         outputs["sensor.grid_power"]["attributes"]["forecast"][1]["value"] = 2.5
 
-    edit(sunny / "outputs.json", raise_the_load)
+    edit(sunny / "outputs.json", raise_the_import)
     before = contents(tmp_path)
     done = hassay("diag", "--file", sunny, "--compare")
-    (marked,) = (line for line in done.out.splitlines() if line.startswith("Mon") and "*" in line)
+    before_profit = (line[:-10] for line in done.out.splitlines() if line.startswith("Mon"))
+    (marked,) = (line for line in before_profit if "*" in line)
     assert marked.startswith("Mon 01:00") and "2.50    0.30*" in marked
     assert "1 of 24 periods differ" in done.out and "One element changed: Grid" in done.out
     assert contents(tmp_path) == before

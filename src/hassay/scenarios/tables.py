@@ -63,7 +63,9 @@ def side_by_side(stored: States, rerun: States, adapter: Adapter, zone: tzinfo) 
         for name, (old, new) in pairs.items()
         if (shared := old.points.keys() & new.points.keys())
     ]
-    differing = sum(any(cell.endswith("*") for cell in row) for row in rows)
+    # Profit is cumulative, so one period's difference would count against all that follow.
+    own = [pair for name, pair in pairs.items() if name != "Profit"]
+    differing = sum(any(old.cell(t) != new.cell(t) for old, new in own) for t in times)
     yield f"{differing} of {len(rows)} periods differ. Mean absolute difference: {', '.join(means)}"
 
 
