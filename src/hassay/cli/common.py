@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,10 +37,8 @@ def run_and_print(
     """Loads the repository, does the work, prints its report and gives the exit status."""
     from hassay.project.problems import Skip
     from hassay.project.project import Project
-    from hassay.report.formats import render
     from hassay.report.model import Report
     from hassay.report.redact import Redactor
-    from hassay.report.text import printable
 
     project = None
     try:
@@ -50,12 +49,37 @@ def run_and_print(
         report = Report(error=why, skipped=[Skip("everything", why)])
     if project:
         report = Redactor(project.secrets).everything_in(report)
+    return print_report(report, directory, format_name)
+
+
+def print_report(report: Report, directory: Path, format_name: str) -> int:
+    from hassay.report.formats import render
+    from hassay.report.text import printable
+
     if report.error:
         click.echo(f"hassay: {printable(report.error)}", err=True)
     if text := render(report, format_name, _prefix(directory)):
         sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
         click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
     return report.exit_status
+
+
+def say(text: str, *, err: bool = False) -> None:
+    from hassay.report.text import printable
+
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    click.echo(printable(text), err=err)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """For commands that print no report: a failure is one message and exit status 2."""
+    try:
+        yield
+    except Exception as error:
+        why = str(error) if isinstance(error, CannotRun) else _describe_crash(error)
+        say(f"hassay: {why}", err=True)
+        sys.exit(2)
 
 
 def _prefix(directory: Path) -> str:

@@ -53,6 +53,25 @@ class Environment:
                     record.with_suffix(".failed").write_text(error.output, encoding="utf-8")
             self._unfinished.unlink()
 
+    def overlay(self, requirements: tuple[str, ...], preferred: list[str]) -> Path:
+        """A custom integration's packages, kept apart so that its pins change no other run.
+
+        `preferred` pins are followed wherever the requirements and Home Assistant allow.
+        """
+
+        def build(folder: Path) -> None:
+            progress(f"installing {', '.join(requirements)}")
+            folder.mkdir()
+            pins = folder / "pins.txt"
+            pins.write_text("\n".join(preferred), encoding="utf-8")
+            options = ("--python", self.python, "--constraint", self._constraints.as_uri())
+            plain = ("--no-header", "--no-annotate", "--output-file", pins)
+            chosen = uv("pip", "compile", "-", *options, *plain, stdin="\n".join(requirements))
+            self._pip(*chosen.splitlines(), target=folder)
+
+        name = digest(*sorted(requirements), "preferred", *preferred)
+        return build_once(self.folder / "overlays" / name, "pins.txt", build)
+
     def _repair(self) -> None:
         """An interrupted install can leave a package half written."""
         with locked(self.folder):
@@ -86,8 +105,9 @@ class Environment:
         progress("installing and compiling its packages, which takes about a minute")
         self._pip(f"homeassistant=={self._version}", TIME_MACHINE)
 
-    def _pip(self, *requirements: str, reinstall: bool = False) -> None:
+    def _pip(self, *requirements: str, reinstall: bool = False, target: Path | None = None) -> None:
         # As a URI, since uv splits this option's value at spaces.
         options = ["--compile-bytecode", "--constraint", self._constraints.as_uri()]
         options += ["--reinstall"] if reinstall else []
+        options += ["--target", str(target)] if target else []
         uv("pip", "install", "--python", self.python, *options, "--", *requirements)
