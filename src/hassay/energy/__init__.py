@@ -1,0 +1,1 @@
+"""The energy benchmark: scenarios, one referee, a proven bound, and planners."""

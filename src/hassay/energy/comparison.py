@@ -1,0 +1,172 @@
+"""Two runs, scenario by scenario, and a league of several."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from statistics import fmean, median, stdev
+
+import numpy as np
+
+from hassay.energy.results import Results, Row, require_comparable
+from hassay.errors import CannotRun
+
+_PREDBAT_TOLERANCE = 0.01
+
+
+def margin(values: list[float]) -> float | None:
+    """Half the width of the 95% interval of the mean, by Student's t."""
+    if len(values) < 2:
+        return None
+    freedom = len(values) - 1
+    # With t = sqrt(freedom) tan(angle), the density is a power of the angle's cosine.
+    edges = np.linspace(0, math.pi / 2, 50_001)
+    mass = np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1))
+    t = math.sqrt(freedom) * math.tan(np.interp(0.95 * mass[-1], mass, edges[1:]))
+    return t * stdev(values) / math.sqrt(len(values))
+
+
+@dataclass(frozen=True)
+class Pair:
+    id: int
+    a: Row | None
+    b: Row | None
+    tolerance: float
+
+    @property
+    def is_scored(self) -> bool:
+        return bool(self.a and self.b and not (self.a.failed or self.b.failed))
+
+    def change(self, figure: str) -> float:
+        assert self.a and self.b
+        return self.b.figure(figure) - self.a.figure(figure)
+
+    def direction(self, figure: str) -> int:
+        """1 where B is worse, -1 where it is better."""
+        change = round(self.change(figure), 9)
+        return (change > self.tolerance) - (change < -self.tolerance)
+
+    @property
+    def is_new_failure(self) -> bool:
+        return bool(self.b and self.b.failed and not (self.a and self.a.failed))
+
+    @property
+    def status(self) -> str:
+        if not self.a or not self.b:
+            return (
+                "only in A"
+                if self.a
+                else "FAIL (only in B)"
+                if self.is_new_failure
+                else "only in B"
+            )
+        if self.b.failed:
+            return "FAIL (both)" if self.a.failed else "FAIL (new in B)"
+        if self.a.failed:
+            return "FAIL (A only)"
+        verdict = ("better", "", "worse")[self.direction("metric") + 1]
+        moved = " (end_record changed)" if self.a.end_record != self.b.end_record else ""
+        return (verdict + moved).strip()
+
+
+class Comparison:
+    def __init__(self, a: Results, b: Results, tolerance: float | None = None) -> None:
+        require_comparable(a, b)
+        self.a, self.b = a, b
+        self.pairs = []
+        for number in sorted(a.rows.keys() | b.rows.keys()):
+            one, other = a.rows.get(number), b.rows.get(number)
+            usual = (one and one.tolerance) or _PREDBAT_TOLERANCE
+            self.pairs.append(Pair(number, one, other, usual if tolerance is None else tolerance))
+        self.scored = [pair for pair in self.pairs if pair.is_scored]
+        self.new_failures = [pair for pair in self.pairs if pair.is_new_failure]
+        self.missing = [pair for pair in self.pairs if not pair.b]
+
+    def changes(self, figure: str) -> list[float]:
+        return [pair.change(figure) for pair in self.scored]
+
+    @cached_property
+    def worse(self) -> list[Pair]:
+        """The worst first."""
+        pairs = (pair for pair in self.scored if pair.direction("metric") > 0)
+        return sorted(pairs, key=lambda pair: -pair.change("metric"))
+
+    @property
+    def passes(self) -> bool:
+        """A scenario that B left out was not checked, and neither was a run of failures."""
+        return bool(self.scored) and not (self.worse or self.new_failures or self.missing)
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    failed: int
+    metric: float | None = None
+    behind: float | None = None  # the leader, on average
+    behind_margin: float | None = None
+    regret: float | None = None
+    score: float | None = None
+    forecast_score: float | None = None
+    runtime_mean: float | None = None
+    runtime_median: float | None = None
+
+
+class League:
+    """Figures are over the scenarios that every planner solved, so they rank like with like."""
+
+    def __init__(self, runs: list[Results]) -> None:
+        for one, other in combinations(runs, 2):
+            require_comparable(one, other)
+        self.runs = runs
+        solved = [{row.id for row in run.rows.values() if not row.failed} for run in runs]
+        self.total = len({number for run in runs for number in run.rows})
+        self.ids = sorted(set.intersection(*filter(None, solved))) if any(solved) else []
+        if not self.ids:
+            raise CannotRun("no scenario was solved in all of these results")
+        self.ranked = sorted(
+            (run for run, ids in zip(runs, solved, strict=True) if ids),
+            key=lambda run: fmean(self.figures(run, "metric")),
+        )
+        self.standings = [self._standing(run) for run in self.ranked] + [
+            Standing(self.name(run), len(run.rows)) for run in runs if run not in self.ranked
+        ]
+
+    def name(self, run: Results) -> str:
+        planners = [other.info.planner for other in self.runs]
+        planner = run.info.planner
+        return planner if planner and planners.count(planner) == 1 else run.name
+
+    def figures(self, run: Results, name: str) -> list[float]:
+        """Empty where the file lacks the figure, as Predbat's lack the bound."""
+        values = [getattr(run.rows[number], name) for number in self.ids]
+        return [] if None in values else values
+
+    @cached_property
+    def bounds(self) -> list[float]:
+        """The best that any of the runs proved, since a time limit can leave one lower."""
+        known = filter(None, (self.figures(run, "bound") for run in self.ranked))
+        return [max(bounds) for bounds in zip(*known, strict=True)]
+
+    def _standing(self, run: Results) -> Standing:
+        metrics = self.figures(run, "metric")
+        behind = np.subtract(metrics, self.figures(self.ranked[0], "metric")).tolist()
+        regret = score = forecast_score = None
+        if self.bounds:
+            regret = max(0.0, fmean(metrics) - fmean(self.bounds))
+            gain = math.fsum(self.figures(run, "metric_none")) - math.fsum(self.bounds)
+            score = 1 - regret * len(metrics) / gain if gain > 1e-6 else None
+        if gain := math.fsum(self.figures(run, "gain_forecast")):
+            forecast_score = 1 - math.fsum(self.figures(run, "regret_forecast")) / gain
+        runtimes = self.figures(run, "runtime_s")
+        return Standing(
+            name=self.name(run),
+            failed=sum(row.failed for row in run.rows.values()),
+            metric=fmean(metrics),
+            behind=fmean(behind),
+            behind_margin=margin(behind),
+            regret=regret,
+            score=score,
+            forecast_score=forecast_score,
+            runtime_mean=fmean(runtimes),
+            runtime_median=median(runtimes),
+        )

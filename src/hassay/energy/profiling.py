@@ -1,0 +1,34 @@
+"""Where a planner spends its time on one scenario."""
+
+import io
+import pstats
+import shutil
+import tempfile
+from pathlib import Path
+
+from hassay.energy import pool
+from hassay.energy.job import Job
+from hassay.energy.scenario import Problem
+from hassay.errors import CannotRun
+
+
+def profile(job: Job, problem: Problem, sort: str, lines: int, output: Path | None) -> str:
+    """The table of top functions. A planner's failure raises PlannerFailed."""
+    with tempfile.TemporaryDirectory(prefix="hassay-") as folder:
+        recorded = Path(folder, "planner.prof")
+        try:
+            with pool.borrowed(job) as worker:
+                worker.profile(problem, recorded)
+        finally:
+            pool.close_workers(job)
+        table = io.StringIO()
+        stats = pstats.Stats(str(recorded), stream=table)
+        stats.files = []  # type: ignore[attr-defined]  # or it heads the table with this path
+        stats.strip_dirs().sort_stats(sort).print_stats(lines)
+        if output:
+            try:
+                output.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(recorded, output)
+            except OSError as error:
+                raise CannotRun(f"{output}: {error.strerror}") from None
+    return table.getvalue().strip("\n")

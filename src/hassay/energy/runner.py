@@ -1,0 +1,153 @@
+"""A run: every scenario through one planner, on this machine's cores or on a cluster."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from hassay import __version__
+from hassay.cache import digest
+from hassay.energy import pool
+from hassay.energy.job import Job
+from hassay.energy.journal import Journal
+from hassay.energy.output import refuse_to_replace, writing_whole
+from hassay.energy.progress import Progress, Totals
+from hassay.energy.results import FORMAT
+from hassay.energy.scenario import pose
+from hassay.energy.scenario_file import ScenarioFile
+from hassay.energy.template import Template
+from hassay.errors import CannotRun
+
+_CONNECT_SECONDS = 15
+
+
+@dataclass
+class Run:
+    job: Job
+    scenarios: Path
+    template: Template
+    results: Path
+    say: Callable[[str], None]
+    only: int | None = None
+    jobs: int | None = None
+    scheduler: str | None = None
+    fresh: bool = False
+
+    def execute(self) -> Totals:
+        refuse_to_replace(self.results, self.scenarios, self.template.path)
+        with (
+            ScenarioFile(self.scenarios, self.only) as scenarios,
+            Journal(self.results, self.fresh) as journal,
+        ):
+            with self._cluster(self.scheduler) if self.scheduler else self._cores() as cores:
+                keys = self._score_all(scenarios, journal, *cores)
+            return self._write(journal.rows(keys))
+
+    @contextmanager
+    def _cores(self) -> Iterator[tuple[Executor, int]]:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        jobs = self.jobs or cores or 1
+        with ThreadPoolExecutor(jobs) as executor:
+            try:
+                yield executor, 2 * jobs
+            finally:
+                pool.close_workers(self.job)
+
+    @contextmanager
+    def _cluster(self, address: str) -> Iterator[tuple[Executor, int]]:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise CannotRun("--scheduler needs Dask: pip install 'hassay[dask]'") from None
+        connect: Any = Client
+        try:
+            client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise CannotRun(f"{address}: no Dask scheduler answered: {error}") from None
+        with client:
+            try:
+                client.wait_for_workers(1, timeout=self.job.timeout)
+            except TimeoutError:
+                raise CannotRun(f"{address}: the cluster has no workers") from None
+            threads = sum(client.nthreads().values())
+            try:
+                yield client.get_executor(pure=False), self.jobs or 4 * threads
+            finally:
+                with suppress(Exception):  # a cluster that has gone has no workers to close
+                    client.run(pool.close_workers, self.job)
+
+    def _score_all(
+        self, scenarios: ScenarioFile, journal: Journal, executor: Executor, at_once: int
+    ) -> list[str]:
+        version = self._result(executor.submit(pool.planner_version, self.job))
+        settings = replace(self.job, token="", timeout=0)
+        method = digest(repr(settings), version, self.template.fingerprint)
+        keys: list[str] = []
+        progress = Progress(scenarios.count, self.say)
+        waiting: dict[Future[Any], tuple[int, dict[str, Any]]] = {}
+
+        def collect() -> None:
+            done = wait(waiting, return_when=FIRST_COMPLETED).done
+            for future in [future for future in waiting if future in done]:
+                position, about = waiting.pop(future)
+                figures, page = self._result(future)
+                if page:
+                    path = self.results.with_name(f"plan_scenario{about['id']}.html")
+                    with writing_whole(path) as file:
+                        file.write(page)
+                row = {"id": about["id"], "seed": about["seed"], **figures, **about}
+                journal.add(keys[position], row)
+                progress.add(position, row)
+
+        for position, scenario in enumerate(scenarios):
+            about = scenario.model_dump(include={"id", "seed", "labels", "not_modelled"})
+            about["scenario_digest"] = scenario.fingerprint
+            keys.append(digest(method, repr(about)))
+            if keys[-1] in journal:
+                progress.add(position, *journal.rows(keys[-1:]), note=" (resumed)")
+                continue
+            problem = pose(scenario, self.template.site)
+            waiting[executor.submit(pool.score, self.job, problem)] = position, about
+            if len(waiting) >= at_once:
+                collect()
+        while waiting:
+            collect()
+        return keys
+
+    def _result(self, future: Future[Any]) -> Any:
+        try:
+            return future.result()
+        except Exception as error:
+            if isinstance(error, CannotRun) or not self.scheduler:
+                raise
+            raise CannotRun(
+                f"{self.scheduler}: the cluster failed: {type(error).__name__}: {error}\n"
+                "Its workers need the same version of hassay. Run again to resume."
+            ) from None
+
+    def _write(self, rows: Iterable[dict[str, Any]]) -> Totals:
+        template = self.template
+        run_info = {
+            "template_yaml": template.path and str(template.path),
+            "scenarios_file": str(self.scenarios),
+            "timestamp": datetime.now(UTC).isoformat(timespec="seconds"),
+            "planner": self.job.label,
+            "hassay": __version__,
+            "template_digest": template.fingerprint,
+            "template_missing": template.missing,
+            "not_modelled": template.not_modelled,
+        }
+        totals = Totals()
+        with writing_whole(self.results) as file:
+            file.write(f'{{"format": {FORMAT},\n"run_info": {json.dumps(run_info, indent=2)},\n')
+            file.write('"results": [')
+            for row in rows:
+                file.write(("," if totals.scenarios else "") + "\n  " + json.dumps(row))
+                totals.add(row)
+            file.write("\n]}\n")
+        return totals

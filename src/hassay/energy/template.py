@@ -1,0 +1,50 @@
+"""The baseline that scenarios overlay: a site file, a Predbat debug file, or the built-in one."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hassay.cache import digest
+from hassay.energy import predbat
+from hassay.energy.site import Site, validated
+from hassay.energy.yaml_stream import read_yaml
+from hassay.errors import CannotRun
+from hassay.files import MEGABYTE
+
+MAX_BYTES = 50 * MEGABYTE
+
+
+@dataclass(frozen=True)
+class Template:
+    site: Site = field(default_factory=Site)
+    path: Path | None = None
+    missing: list[str] = field(default_factory=list)
+    not_modelled: list[str] = field(default_factory=list)
+
+    @property
+    def fingerprint(self) -> str:
+        values = [
+            (name, float(value) if value is not None else None)
+            for _, part in self.site
+            for name, value in part
+        ]
+        return digest(repr(values))[:16]
+
+    @property
+    def notes(self) -> list[str]:
+        lists = {
+            "missing, so the built-in values apply": self.missing,
+            "not modelled": self.not_modelled,
+        }
+        return [f"{self.path}: {why}: {', '.join(names)}" for why, names in lists.items() if names]
+
+
+def load_template(path: Path | None) -> Template:
+    if path is None:
+        return Template()
+    data = read_yaml(path, MAX_BYTES)
+    if path.name.startswith("predbat_debug") or predbat.is_debug_file(data):
+        site, missing, not_modelled = predbat.convert_template(data, str(path))
+        return Template(validated(Site, site, str(path)), path, missing, not_modelled)
+    if data.pop("format", "1") != "1":
+        raise CannotRun(f"{path}: this hassay reads format 1 only; upgrade it")
+    return Template(validated(Site, data, str(path)), path)

@@ -1,0 +1,103 @@
+"""The process in which one planner runs, so that a hang or a crash costs one scenario."""
+
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import closing, suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from hassay.cache import digest
+from hassay.energy.job import Job
+from hassay.energy.plan import PlannerFailed
+from hassay.energy.planners import open_planner
+from hassay.energy.planners.base import Planner
+from hassay.energy.scenario import Problem
+from hassay.energy.scoring import Scoring
+from hassay.errors import CannotRun
+
+
+class _Stopped(BaseException):
+    """Unwinds, so that the planner closes the processes that it started."""
+
+
+def _stop(*_: object) -> None:
+    raise _Stopped
+
+
+def _follow(parent: int) -> None:
+    """A run that is killed outright leaves no planner behind."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(2)
+    os.killpg(0, signal.SIGKILL)
+
+
+def _version(planner: Planner) -> str:
+    stamps = []
+    for path in [*sorted(Path(__file__).parent.rglob("*.py")), *planner.files()]:
+        with suppress(OSError):
+            if path.is_file():
+                stamps.append(f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}")
+    return digest(*stamps)
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, PlannerFailed | CannotRun):
+        return str(error)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}:{frame.lineno})"
+
+
+def _score(planner: Planner, problem: Problem, send: Callable[[Any], None]) -> None:
+    planned = planner.plan(problem)
+    send(None)  # the time limit is for planning alone
+    scoring = Scoring(problem, planned, planner.job.time_limit)
+    page = None
+    if planner.job.full_debug:
+        from hassay.energy.pages import plan_page
+
+        page = plan_page(scoring, planner.job.label)
+    send((scoring.figures, page))
+
+
+def _serve(connection: Connection) -> None:
+    job: Job = connection.recv()
+    try:
+        planner = open_planner(job)
+    except Exception as error:
+        connection.send(CannotRun(_describe(error)))
+        return
+    with closing(planner):
+        connection.send(_version(planner))
+        while True:
+            problem, profile = connection.recv()
+            try:
+                if profile:
+                    planner.profile(problem, profile)
+                    connection.send(None)
+                else:
+                    _score(planner, problem, connection.send)
+            except (Exception, SystemExit) as error:
+                is_refusal = profile and isinstance(error, CannotRun)
+                connection.send(error if is_refusal else PlannerFailed(_describe(error)))
+
+
+if __name__ == "__main__":
+    descriptor, parent = map(int, sys.argv[1:])
+    os.set_inheritable(descriptor, False)
+    signal.signal(signal.SIGTERM, _stop)
+    threading.Thread(target=_follow, args=[parent], daemon=True).start()
+    try:
+        with suppress(_Stopped, EOFError, ConnectionError):
+            _serve(Connection(descriptor))
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os.killpg(0, signal.SIGKILL)  # whatever the planner left running, too
