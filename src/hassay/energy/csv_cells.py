@@ -20,9 +20,7 @@ class Cell(NamedTuple):
         return CannotRun(f"{self.where}: {self.column} {self.text[:40]!r} {problem}")
 
 
-_DECORATION = str.maketrans(
-    "\N{MINUS SIGN}", "-", "£$€' \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
-)
+_DECORATION = str.maketrans("\N{MINUS SIGN}", "-", "£$€' ")
 _NUMBER = {
     point: re.compile(
         rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+)(?:[{point}]\d*)?|[{point}]\d+)"

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta, tzinfo
@@ -40,7 +41,7 @@ def import_series(
         zone = ZoneInfo(known_zone(time_zone)) if time_zone else None
     except ValueError as error:
         raise CannotRun(f"--time-zone: {error}") from None
-    text = read_text(path, str(path), MAX_BYTES)
+    text = unicodedata.normalize("NFKC", read_text(path, str(path), MAX_BYTES))
     try:
         delimiter, columns = _read_table(path, text)
     except csv.Error as error:
@@ -111,6 +112,9 @@ def _read_table(path: Path, text: str) -> tuple[str, dict[str, list[Cell]]]:
         cells = dict(zip(names, row, strict=False))
         if cells.get("time", "").lower().strip(":") in ("total", "totals", "sum"):
             continue
+        if number == 1 - header_row and not re.search(r"\d", "".join(row)):  # a row of units
+            _check_units(where, cells)
+            continue
         if len(columns["time"]) == MAX_STEPS:
             raise CannotRun(f"{path}: the series is too long: the limit is {MAX_STEPS:,} rows")
         if "date" in cells and re.match(r"\d\d?:", cells.get("time", "")):
@@ -132,6 +136,12 @@ def _check_header(where: str, names: list[str]) -> None:
     for name in others:
         if meant := slip_of(name, set(_COLUMNS) - set(names)):
             raise CannotRun(f"{where}: unknown column {name}; did you mean {meant}?")
+
+
+def _check_units(where: str, units: dict[str, str]) -> None:
+    for name in _COLUMNS:
+        if name.endswith("_kw") and _name(units.get(name, "")) in ("w", "wh", "kwh", "mw"):
+            raise CannotRun(f"{where}: {name} is in {units[name]}; it must be mean power in kW")
 
 
 def _even_step(times: list[datetime], cells: list[Cell], zone: tzinfo | None) -> timedelta:

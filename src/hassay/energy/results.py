@@ -66,7 +66,7 @@ class Results:
             data = json.loads(read_text(path, self.name, MAX_BYTES))
         except (ValueError, RecursionError) as error:
             raise CannotRun(f"{path}: invalid JSON: {error}") from None
-        if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:
+        if isinstance(data, dict) and str(data.get("format", FORMAT)) != str(FORMAT):
             raise CannotRun(f"{path}: this hassay reads format {FORMAT} only; upgrade it")
         file = validated(_File, data, self.name)
         self.info = file.run_info

@@ -109,7 +109,7 @@ class Run:
             about["scenario_digest"] = scenario.fingerprint
             keys.append(digest(method, repr(about)))
             if keys[-1] in journal:
-                progress.add(position, *journal.rows(keys[-1:]), note=" (resumed)")
+                progress.add(position, next(journal.rows(keys[-1:])), note=" (resumed)")
                 continue
             problem = pose(scenario, self.template.site)
             waiting[executor.submit(pool.score, self.job, problem)] = position, about

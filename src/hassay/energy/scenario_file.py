@@ -12,12 +12,11 @@ from hassay.energy import predbat
 from hassay.energy.output import writing_whole
 from hassay.energy.scenario import Scenario
 from hassay.energy.site import validated
-from hassay.energy.yaml_stream import read_yaml
+from hassay.energy.yaml_stream import FORMAT, read_yaml
 from hassay.errors import CannotRun
 from hassay.files import MEGABYTE
 from hassay.wording import some
 
-FORMAT = 1
 MAX_BYTES = 2000 * MEGABYTE
 
 
@@ -70,9 +69,7 @@ class ScenarioFile:
             raise CannotRun(
                 f"{self._path}: there is no such file; `hassay bench generate` makes one"
             )
-        top = read_yaml(self._path, MAX_BYTES, {"scenarios": self._add})
-        if top.get("format", str(FORMAT)) != str(FORMAT):
-            raise CannotRun(f"{self._path}: this hassay reads format {FORMAT} only; upgrade it")
+        read_yaml(self._path, MAX_BYTES, {"scenarios": self._add})
         if not self._ids:
             raise CannotRun(f"{self._path}: the file holds no list of scenarios")
         if not self.count:

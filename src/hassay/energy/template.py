@@ -7,7 +7,6 @@ from hassay.cache import digest
 from hassay.energy import predbat
 from hassay.energy.site import Site, validated
 from hassay.energy.yaml_stream import read_yaml
-from hassay.errors import CannotRun
 from hassay.files import MEGABYTE
 
 MAX_BYTES = 50 * MEGABYTE
@@ -45,6 +44,5 @@ def load_template(path: Path | None) -> Template:
     if path.name.startswith("predbat_debug") or predbat.is_debug_file(data):
         site, missing, not_modelled = predbat.convert_template(data, str(path))
         return Template(validated(Site, site, str(path)), path, missing, not_modelled)
-    if data.pop("format", "1") != "1":
-        raise CannotRun(f"{path}: this hassay reads format 1 only; upgrade it")
+    data.pop("format", None)
     return Template(validated(Site, data, str(path)), path)

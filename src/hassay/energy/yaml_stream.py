@@ -14,6 +14,7 @@ from yaml import events
 from hassay.errors import CannotRun
 from hassay.files import MEGABYTE
 
+FORMAT = 1  # of scenario and site files
 _MAX_DEPTH = 100
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 
@@ -94,6 +95,8 @@ class _Reader:
                 into[key] = []
             else:
                 into[key] = self._value(start, depth + 1)
+            if not depth and into.get("format", str(FORMAT)) != str(FORMAT):
+                raise self._fault(event, f"this hassay reads format {FORMAT} only; upgrade it")
         merged = into.pop("<<", [])
         for base in merged if isinstance(merged, list) else [merged]:
             if not isinstance(base, dict):
