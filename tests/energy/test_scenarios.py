@@ -34,7 +34,7 @@ def test_the_defaults_give_the_same_bytes_anywhere(tmp_path):
     assert hassay("bench", "--random-generate", cwd=tmp_path, env=elsewhere).status == 0
     written = (tmp_path / "random_scenarios.yaml").read_bytes()
     # If this changes, every user's stored baseline stops being comparable.
-    assert hashlib.sha256(written).hexdigest()[:16] == "72abec7d81838876"
+    assert hashlib.sha256(written).hexdigest()[:16] == "03ae7a93b7d84e19"
     scenarios = yaml.load(written, yaml.CSafeLoader)["scenarios"]
     assert [(each["id"], each["seed"]) for each in scenarios] == [(n, n) for n in range(100)]
     assert {len(values) for each in scenarios for values in each["series"].values()} == {96}

@@ -60,6 +60,7 @@ def generate(identifier: int, seed: int, hours: int = 48, step_minutes: int = 30
         "labels": {"import": import_kind, "export": export_kind},
         "start": f"2026-{month:02}-{day}T00:00:00",
         "step_minutes": step_minutes,
+        "prices_in_cents": True,
         "battery": _battery(_Stream(seed, "battery")),
         **_limits(_Stream(seed, "inverter")),
         "series": {

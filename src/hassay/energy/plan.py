@@ -3,8 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
+from hassay.project.energy_settings import Mode
 from hassay.wording import nearest
 
 # The share of the house's balance that each mode lets the battery take: (least, most) in kW.
@@ -14,7 +15,7 @@ FOLLOWING = {
     "no_charge": (0.0, math.inf),
     "idle": (0.0, 0.0),
 }
-MODES = (*FOLLOWING, "charge", "discharge", "power")
+MODES: tuple[str, ...] = get_args(Mode)
 
 
 class Command(NamedTuple):

@@ -87,6 +87,7 @@ def convert_scenario(entry: dict[str, Any], where: str) -> dict[str, Any]:
         "not_modelled": _not_modelled(found),
         "start": _MIDNIGHT + timedelta(minutes=params.clock.minutes_now),
         "step_minutes": _STEP_MINUTES,
+        "prices_in_cents": True,
         "battery": {
             "capacity_kwh": battery.soc_max_kwh,
             "initial_kwh": battery.soc_max_kwh * (battery.initial_soc_percent / 100),

@@ -44,13 +44,16 @@ class Scenario(Site):
     not_modelled: list[str] = Field(default=[])
     start: datetime
     step_minutes: float = Field(gt=0, le=1440)
+    prices_in_cents: bool = False
     series: Series
 
     @property
     def fingerprint(self) -> str:
         series = (np.array(values or []).tobytes().hex() for _, values in self.series)
         site = {name: sorted(values.items()) for name, values in self.written().items() if values}
-        return digest(repr((site, self.start.isoformat(), self.step_minutes)), *series)[:16]
+        return digest(
+            repr((site, self.start.isoformat(), self.step_minutes, self.prices_in_cents)), *series
+        )[:16]
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ class Problem:
     id: int
     start: datetime
     hours: float  # of one step
+    prices_in_cents: bool
     load_kw: Values
     pv_kw: Values
     load10_kw: Values
@@ -147,6 +151,7 @@ def pose(scenario: Scenario, template: Site) -> Problem:
         id=scenario.id,
         start=scenario.start,
         hours=scenario.step_minutes / 60,
+        prices_in_cents=scenario.prices_in_cents,
         load_kw=np.array(series.load_kw),
         pv_kw=np.array(series.pv_kw),
         load10_kw=np.array(series.load10_kw or series.load_kw),

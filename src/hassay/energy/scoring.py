@@ -80,7 +80,7 @@ class Scoring:
             "regret_forecast": above(outcome.metric, self.best.bound),
             "gain_forecast": above(idle.metric, self.best.bound),
             # A hundredth of a penny, whether prices are in pence or in pounds.
-            "tolerance": 0.01 if dearest >= 3 else 0.0001,
+            "tolerance": 0.01 if problem.prices_in_cents or dearest >= 3 else 0.0001,
             "runtime_s": round(self.planned.runtime_s, 6),
         }
         tidy = {

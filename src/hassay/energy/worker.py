@@ -7,7 +7,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -22,12 +22,15 @@ from hassay.energy.scoring import Scoring
 from hassay.errors import CannotRun
 
 
-class _Stopped(BaseException):
-    """Unwinds, so that the planner closes the processes that it started."""
+_opened = ExitStack()
 
 
-def _stop(*_: object) -> None:
-    raise _Stopped
+def _end(*_: object) -> None:
+    """Closes the planner, then ends this process with whatever the planner left running."""
+    try:
+        _opened.close()
+    finally:
+        os.killpg(0, signal.SIGKILL)
 
 
 def _follow(parent: int) -> None:
@@ -74,7 +77,8 @@ def _serve(connection: Connection) -> None:
     except Exception as error:
         connection.send(CannotRun(_describe(error)))
         return
-    with closing(planner):
+    with _opened:
+        _opened.callback(planner.close)
         connection.send(_version(planner))
         while True:
             problem, profile = connection.recv()
@@ -92,12 +96,12 @@ def _serve(connection: Connection) -> None:
 if __name__ == "__main__":
     descriptor, parent = map(int, sys.argv[1:])
     os.set_inheritable(descriptor, False)
-    signal.signal(signal.SIGTERM, _stop)
+    signal.signal(signal.SIGTERM, _end)
     threading.Thread(target=_follow, args=[parent], daemon=True).start()
     try:
-        with suppress(_Stopped, EOFError, ConnectionError):
+        with suppress(EOFError, ConnectionError):
             _serve(Connection(descriptor))
     except BaseException:
         traceback.print_exc()
     finally:
-        os.killpg(0, signal.SIGKILL)  # whatever the planner left running, too
+        _end()

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field, ValidationError
 from hassay.domains import ENTITY_ID
 from hassay.errors import CannotRun
 from hassay.models import Strict, describe
+from hassay.project.energy_settings import Energy
 from hassay.project.problems import Severity
 
 SETTINGS_FILE = "hassay.toml"
@@ -78,6 +79,7 @@ class Settings(Strict):
     custom_integrations: list[str] = Field(default=[])
     rule_files: list[str] = Field(default=[])
     test_timeout: float = Field(default=120, gt=0, le=86_400)
+    energy: Energy | None = None
     entities: Entities = Field(default_factory=Entities)
     paths: Paths = Field(default_factory=Paths)
     deploy: Deploy = Field(default_factory=Deploy)

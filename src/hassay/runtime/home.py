@@ -1,5 +1,6 @@
 """A running home in an engine: set states, advance the clock, read states and calls."""
 
+import base64
 import time
 from datetime import datetime
 from typing import Any, Self
@@ -97,6 +98,13 @@ class Home:
     def inspection(self) -> Observed:
         observed: Observed = self._ask("inspection")
         return observed
+
+    def start_profile(self) -> None:
+        self._ask("start_profile")
+
+    def end_profile(self) -> bytes:
+        """What the engine has done since the start, as a .prof file."""
+        return base64.b64decode(self._ask("end_profile"))
 
     def close(self) -> None:
         if self.is_open and self._process.is_alive:

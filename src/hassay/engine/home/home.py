@@ -15,7 +15,7 @@ from homeassistant.helpers.sun import get_astral_event_next
 from homeassistant.helpers.template import Template
 from homeassistant.util import dt as dt_util
 
-from hassay.engine import logs, seeding, storage
+from hassay.engine import logs, profiling, seeding, storage
 from hassay.engine.clock import VirtualLoop
 from hassay.engine.home import time_triggers
 from hassay.engine.home.boot import Instance
@@ -187,6 +187,9 @@ class Home:
     def inspection(self) -> Observed:
         assert self._inspector
         return self._loop.complete(self._inspector.observed())
+
+    start_profile = staticmethod(profiling.start)
+    end_profile = staticmethod(profiling.end)
 
     def _load(self, timestamp: float) -> None:
         self._loop = self.loop_type(timestamp)

@@ -1,0 +1,104 @@
+"""The user's own automations, in closed loop with the simulated battery."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+
+from hassay.energy.job import Job
+from hassay.energy.plan import Command, Plan, PlannerFailed
+from hassay.energy.planners.base import Planned, Planner, Stopwatch
+from hassay.energy.planners.wiring import Wiring
+from hassay.energy.referee import carry_out
+from hassay.energy.scenario import Problem
+from hassay.errors import CannotRun
+from hassay.project.project import Project
+from hassay.project.settings import SETTINGS_FILE
+from hassay.report.redact import Redactor
+from hassay.runtime.engine import Engines
+from hassay.runtime.home import Home
+from hassay.runtime.process import Refused
+
+# The home starts this long before the scenario, and has this long to answer new readings.
+_MOMENT_SECONDS = 60
+
+
+class Automations(Planner):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self._project = Project(job.home, job.ha_version)
+        if not (settings := self._project.settings.energy):
+            raise CannotRun(f"{job.home / SETTINGS_FILE}: the home planner needs [energy]")
+        self._engines = Engines(self._project)
+        try:
+            with self._engines.take() as engine, engine.open() as home:
+                self._wiring = Wiring(settings, home.states(settings.entity_ids))
+        except BaseException as error:
+            self.close()
+            if isinstance(error, Refused | CannotRun):
+                raise CannotRun(self._masked(f"{SETTINGS_FILE}: [energy]: {error}")) from None
+            raise
+
+    def plan(self, problem: Problem) -> Planned:
+        with self._opened(problem) as home, Stopwatch() as watch:
+            plan = self._live_through(home, problem, problem)
+        if not problem.has_low_future:
+            return Planned(plan, watch.seconds)
+        with self._opened(problem) as home:
+            low_plan = self._live_through(home, problem.low_future(), problem)
+        return Planned(plan, watch.seconds, low_plan)
+
+    def profile(self, problem: Problem, output: Path) -> None:
+        with self._opened(problem) as home:
+            home.start_profile()
+            self._live_through(home, problem, problem)
+            output.write_bytes(home.end_profile())
+
+    def files(self) -> Iterable[Path]:
+        project = self._project
+        names = {
+            self._engines.node(n).location.file for n in range(len(self._engines.world["nodes"]))
+        }
+        names |= {SETTINGS_FILE, project.settings.paths.snapshot}
+        return [project.root / name for name in sorted(names)]
+
+    def close(self) -> None:
+        self._engines.close()
+
+    @contextmanager
+    def _opened(self, problem: Problem) -> Iterator[Home]:
+        # Early, so that a time trigger at the first instant fires.
+        early = problem.start - timedelta(seconds=_MOMENT_SECONDS)
+        try:
+            with self._engines.take() as engine, engine.open(early.isoformat()) as home:
+                home.seconds_left = self.job.timeout
+                home.wait(_MOMENT_SECONDS)
+                yield home
+        except (Refused, CannotRun, PlannerFailed) as error:
+            raise PlannerFailed(self._masked(str(error))) from None
+
+    def _live_through(self, home: Home, actual: Problem, forecast: Problem) -> Plan:
+        seconds = actual.hours * 3600
+        moment = min(_MOMENT_SECONDS, seconds / 2)
+        readings = self._wiring.readings(actual, forecast, home.now)
+        plan, command, stored = [], Command("self_consumption"), actual.initial_kwh
+        for step in range(actual.steps):
+            # Until the home answers, the inverter carries on as it was.
+            home.set(readings.at(step, stored, carry_out(actual, step, stored, command)))
+            home.wait(moment)
+            command = self._wiring.command(home.states(self._wiring.control_ids), actual)
+            plan.append(command)
+            stored = carry_out(actual, step, stored, command).stored_kwh
+            home.wait(seconds - moment)
+            self._raise_errors(home)
+        return plan
+
+    def _raise_errors(self, home: Home) -> None:
+        home.calls.clear()
+        for error in home.errors:
+            node = error["node"]
+            place = "" if node is None else f"{self._engines.node(node).location}: "
+            raise PlannerFailed(f"{place}{error['text']} (at {error['time']})")
+
+    def _masked(self, text: str) -> str:
+        return Redactor(self._project.secrets).text(text)
