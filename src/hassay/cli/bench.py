@@ -71,10 +71,11 @@ def _planning_options(command: _Command) -> _Command:
                 "--planner",
                 default="optimal",
                 show_default=True,
-                help="optimal, none, self-consumption, emhass, home, "
+                help="optimal, none, self-consumption, emhass, haeo, home, "
                 "python:MODULE:FUNCTION or command:PROGRAM.",
             ),
             click.option("--home", type=_FOLDER, default=".", help="The repository, for home."),
+            click.option("--integration", type=_FOLDER, help="A checkout of HAEO, for haeo."),
             common.version_option,
             click.option("--timeout", type=_SECONDS, default=300, help="Seconds for one plan."),
             click.option("--time-limit", type=_SECONDS, default=30, help="Seconds for one solve."),

@@ -21,7 +21,6 @@ from hassay.energy.scenario import Problem
 from hassay.energy.scoring import Scoring
 from hassay.errors import CannotRun
 
-
 _opened = ExitStack()
 
 

@@ -12,6 +12,7 @@ _PLANNERS = {
     "none": "builtin.NoBattery",
     "self-consumption": "builtin.SelfConsumption",
     "emhass": "emhass.Emhass",
+    "haeo": "haeo.Haeo",
     "home": "home.Automations",
     "python:": "external.Function",
     "command:": "external.Program",
