@@ -3,11 +3,18 @@
 import base64
 import cProfile
 import marshal
+from functools import partial
+from typing import Any
 
-_profiler = cProfile.Profile()
+from hassay.engine.clock import VirtualLoop
+
+# Tracing C calls unbalances the stack at each call into a pybind11 library.
+_profiler = cProfile.Profile(builtins=False)
 
 
-def start() -> None:
+def start(loop: Any) -> None:
+    # The profiler keeps one stack for all threads, so executor jobs must stay on this one.
+    loop.run_in_executor = partial(VirtualLoop.run_in_executor, loop)
     _profiler.clear()
     _profiler.enable()
 

@@ -43,7 +43,8 @@ class Planner(ABC):
 
     def profile(self, problem: Problem, output: Path) -> None:
         """A planner that runs in another process profiles itself there."""
-        profiler = cProfile.Profile()
+        # From Python 3.12, tracing C calls unbalances the stack at each call into HiGHS.
+        profiler = cProfile.Profile(builtins=False)
         profiler.runcall(self.plan, problem)
         profiler.dump_stats(output)
 

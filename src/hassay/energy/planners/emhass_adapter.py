@@ -95,7 +95,7 @@ def _optimise(request: dict[str, Any]) -> Any:
 def _answer(request: dict[str, Any]) -> dict[str, Any]:
     started = time.perf_counter()
     if request["profile"]:
-        profiler = cProfile.Profile()
+        profiler = cProfile.Profile(builtins=False)  # see Planner.profile
         frame = profiler.runcall(_optimise, request)
         profiler.dump_stats(request["profile"])
     else:

@@ -188,8 +188,11 @@ class Home:
         assert self._inspector
         return self._loop.complete(self._inspector.observed())
 
-    start_profile = staticmethod(profiling.start)
-    end_profile = staticmethod(profiling.end)
+    def start_profile(self) -> None:
+        profiling.start(self._loop)
+
+    def end_profile(self) -> str:
+        return profiling.end()
 
     def _load(self, timestamp: float) -> None:
         self._loop = self.loop_type(timestamp)
