@@ -99,6 +99,7 @@ SPRING = table([f"2026-03-29 {hour:02}:00" for hour in (0, 2, 3, 4)])
         (THOUSANDS, "row 2: load_kw '1,250' could be a fraction or thousands"),
         (AUTUMN, "row 4: .* repeats .*--time-zone"),
         (SPRING, "row 3: .* gap.*--time-zone"),
+        (table([*TIMES[:2], "########"]), "row 4: time '########' is not a date"),
         (table(["23:00", "23:30"]), "row 2: time '23:00' is not a date and time"),
         (table([*TIMES[:2], "2026-03-14 00:00Z"]), "row 4: .* offset"),
         (table(["13/03/2026 23:30", "31/02/2026 00:00"]), "row 3: .* is not a date"),

@@ -105,7 +105,8 @@ def _read_table(path: Path, text: str) -> tuple[str, dict[str, list[Cell]]]:
     columns: dict[str, list[Cell]] = {name: [] for name in names if name in _COLUMNS}
     for number, row in _rows(text, delimiter):
         where = f"{path}: row {number}"
-        if number <= -header_row or row == header or row[0].startswith("#"):
+        is_comment = row[0].startswith("# ") or (row[0].startswith("#") and not any(row[1:]))
+        if number <= -header_row or row == header or is_comment:
             continue
         if any(row[len(names) :]):
             raise CannotRun(f"{where}: there are more cells than headings; is a comma unquoted?")
