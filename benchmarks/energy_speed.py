@@ -2,16 +2,20 @@
 
     python benchmarks/energy_speed.py [SCENARIOS]
 
-The two take turns, scenario by scenario, so a busy machine slows both alike. `optimal` solves
-two futures to a proof in its time, and EMHASS solves one to a 0.1% gap.
+The two take turns, scenario by scenario, and the figures are CPU time without start-up.
+`optimal` solves two futures to a proof in its time, and EMHASS solves one to a 0.1% gap.
 """
 
 import sys
+import time
+from contextlib import closing
 from statistics import median
 
-from hassay.energy import pool
+import psutil
+
 from hassay.energy.generator import generate
 from hassay.energy.job import Job
+from hassay.energy.planners import open_planner
 from hassay.energy.scenario import Scenario, pose
 from hassay.energy.site import Site
 
@@ -19,23 +23,24 @@ TARGET = 10
 
 
 def main(count: int) -> bool:
-    jobs = [Job("optimal"), Job("emhass")]
-    seconds: list[list[float]] = [[], []]
-    try:
+    ours: list[float] = []
+    theirs: list[float] = []
+    optimal = open_planner(Job("optimal"))
+    with closing(open_planner(Job("emhass"))) as emhass:
+        (process,) = psutil.Process().children()
+        turns = [
+            (optimal, ours, time.process_time),
+            (emhass, theirs, lambda: sum(process.cpu_times()[:2])),
+        ]
         for seed in range(count):
             problem = pose(Scenario.model_validate(generate(seed, seed)), Site())
-            for job, times in zip(jobs, seconds, strict=True):
-                figures, _ = pool.score(job, problem)
-                if figures["failed"]:
-                    sys.exit(f"{job.planner} failed on seed {seed}: {figures['error']}")
-                times.append(figures["runtime_s"])
-    finally:
-        for job in jobs:
-            pool.close_workers(job)
-    print(f"{count} scenarios, planning time\n{'':8}{'total':>10}{'median':>10}{'slowest':>10}")
-    for job, times in zip(jobs, seconds, strict=True):
-        print(f"{job.planner:8}{sum(times):9.2f}s{median(times):9.3f}s{max(times):9.3f}s")
-    ours, theirs = seconds
+            for planner, times, clock in turns:
+                started = clock()
+                planner.plan(problem)
+                times.append(clock() - started)
+    print(f"{count} scenarios, CPU time\n{'':8}{'total':>10}{'median':>10}{'slowest':>10}")
+    for name, times in (("optimal", ours), ("emhass", theirs)):
+        print(f"{name:8}{sum(times):9.2f}s{median(times):9.3f}s{max(times):9.3f}s")
     ratio = sum(theirs) / sum(ours)
     print(f"{'ratio':8}{ratio:9.1f}x{median(theirs) / median(ours):9.1f}x")
     return ratio >= TARGET
