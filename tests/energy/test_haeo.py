@@ -1,4 +1,4 @@
-"""The real HAEO, which is in no package registry: HASSAY_HAEO names a checkout of it."""
+"""The real HAEO, which is in no package registry: HAEO_CHECKOUT names a checkout of it."""
 
 import os
 
@@ -9,10 +9,10 @@ from hassay.energy.generator import generate
 from hassay.energy.scenario_file import write_scenarios
 from support import write
 
-CHECKOUT = os.environ.get("HASSAY_HAEO")
+CHECKOUT = os.environ.get("HAEO_CHECKOUT")
 
 
-@pytest.mark.skipif(not CHECKOUT, reason="HASSAY_HAEO does not name a checkout of HAEO")
+@pytest.mark.skipif(not CHECKOUT, reason="HAEO_CHECKOUT does not name a checkout of HAEO")
 def test_haeo_comes_close_to_the_bound_and_never_beats_it(tmp_path):
     # Its linear program is exact where prices are positive and export pays less than import.
     scenarios = [generate(seed, seed, 24) for seed in (0, 1, 3, 4, 5)]
