@@ -61,6 +61,9 @@ ALWAYS_LOADED = (
 )
 DEFAULT_CONFIG = names("cloud conversation ffmpeg file history logbook mobile_app sun webhook")
 
+# States that a device passes through on its way to the one that it was told to take.
+IN_BETWEEN = names("arming buffering closing disarming locking opening unlocking")
+
 # Each key under one of these is an action of that name.
 ACTION_PER_KEY = names("rest_command script shell_command")
 

@@ -7,7 +7,7 @@ engine may ask for packages, which the host installs before it answers with an e
 from __future__ import annotations
 
 from datetime import date, datetime
-from typing import Any, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from hassay.project.nodes import Kind, Location, Node
 from hassay.project.problems import Severity
@@ -85,6 +85,7 @@ class Call(TypedDict):
     data: dict[str, Any]
     source: str | None  # the automation or script that made it
     node: int | None
+    routine: NotRequired[int | None]  # in a watched home, the position of the one that began it
 
 
 class Happening(TypedDict):
@@ -143,6 +144,35 @@ class Outcome(TypedDict):
     disabled: list[str]
     failure: str | None  # why the entry is not loaded
     logged: list[str]  # errors
+
+
+class RunSeen(TypedDict):
+    time: str
+    routine: int
+    trigger: str | None  # its trace path
+    acted: bool  # it got past its conditions
+    dropped: bool  # because another run was under way
+
+
+# A call as the recorder would store it: time, action, the entities as written, and the routine.
+Asked = tuple[str, str, list[str], int]
+
+
+class Activity(TypedDict):
+    """What a watched home has done since it was last asked."""
+
+    runs: list[RunSeen]
+    requests: list[Asked]
+    logged: list[str]
+
+
+# A piece of history: timestamp, kind, name and detail. A `state?` may be the home's own doing.
+Input = tuple[float, Literal["state", "state?", "event", "call", "restart"], str, dict[str, Any]]
+
+
+class Fed(TypedDict):
+    echoes: list[int]  # the positions of the inputs that proved to be the home's own doing
+    read: list[str]  # entities that the home has read or listened to, each told once
 
 
 class NodeTable:

@@ -25,6 +25,7 @@ def verify(engines: Engines, home: Home, step: Step) -> None:
         "expect_calls": _calls,
         "expect_template": _template,
         "expect_error": _error,
+        "expect_no_log": _no_log,
     }
     checks[step.verb](engines, home, step)
 
@@ -84,6 +85,13 @@ def _error(engines: Engines, home: Home, step: Step) -> None:
         home.errors = []
         raise Unmet(f"expected an error with {_shown(step.expect_error)}\nactual errors:{actual}")
     home.errors = others
+
+
+def _no_log(engines: Engines, home: Home, step: Step) -> None:
+    assert step.expect_no_log
+    if lines := [line for line in home.logged() if step.expect_no_log.lower() in line.lower()]:
+        actual = _rows([" ".join(line.split()) for line in lines])
+        raise Unmet(f"expected no logged error with {_shown(step.expect_no_log)}\nlogged:{actual}")
 
 
 def _shown(value: Any) -> str:

@@ -182,6 +182,9 @@ class Step(Strict):
     expect_calls: list[ExpectedCall] | None = None
     expect_template: str | None = Field(default=None, pattern=r"\{[{%]")
     expect_error: str | None = Field(default=None, min_length=1)
+    expect_no_log: str | None = Field(
+        default=None, min_length=1, description="No error that has been logged holds this text."
+    )
     only: Globs | None = Field(default=None, min_length=1)
     tolerance: Tolerance | None = None
 

@@ -110,6 +110,9 @@ class TestedHome:
     def expect_error(self, text: str) -> None:
         self.perform(_parse(Step, expect_error=text))
 
+    def expect_no_log(self, text: str) -> None:
+        self.perform(_parse(Step, expect_no_log=text))
+
     def state(self, entity_id: str) -> str:
         return str(self._read(entity_id)["state"])
 
@@ -136,7 +139,7 @@ class TestedHome:
             self.raise_errors()
         if step.verb.startswith("expect"):
             return self._with_home(lambda home: verify(self._engines, home, step))
-        return self._with_home(lambda home: _act(home, step))
+        return self._with_home(lambda home: act(home, step))
 
     def raise_errors(self) -> None:
         """An automation's error fails the test, unless the very next step expects it."""
@@ -177,7 +180,7 @@ class TestedHome:
         return Failed(explain.failure_message(self._engines, self._opened, summary, about))
 
 
-def _act(home: Home, step: Step) -> Any:
+def act(home: Home, step: Step) -> Any:
     if step.set:
         home.set(_wanted(step.set))
     elif step.wait is not None:

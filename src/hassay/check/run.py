@@ -54,7 +54,7 @@ def check(
         report.summary.append("Allowlisted: " + ", ".join(sorted(project.allowed)))
     if ignored:
         report.summary.append(f"Ignored by comments: {count(ignored, 'finding')}")
-    _apply_baseline(project, report, found, update_baseline)
+    apply_baseline(project, report, found, update_baseline)
     return report
 
 
@@ -84,7 +84,7 @@ def _results(
             yield from ((rules[name], result) for name, result in observe(engines, engine_tiers))
 
 
-def _apply_baseline(project: Project, report: Report, found: list[Finding], update: bool) -> None:
+def apply_baseline(project: Project, report: Report, found: list[Finding], update: bool) -> None:
     name = project.settings.paths.baseline
     if update:
         write_baseline(project.root, name, found, report.tiers)

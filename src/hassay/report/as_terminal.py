@@ -6,18 +6,24 @@ from textwrap import indent
 
 from click import style
 
-from hassay.report.model import Finding, Report
+from hassay.report.model import Finding, Report, Reproduced
 from hassay.report.text import printable
 from hassay.wording import count
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _WIDTH = 110
+_TESTS_SHOWN = 5
 
 
 def render(report: Report, prefix: str) -> str:
     if report.error:
         return ""
     blocks = ["\n".join(_finding(finding)) for finding in report.findings]
+    for index, finding in enumerate(report.findings[:_TESTS_SHOWN]):
+        if isinstance(finding, Reproduced):
+            margin = " " * len(str(finding.line))
+            text = indent(printable(finding.test.rstrip()), f"{margin}     ")
+            blocks[index] += f"\n{margin} = test:\n{text}"
     for test in report.tests:
         if test.outcome == "failed":
             heading = style("failed", fg="red", bold=True) + printable(f": {test.name}")

@@ -24,6 +24,13 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Reproduced(Finding):
+    """A finding with a behaviour test that fails until it is cured."""
+
+    test: str = ""
+
+
+@dataclass(frozen=True)
 class TestResult:
     __test__ = False  # pytest would take the name for a test class
 

@@ -8,6 +8,9 @@ from hassay.project.problems import Problem, Severity, Skip
 from hassay.project.project import Project
 
 TIERS = {0: "static", 1: "validation", 2: "structure", 3: "references", 4: "boot"}
+# The rules of `hassay stress` and `hassay replay` are numbered on from the tiers of `check`.
+STRESS, REPLAY = 5, 6
+GROUPS = {**TIERS, STRESS: "stress", REPLAY: "replay"}
 ENGINE_TIERS = frozenset({1, 4})
 
 Check = Callable[[Project], Iterable[Problem | Skip]]

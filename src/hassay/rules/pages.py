@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 
-from hassay.rules.base import TIERS, Rule
+from hassay.rules.base import GROUPS, Rule
 from hassay.rules.registry import built_in_rules
 
 
 def page(rule: Rule) -> str:
-    return f"## {rule.id}\n\nTier {rule.tier} ({TIERS[rule.tier]}), {rule.severity}.\n\n{rule.page}"
+    return (
+        f"## {rule.id}\n\nTier {rule.tier} ({GROUPS[rule.tier]}), {rule.severity}.\n\n{rule.page}"
+    )
 
 
 def index(rules: Iterable[Rule]) -> str:

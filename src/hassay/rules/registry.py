@@ -12,13 +12,13 @@ from typing import Any
 
 from hassay.errors import CannotRun
 from hassay.project.settings import SETTINGS_FILE, Settings
-from hassay.rules.base import TIERS, Rule
+from hassay.rules.base import GROUPS, Rule
 from hassay.wording import did_you_mean
 
 
 def built_in_rules() -> dict[str, Rule]:
     rules: dict[str, Rule] = {}
-    for group in TIERS.values():
+    for group in GROUPS.values():
         package = importlib.import_module(f"hassay.rules.{group}")
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
             rules.update((r.id, r) for r in _rules_in(vars(importlib.import_module(module.name))))

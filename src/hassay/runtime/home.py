@@ -5,7 +5,7 @@ import time
 from datetime import datetime
 from typing import Any, Self
 
-from hassay.protocol import Call, Happening, Observed, Progress, Wanted
+from hassay.protocol import Activity, Call, Fed, Happening, Input, Observed, Progress, Wanted
 from hassay.runtime.process import EngineProcess, Refused
 
 DEFAULT_START = "2026-06-15 12:00:00"  # a Monday, in the home's time zone
@@ -94,6 +94,28 @@ class Home:
     def covered(self) -> list[tuple[int, str]]:
         """The position of a routine and a trace path, for every part that has run."""
         return [(routine, path) for routine, path in self._ask("covered")]
+
+    def next_sun(self, event: str) -> datetime:
+        """The next `sunrise` or `sunset`."""
+        return datetime.fromisoformat(self._ask("next_sun", event=event))
+
+    def logged(self) -> list[str]:
+        """Each different error that Home Assistant has logged since it started."""
+        lines: list[str] = self._ask("logged")
+        return lines
+
+    def watch(self, *, for_history: bool = False) -> None:
+        """From now on `activity` works, and `calls` takes in those to helpers."""
+        self._ask("watch", for_history=for_history)
+
+    def activity(self) -> Activity:
+        activity: Activity = self._ask("activity")
+        return activity
+
+    def feed(self, inputs: list[Input], until: float) -> Fed:
+        """Plays each input at its own time, then waits until a timestamp."""
+        fed: Fed = self._ask("feed", inputs=inputs, until=until)
+        return fed
 
     def inspection(self) -> Observed:
         observed: Observed = self._ask("inspection")

@@ -18,8 +18,10 @@ from homeassistant.util import dt as dt_util
 from hassay.engine import logs, profiling, seeding, storage
 from hassay.engine.clock import VirtualLoop
 from hassay.engine.home import time_triggers
+from hassay.engine.home.activity import Watcher
 from hassay.engine.home.boot import Instance
 from hassay.engine.home.calls import Calls, register_stand_in_actions
+from hassay.engine.home.feed import Feeder
 from hassay.engine.home.guard import Guard
 from hassay.engine.home.journal import Journal, happening
 from hassay.engine.home.runs import Runs, current_node
@@ -33,7 +35,7 @@ from hassay.engine.stand_ins.device import Device
 from hassay.engine.stand_ins.history import History
 from hassay.engine.subject import Subject
 from hassay.project.nodes import Node
-from hassay.protocol import Happening, Observed, Wanted
+from hassay.protocol import Activity, Fed, Happening, Input, Observed, Wanted
 from hassay.wording import did_you_mean
 
 
@@ -184,6 +186,23 @@ class Home:
     def covered(self) -> list[tuple[int, str]]:
         return sorted(self._runs.covered)
 
+    def next_sun(self, event: str) -> str:
+        return dt_util.as_local(get_astral_event_next(self._hass, event)).isoformat()
+
+    def logged(self) -> list[str]:
+        return list(self.journal.logged)
+
+    def watch(self, for_history: bool) -> None:
+        self._watcher = Watcher(self._runs, self._calls, self.journal)
+        if for_history:
+            self._feeder = Feeder(self, self._watcher)
+
+    def activity(self) -> Activity:
+        return self._watcher.take()
+
+    def feed(self, inputs: list[Input], until: float) -> Fed:
+        return self._feeder.feed(inputs, until)
+
     def inspection(self) -> Observed:
         assert self._inspector
         return self._loop.complete(self._inspector.observed())
@@ -251,6 +270,7 @@ class Home:
 
     def _hear(self, record: Any) -> None:
         self.journal.note(f"log: {' '.join(record.getMessage().split())[:200]}", current_node())
+        self.journal.note_log(record)
         if self._inspector:
             self._inspector.hear(record)
 

@@ -1,5 +1,6 @@
 """The record of a run: calls, errors, and a timeline of the latest happenings."""
 
+import logging
 import time
 from collections import deque
 from datetime import datetime
@@ -12,6 +13,7 @@ from hassay.protocol import Call, Happening
 
 _TIMELINE_LENGTH = 400
 _NOISE = ("automation.", "script.", "sensor.sun_next_")
+_MOST_LOGGED = 5000
 
 
 def local_time(timestamp: float | None = None) -> str:
@@ -27,10 +29,15 @@ class Journal:
     def __init__(self) -> None:
         self.calls: list[Call] = []
         self.errors: dict[BaseException, Happening] = {}
+        self.logged: dict[str, None] = {}  # each different error in the log, oldest first
         self._lines: deque[tuple[str, Node | None, float]] = deque(maxlen=_TIMELINE_LENGTH)
 
     def note(self, text: str, node: Node | None = None) -> None:
         self._lines.append((text, node, time.time()))
+
+    def note_log(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.ERROR and len(self.logged) < _MOST_LOGGED:
+            self.logged[record.getMessage()] = None
 
     def note_change(self, event: Any) -> None:
         old, new = event.data["old_state"], event.data["new_state"]
@@ -49,3 +56,4 @@ class Journal:
     def clear(self) -> None:
         self.take()
         self._lines.clear()
+        self.logged.clear()

@@ -1,0 +1,51 @@
+"""`hassay stress`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hassay.cli import common
+
+if TYPE_CHECKING:
+    from hassay.project.project import Project
+    from hassay.report.model import Report
+
+
+@click.command()
+@common.directory_argument
+@click.option("-k", "select", metavar="TEXT", help="Only automations whose alias or file has TEXT.")
+@click.option("--seed", default=0, show_default=True, help="For the choices left to chance.")
+@click.option("--save-tests", is_flag=True, help="Write each finding's test to tests/stress.")
+@click.option("--update-baseline", is_flag=True, help="Accept today's findings from now on.")
+@common.version_option
+@common.format_option
+@common.strict_option
+def stress(
+    directory: Path,
+    select: str | None,
+    seed: int,
+    save_tests: bool,
+    update_baseline: bool,
+    ha_version: str | None,
+    format_name: str,
+    strict: bool,
+) -> None:
+    """Try outages, restarts, clock changes and loops on every automation."""
+    from hassay.stress import run
+
+    if select and update_baseline:
+        raise click.UsageError("--update-baseline needs the whole home, so it does not go with -k")
+
+    def work(project: Project) -> Report:
+        folder = directory / project.settings.paths.tests / "stress" if save_tests else None
+        report = run.stress(
+            project, seed=seed, select=select, tests_to=folder, update_baseline=update_baseline
+        )
+        report.strict = strict
+        return report
+
+    sys.exit(common.run_and_print(directory, ha_version, format_name, work))

@@ -1,0 +1,1 @@
+"""`hassay replay`: history in, a difference in behaviour out."""

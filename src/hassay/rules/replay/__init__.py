@@ -1,0 +1,1 @@
+"""What `hassay replay` finds in the new version of a home."""

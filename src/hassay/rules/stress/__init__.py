@@ -1,0 +1,1 @@
+"""What `hassay stress` reproduces."""

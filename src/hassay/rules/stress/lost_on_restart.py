@@ -1,0 +1,10 @@
+"""A restart during a `for:`, delay or wait leaves something on, open or unlocked.
+
+Home Assistant keeps none of these across a restart, nor across a reload that follows an edit to
+the automation. Start a timer with `restore: true` and close on `timer.finished`, give the closing
+action a time or sun trigger of its own, or check again on a `homeassistant` start trigger.
+"""
+
+from hassay.rules.base import STRESS, Rule
+
+RULE = Rule("lost-on-restart", tier=STRESS, severity="warning")

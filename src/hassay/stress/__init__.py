@@ -1,0 +1,1 @@
+"""`hassay stress`: outages, restarts, clock changes and quick succession."""

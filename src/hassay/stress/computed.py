@@ -1,0 +1,153 @@
+"""A device drops out and comes back unchanged: what do templates and meters do?"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from hassay.behaviour.trial import Trial, Written
+from hassay.project.nodes import Node
+from hassay.protocol import Wanted
+from hassay.report.text import gist
+from hassay.stress.lab import Found, Lab, Suspicion
+from hassay.stress.outages import can_drop_out, outage
+from hassay.stress.values import BLANK, Values, as_number
+
+_SWEPT_AT_ONCE = 100
+
+
+def subjects(values: Values) -> dict[str, list[str]]:
+    """The template entities and meters, each with the devices that it is computed from."""
+    wiring = values.wiring
+    return {
+        name: sources
+        for name, definition in wiring.defined.items()
+        if definition.platform in ("template", "utility_meter") and name in values.states
+        if (sources := [s for s in wiring.sources_of([name]) if can_drop_out(values, s)])
+    }
+
+
+def suspicions(lab: Lab) -> Iterator[Suspicion]:
+    """Takes the devices out one after another in one home, to see which deserve a trial."""
+    values, users = lab.values, defaultdict(list)
+    for name, sources in subjects(values).items():
+        for source in sources:
+            users[source].append(name)
+    meters = [name for name in subjects(values) if _is_meter(values, name)]
+    every = list(users)
+    for first in range(0, len(every), _SWEPT_AT_ONCE):
+        sources = every[first : first + _SWEPT_AT_ONCE]
+        start = _at_rest(values, [name for source in sources for name in users[source]])
+        steps = [_outage(values, start, source, users[source]) for source in sources]
+        result = lab.run(start.then(*(step for three in steps for step in three[::2])), meters)
+        raising = {n for source in sources for n in users[source] if _errors(result.logged, n)}
+        for name in sorted(raising) if not result.refusal else ():
+            named = values.wiring.named_in(values.wiring.defined[name].node)
+            candidates = [s for s in values.wiring.sources_of(named) if s in sources]
+            yield Suspicion(partial(_raises, name, candidates[:4]))
+        for index, source in enumerate(sources if not result.refusal else ()):
+            before, during, after = result.states[2 * index : 2 * index + 3]
+            for meter in (name for name in users[source] if name in meters):
+                if _jump(values, meter, before[meter], during[meter], after[meter]):
+                    yield Suspicion(partial(_jumps, meter, source))
+
+
+def _is_meter(values: Values, name: str) -> bool:
+    definition = values.wiring.defined[name]
+    is_total = definition.node["state_class"].text == "total_increasing"
+    return name.startswith("sensor.") and (definition.platform == "utility_meter" or is_total)
+
+
+def _jump(values: Values, meter: str, *readings: str) -> bool:
+    before, during, after = map(as_number, readings)
+    if values.wiring.defined[meter].platform == "utility_meter":
+        return after is not None and abs(after - (before or 0)) > 1e-6
+    # Statistics take a fall of over a tenth for a new cycle, and count what follows as use.
+    return before is not None and during is not None and during < 0.9 * before and after == before
+
+
+def _at_rest(values: Values, names: list[str]) -> Trial:
+    given = values.background(names)
+    meters = [name for name in names if _is_meter(values, name)]
+    for source in values.wiring.sources_of(meters):
+        if as_number(values.usual(source)) == 0:  # a fall to 0 would not show
+            given[source] = Wanted(state="20")
+    return Trial(given=given)
+
+
+def _outage(values: Values, start: Trial, source: str, users: list[str]) -> list[Written]:
+    nodes = [values.wiring.defined[name].node for name in users]
+    return outage(values, source, start.given.get(source, Wanted()), nodes)
+
+
+def _errors(logged: list[str], name: str) -> list[str]:
+    pattern = re.compile(rf"in entity '{name}'|template for {name}\b")
+    return list(filter(pattern.search, logged))
+
+
+def _raises(name: str, sources: list[str], lab: Lab) -> Found | None:
+    values = lab.values
+    start = _at_rest(values, [name])
+    for source in sources:
+        steps = _outage(values, start, source, [name])
+        result = lab.run(start.then(*steps), [name])
+        errors = _errors(result.logged, name)
+        # One that is blank at rest raises for want of data, whatever the outage does.
+        if not errors or result.states[0][name] in BLANK:
+            continue
+        if _errors(lab.run(start.then(steps[1])).logged, name):
+            return None
+        definition = values.wiring.defined[name].node
+        return Found(
+            "outage-raises",
+            _template_in(definition, errors[0]),
+            f"{name} raises while {source} is unavailable: {gist(errors[0])}",
+            f"add `availability: \"{{{{ has_value('{source}') }}}}\"`, or give it a default",
+            f"{name} copes with an outage of {source}",
+            start.then(*steps, {"expect_no_log": name}),
+        )
+    return None
+
+
+def _template_in(definition: Node, error: str) -> Node:
+    templates = (node for node in definition.walk() if node.is_template)
+    return next((node for node in templates if node.text.strip() in error), definition)
+
+
+def _jumps(meter: str, source: str, lab: Lab) -> Found | None:
+    values, wiring = lab.values, lab.wiring
+    start = _at_rest(values, [meter])
+    between = [name for name in wiring.behind([meter]) if name in wiring.computed]
+    gone, _, back = _outage(values, start, source, [n for n in between if n in wiring.defined])
+    result = lab.run(start.then(gone, back), [meter])
+    readings = [states[meter] for states in result.states]
+    if result.refusal or not _jump(values, meter, *readings):
+        return None
+    # The fault lies with the template that makes a number of the outage.
+    readers = (
+        n
+        for n in between
+        if n in wiring.defined and source in wiring.named_in(wiring.defined[n].node)
+    )
+    culprit = next(readers, meter)
+    if wiring.defined[meter].platform == "utility_meter":
+        what = f"{meter} counts it as use"
+        limit = abs(as_number(readings[0]) or 0) + 0.001
+        test = start.then(gone, back, _template(f"states('{meter}') | float(0) | abs < {limit:g}"))
+    else:
+        what = f"{meter} falls and rises again, which statistics count as use"
+        least = 0.9 * (as_number(readings[0]) or 0)
+        test = start.then(gone, _template(f"states('{meter}') | float({least:g}) >= {least:g}"))
+    definition = wiring.defined[culprit]
+    return Found(
+        "meter-jumps",
+        definition.node["state"] or definition.heading,
+        f"when {source} drops out and comes back unchanged, {what}",
+        f"give {culprit} `availability: \"{{{{ has_value('{source}') }}}}\"`",
+        f"{meter} does not jump on an outage of {source}",
+        test,
+    )
+
+
+def _template(expression: str) -> Written:
+    return {"expect_template": f"{{{{ {expression} }}}}"}

@@ -1,0 +1,108 @@
+"""Runs trials on a home, and holds what they show."""
+
+from collections.abc import Callable, Iterable
+from copy import copy
+from dataclasses import dataclass, field, replace
+
+from hassay.behaviour.trial import Result, Trial, attempt
+from hassay.project.logic import Part, Routine
+from hassay.project.nodes import Node
+from hassay.protocol import Call, Happening, RunSeen, Wanted
+from hassay.runtime.engine import Engines
+from hassay.stress.values import Values
+
+
+@dataclass
+class Found:
+    rule: str
+    at: Node
+    message: str
+    cure: str
+    name: str  # of the test: what should hold
+    test: Trial  # ends with the expectation that fails
+    entities: list[str] = field(default_factory=list)  # those that come to harm
+    routines: list[Routine] = field(default_factory=list)  # those to blame
+
+
+class Lab:
+    """The whole home or an excerpt of it. Routines are always those of the whole."""
+
+    def __init__(self, engines: Engines, values: Values) -> None:
+        self.engines = engines
+        self.values = values
+        self.wiring = values.wiring
+        self._left_out: frozenset[str] = frozenset()
+        self._results: dict[str, Result] = {}
+        whole = {routine.source: routine for routine in self.wiring.project.routines}
+        self.routines = [whole.get(r.source, r) for r in engines.project.routines]
+        self._owners = {n: r for r in self.routines for n in (r.heading, *r.body.walk())}
+
+    def run(self, trial: Trial, watched: Iterable[str] = ()) -> Result:
+        world, names = self.engines.world, list(watched)
+        given = {
+            name: state
+            for name, state in self.as_run(trial).given.items()
+            if name in world["stand_ins"] or name in world["computed"]
+        }
+        trial = replace(trial, given=given)
+        known = self._results.get(key := repr(trial))
+        if known is None or (known.states and not known.states[0].keys() >= set(names)):
+            known = self._results[key] = attempt(self.engines, trial, names)
+        return known
+
+    def without(self, names: Iterable[str]) -> "Lab":
+        """The same, but for leaving these entities out of each trial's `given`."""
+        lab = copy(self)
+        lab._left_out = frozenset(names)
+        return lab
+
+    def as_run(self, trial: Trial) -> Trial:
+        given = {name: s for name, s in trial.given.items() if name not in self._left_out}
+        return replace(trial, given=given)
+
+    def runs(self, result: Result, routine: Routine) -> list[RunSeen]:
+        return [run for run in result.runs if self.routines[run["routine"]] is routine]
+
+    def maker(self, call: Call) -> Routine | None:
+        return None if (position := call.get("routine")) is None else self.routines[position]
+
+    def calls(self, result: Result, routine: Routine) -> list[Call]:
+        return [call for call in result.calls if self.maker(call) is routine]
+
+    def owner(self, error: Happening) -> Routine | None:
+        node = None if error["node"] is None else self.engines.node(error["node"])
+        return self._owners.get(node) if node else None
+
+    def bystanders(self, result: Result, involved: list[Routine]) -> dict[str, Wanted]:
+        """Turns off the other automations that raise, since any error fails a test."""
+        owners = filter(None, map(self.owner, result.errors))
+        others = (r for r in owners if r.domain == "automation" and r not in involved)
+        names = filter(None, map(self.wiring.entity_of, others))
+        return {name: Wanted(state="off") for name in names}
+
+
+@dataclass
+class Suspicion:
+    """Something to try. `optional` names the starting states that it may not need."""
+
+    judge: Callable[[Lab], Found | None]
+    optional: Iterable[str] = ()
+
+
+def title(routine: Routine) -> str:
+    return f'"{routine.name}"'
+
+
+def place(routine: Routine, part: Part | None) -> Node:
+    """A line of the routine's own file, though the part may be in a blueprint or a script."""
+    is_own = part and part.node.location.file == routine.heading.location.file
+    return part.node if part and is_own else routine.heading
+
+
+def recently(lab: Lab, routines: list[Routine], seconds: float) -> str:
+    """A template expression: how many of these automations have acted in the last `seconds`."""
+    names = [lab.wiring.entity_of(routine) for routine in routines]
+    return (
+        f"{names} | map('state_attr', 'last_triggered') | select"
+        f" | select('ge', now() - timedelta(seconds={seconds:g})) | list | count"
+    )

@@ -1,0 +1,125 @@
+"""`hassay stress`, without the command line."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from hassay.behaviour.trial import save_test
+from hassay.check.run import apply_baseline
+from hassay.check.sift import sift
+from hassay.errors import CannotRun
+from hassay.project.logic import Routine
+from hassay.project.problems import Problem, Skip
+from hassay.project.project import Project
+from hassay.report.model import Finding, Report, Reproduced
+from hassay.report.redact import Redactor
+from hassay.rules.base import GROUPS, STRESS, Rule
+from hassay.rules.registry import all_rules
+from hassay.runtime.building import progress
+from hassay.runtime.engine import Engines
+from hassay.runtime.process import Refused
+from hassay.runtime.wiring import Wiring
+from hassay.stress import computed
+from hassay.stress.commands import is_guarded
+from hassay.stress.recipes import triggers_of
+from hassay.stress.search import MOST_TRIGGERS, Search
+from hassay.stress.values import Values
+from hassay.wording import count, some
+
+
+def stress(
+    project: Project,
+    *,
+    seed: int = 0,
+    select: str | None = None,
+    tests_to: Path | None = None,
+    update_baseline: bool = False,
+) -> Report:
+    """`select` keeps the automations whose alias, id or file holds that text."""
+    project.require_loaded()
+    rules = all_rules(project.root, project.settings)
+    chosen = [r for r in project.routines if r.domain == "automation" and _is_chosen(r, select)]
+    if select and not chosen:
+        raise CannotRun(f"nothing to stress: no automation matches {select}")
+    with Engines(project) as engines:
+        search = Search(engines, _at_rest(engines), seed)
+        templates = {} if select else computed.subjects(search.values)
+        search.automations(chosen, lambda done: _tell(done, len(chosen)))
+        if templates:
+            search.templates()
+    if not (search.triggered or templates):
+        why = f"none could be triggered ({search.obstacles.get(chosen[0])})" if chosen else ""
+        raise CannotRun(f"nothing to stress: {why or 'there is no automation or template entity'}")
+
+    report = Report(pages={r.id: r.page for r in rules.values()}, tiers={STRESS: GROUPS[STRESS]})
+    report.skipped += _skips(search, chosen)
+    report.summary.append(
+        f"Triggered {len(search.triggered):,} of {count(len(chosen), 'automation')}, of which "
+        f"{len(search.acted):,} got past their conditions, and took the sources of "
+        f"{count(len(templates), 'template or meter', 'templates and meters')} away "
+        f"(Home Assistant {project.ha_version}, seed {seed})"
+    )
+    findings, ignored = _findings(project, rules, search)
+    if ignored:
+        report.summary.append(f"Ignored by comments: {count(ignored, 'finding')}")
+    apply_baseline(project, report, findings, update_baseline)
+    tests = [finding for finding in report.findings if isinstance(finding, Reproduced)]
+    if tests_to and tests:
+        for finding in tests:
+            save_test(tests_to, f"{finding.rule} {finding.file} {finding.line}", finding.test)
+        report.summary.append(f"Wrote {count(len(tests), 'test')} to {tests_to}")
+    elif tests:
+        report.summary.append("Each finding has a test that fails now; --save-tests writes them")
+    return report
+
+
+def _is_chosen(routine: Routine, select: str | None) -> bool:
+    text = f"{routine.name} {routine.key or ''} {routine.heading.location.file}"
+    return (select or "").casefold() in text.casefold()
+
+
+def _at_rest(engines: Engines) -> Values:
+    try:
+        with engines.take() as engine, engine.open() as home:
+            return Values(Wiring(engines), home)
+    except Refused as refusal:
+        raise CannotRun(f"the home does not start: {refusal}; see `hassay check`") from None
+
+
+def _tell(done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        progress(f"stressed {done:,} of {count(total, 'automation')}")
+
+
+def _findings(
+    project: Project, rules: dict[str, Rule], search: Search
+) -> tuple[list[Finding], int]:
+    """Errors first, then what concerns locks, valves, covers and heating, then in file order."""
+    ranked, ignored, redactor = [], 0, Redactor(project.secrets)
+    for found in search.found.values():
+        problem = Problem(found.at, found.message, found.cure)
+        kept, silenced = sift(project, [(rules[found.rule], problem)])
+        ignored += silenced
+        is_ordinary = not any(is_guarded(search.values, name) for name in found.entities)
+        test = redactor.text(found.test.as_yaml(found.name))
+        for finding in kept:
+            rank = (finding.severity != "error", is_ordinary, finding.file, finding.line)
+            ranked.append((rank, Reproduced(**asdict(finding), test=test)))
+    return [finding for _, finding in sorted(ranked, key=lambda entry: entry[0])], ignored
+
+
+def _skips(search: Search, chosen: list[Routine]) -> Iterator[Skip]:
+    for routine in chosen:
+        what = f'"{routine.name}" at {routine.heading.location}'
+        if routine not in search.triggered:
+            why = search.obstacles.get(routine, "it has no trigger that hassay can read")
+            yield Skip(what, f"not triggered: {why}")
+        elif routine not in search.acted and not any(
+            routine in f.routines for f in search.found.values()
+        ):
+            yield Skip(what, "triggered, but no way was found past its conditions")
+    if many := [f'"{r.name}"' for r in chosen if len(triggers_of(r)) > MOST_TRIGGERS]:
+        yield Skip(f"some triggers of {some(many)}", f"only the first {MOST_TRIGGERS} are tried")
+    if not search.engines.project.time_zone:
+        yield Skip("clock changes", "no time zone in the configuration or a snapshot")
