@@ -61,6 +61,13 @@ ALWAYS_LOADED = (
 )
 DEFAULT_CONFIG = names("cloud conversation ffmpeg file history logbook mobile_app sun webhook")
 
+# Nothing commands these, so each of their changes comes from outside.
+REPORTING = names(
+    "air_quality binary_sensor calendar device_tracker event geo_location image sensor weather"
+)
+# These run for real, and yet a recorded change of state may be a person's doing.
+SET_BY_PEOPLE = (HELPERS - {"schedule", "timer"}) | names("alarm_control_panel automation person")
+
 # States that a device passes through on its way to the one that it was told to take.
 IN_BETWEEN = names("arming buffering closing disarming locking opening unlocking")
 
@@ -71,3 +78,10 @@ ACTION_PER_KEY = names("rest_command script shell_command")
 def domain_of(name: str) -> str:
     """The part before the dot, of an entity id or an action."""
     return name.partition(".")[0]
+
+
+def written_targets(data: dict[str, object]) -> list[str]:
+    """The entities that an action's data names outright."""
+    named = data.get("entity_id") or []
+    listed = named if isinstance(named, list) else str(named).split(",")
+    return sorted(str(name).strip().lower() for name in listed)

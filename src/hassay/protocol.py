@@ -154,8 +154,8 @@ class RunSeen(TypedDict):
     dropped: bool  # because another run was under way
 
 
-# A call as the recorder would store it: time, action, the entities as written, and the routine.
-Asked = tuple[str, str, list[str], int]
+# Any call of an automation or script, as the recorder would store it: time, action and data.
+Asked = tuple[str, str, dict[str, Any]]
 
 
 class Activity(TypedDict):

@@ -43,3 +43,13 @@ def some(names: Iterable[str], most: int = 5) -> str:
     listed = list(names)
     rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + rest
+
+
+def lasting(seconds: float) -> str:
+    """A length of time, in its two largest units."""
+    left, parts = round(seconds), []
+    for unit, size in (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1)):
+        number, left = divmod(left, size)
+        if number or parts:
+            parts.append(count(number, unit) if number else "")
+    return " ".join(filter(None, parts[:2])) or "0 seconds"

@@ -12,7 +12,6 @@ from hassay.behaviour.model import Step
 from hassay.behaviour.tested_home import act
 from hassay.errors import CannotRun
 from hassay.project.definitions import slug
-from hassay.project.nodes import Node
 from hassay.protocol import Call, Happening, RunSeen, Wanted
 from hassay.runtime.engine import Engines
 from hassay.runtime.home import DEFAULT_START
@@ -32,6 +31,15 @@ class Trial:
 
     def also_given(self, given: dict[str, Wanted]) -> Self:
         return replace(self, given={**self.given, **given})
+
+    def tidied(self) -> Self:
+        """With waits that follow one another joined."""
+        steps: list[Written] = []
+        for step in self.steps:
+            if "wait" in step and steps and "wait" in steps[-1]:
+                step = wait(seconds_of(steps.pop()) + seconds_of(step))
+            steps.append(step)
+        return replace(self, steps=tuple(step for step in steps if step != wait(0)))
 
     def as_yaml(self, name: str) -> str:
         head = {"name": name, **({} if self.at == DEFAULT_START else {"at": self.at})}
@@ -59,7 +67,6 @@ class Result:
     times: list[datetime] = field(default_factory=list)
     states: list[dict[str, str]] = field(default_factory=list)
     refusal: str | None = None
-    refused_at: Node | None = None
 
     def offset(self, time: str) -> float:
         """Seconds from the start."""
@@ -82,7 +89,6 @@ def attempt(engines: Engines, trial: Trial, watched: Iterable[str] = ()) -> Resu
             result.runs, result.logged = activity["runs"], activity["logged"]
     except Refused as refusal:
         result.refusal = str(refusal)
-        result.refused_at = None if refusal.node is None else engines.node(refusal.node)
     except EngineLost as error:
         result.refusal = str(error).partition("\n")[0]
     return result

@@ -7,12 +7,15 @@ from hassay.report.model import Report
 
 
 def render(report: Report, prefix: str) -> str:
-    document = {
+    document: dict[str, object] = {
         "findings": [asdict(finding) for finding in report.findings],
         "tests": [asdict(test) for test in report.tests],
-        "differences": [],
+        "differences": [asdict(difference) for difference in report.differences],
         "skipped": [asdict(skip) for skip in report.skipped],
         "summary": [*report.summary, *report.shortfalls],
         "error": report.error,
     }
+    if report.period:
+        effects = [{"name": e.name, "place": e.place, "change": e.sentence} for e in report.effects]
+        document |= {"effects": effects, "period": list(report.period), "fidelity": report.fidelity}
     return json.dumps(document, indent=2)

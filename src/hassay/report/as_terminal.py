@@ -6,13 +6,14 @@ from textwrap import indent
 
 from click import style
 
-from hassay.report.model import Finding, Report, Reproduced
-from hassay.report.text import printable
+from hassay.report.model import Effect, Finding, Report, Reproduced
+from hassay.report.text import as_data, clock, printable
 from hassay.wording import count
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _WIDTH = 110
 _TESTS_SHOWN = 5
+_DIFFERENCES_SHOWN = 6
 
 
 def render(report: Report, prefix: str) -> str:
@@ -24,6 +25,7 @@ def render(report: Report, prefix: str) -> str:
             margin = " " * len(str(finding.line))
             text = indent(printable(finding.test.rstrip()), f"{margin}     ")
             blocks[index] += f"\n{margin} = test:\n{text}"
+    blocks[:0] = ("\n".join(_effect(effect)) for effect in report.effects)
     for test in report.tests:
         if test.outcome == "failed":
             heading = style("failed", fg="red", bold=True) + printable(f": {test.name}")
@@ -42,6 +44,8 @@ def closing_lines(report: Report) -> Iterator[str]:
         count(severities[name], name) for name in ("error", "warning", "note") if severities[name]
     ]
     totals += [f"{count(number, 'test')} {name}" for name, number in sorted(outcomes.items())]
+    if report.period:
+        totals.append(count(len(report.differences), "difference"))
     if report.skipped:
         totals.append(f"{len(report.skipped)} skipped")
     verdict, colour = ("Failed", "red") if report.exit_status else ("Passed", "green")
@@ -64,3 +68,15 @@ def _finding(finding: Finding) -> Iterator[str]:
         yield f"{margin} | " + " " * (finding.column - 1 - start) + style("^", fg=colour, bold=True)
     if finding.hint:
         yield f"{margin} = fix: {printable(finding.hint)}"
+
+
+def _effect(effect: Effect) -> Iterator[str]:
+    yield style(printable(effect.name), bold=True) + printable(f": {effect.sentence}")
+    if effect.place:
+        yield f"  --> {printable(effect.place)}"
+    for one in effect.differences[:_DIFFERENCES_SHOWN]:
+        sign, colour = ("-", "red") if one.side == "base" else ("+", "green")
+        line = f"{sign} {clock(one.time)}  {one.call} {as_data(one.data)}".rstrip()
+        yield "  " + style(printable(line[: 2 * _WIDTH]), fg=colour)
+    if (rest := len(effect.differences) - _DIFFERENCES_SHOWN) > 0:
+        yield f"  and {rest:,} more"

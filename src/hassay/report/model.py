@@ -1,7 +1,8 @@
 """What a run found, whichever command ran it and however it is printed."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from datetime import datetime
+from typing import Any, Literal
 
 from hassay.project.problems import Severity, Skip
 
@@ -41,6 +42,32 @@ class TestResult:
     line: int = 1
 
 
+@dataclass(frozen=True)
+class Difference:
+    """A call that only one side of a replay made."""
+
+    time: str
+    side: Literal["base", "head"]
+    action: str
+    entity_id: list[str]
+    source: str | None
+    data: dict[str, Any]
+
+    @property
+    def call(self) -> str:
+        return " ".join([self.action, ", ".join(self.entity_id)]).strip()
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What a change does to one automation."""
+
+    name: str
+    place: str  # empty where the head has no such automation
+    sentence: str
+    differences: list[Difference]
+
+
 @dataclass
 class Report:
     findings: list[Finding] = field(default_factory=list)
@@ -53,6 +80,16 @@ class Report:
     strict: bool = False
     shortfalls: list[str] = field(default_factory=list)  # targets missed, such as coverage
     error: str | None = None  # why the run could not be made
+
+    effects: list[Effect] = field(default_factory=list)
+    period: tuple[str, str] | None = None  # what a replay covered
+    fidelity: dict[str, int] | None = None
+    shows_times: bool = False  # in Markdown, which is made to be posted
+
+    @property
+    def differences(self) -> list[Difference]:
+        every = (difference for effect in self.effects for difference in effect.differences)
+        return sorted(every, key=lambda one: (datetime.fromisoformat(one.time), one.side))
 
     def blocks(self, finding: Finding) -> bool:
         return finding.severity == "error" or (self.strict and finding.severity == "warning")

@@ -12,7 +12,7 @@ from hassay.project.nodes import Node
 _T = TypeVar("_T")
 _SHORTEST = 4  # anything shorter is in every other sentence, and masking it would give it away
 # These name a place or a rule, and other programs read them.
-_UNTOUCHED = frozenset({"rule", "severity", "outcome", "file", "pages", "tiers"})
+_UNTOUCHED = frozenset({"rule", "severity", "outcome", "file", "pages", "tiers", "time", "side"})
 
 
 class Secrets(Protocol):

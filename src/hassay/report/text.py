@@ -1,6 +1,8 @@
 """Making users' text safe to show."""
 
+import json
 import re
+from datetime import datetime
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u2028\u2029\ufffe\uffff]")
 
@@ -16,3 +18,11 @@ def gist(error: str) -> str:
     text = re.sub(r" when rendering template .*?( but no default was specified|$)", "", text)
     text = re.sub(r"['\"]?\) while processing template .*", "", text)
     return re.sub(r"^.*(Error|error|raised): ", "", text)[:160]
+
+
+def clock(time: str) -> str:
+    return f"{datetime.fromisoformat(time):%a %d %b %H:%M:%S}"
+
+
+def as_data(data: dict[str, object]) -> str:
+    return json.dumps(data, ensure_ascii=False) if data else ""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from hassay.behaviour.trial import Written, seconds_of, wait
 from hassay.project.logic import Routine
 from hassay.runtime.engine import Engines
 from hassay.stress import clock_changes, computed, outages, restarts, succession
@@ -78,7 +77,7 @@ class Search:
         routine, fallback = drafts[0].routine, None
         for recipe in drafts:
             result = lab.run(recipe.firing)
-            if result.refused_at:  # it ran away
+            if succession.runaway(result):
                 self.triggered.add(routine)
                 self._try(lab, [Suspicion(partial(succession.loops, recipe), recipe.background)])
                 return None
@@ -124,10 +123,4 @@ def _is_same(one: Found | None, other: Found) -> bool:
 def _finished(lab: Lab, found: Found) -> Found:
     test = lab.as_run(found.test)
     result = lab.run(replace(found.test, steps=found.test.steps[:-1]))
-    test = test.also_given(lab.bystanders(result, found.routines))
-    steps: list[Written] = []
-    for step in test.steps:
-        if "wait" in step and steps and "wait" in steps[-1]:
-            step = wait(seconds_of(steps.pop()) + seconds_of(step))
-        steps.append(step)
-    return replace(found, test=replace(test, steps=tuple(steps)))
+    return replace(found, test=test.also_given(lab.bystanders(result, found.routines)).tidied())

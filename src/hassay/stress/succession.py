@@ -1,5 +1,6 @@
 """Triggers in quick succession: dropped runs, loops, and automations that fight."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
@@ -18,6 +19,7 @@ _WATCHED = 60  # seconds in which a loop shows itself
 _LOOP_RUNS = 20
 _SOON = 10  # the same trigger again after this long is no bounce of a contact
 _AT_ONCE = 2
+_RAN_AWAY = re.compile(r"(runaway loop|endless template) in (automation|script) ")
 
 
 class Neighbours:
@@ -94,19 +96,25 @@ def suspicions(values: Values, neighbours: Neighbours, recipe: Recipe) -> Iterat
             yield Suspicion(partial(_drops, recipe, what, stimulus), recipe.background)
 
 
+def runaway(result: Result) -> str:
+    """What the engine said, if it had to stop a routine."""
+    texts = (result.refusal or "", *(error["text"] for error in result.errors))
+    return next((text for text in texts if _RAN_AWAY.match(text)), "")
+
+
 def loops(recipe: Recipe, lab: Lab) -> Found | None:
     result = lab.run(recipe.firing)
     trial = recipe.firing.then(wait(_WATCHED))
-    result = result if result.refusal else lab.run(trial)
-    if "runaway" in (result.refusal or "") or "endless" in (result.refusal or ""):
-        looping = [r for r in lab.routines if title(r) in (result.refusal or "")]
-        message = (result.refusal or "").partition(": over")[0]
-        message = f"{message.partition(' in ')[0]} in {some(sorted(map(title, looping)))}"
+    result = result if runaway(result) else lab.run(trial)
+    if said := runaway(result):
+        looping = [routine for routine in lab.routines if title(routine) in said]
+        verb = "run" if len(looping) > 1 else "runs"
+        message = f"{some(map(title, looping))} {verb} without end, which freezes Home Assistant"
     else:
         looping = [routine for routine in lab.routines if _is_looping(lab, result, routine)]
         verb = "keep triggering each other" if len(looping) > 1 else "keeps triggering itself"
         message = f"{some(map(title, looping))} {verb}, with no further change from outside"
-    if not looping or lab.run(recipe.start.then(wait(1))).refusal:
+    if not looping:
         return None
     return Found(
         "automation-loop",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hassay.domains import HELPERS, domain_of
+from hassay.domains import HELPERS, domain_of, written_targets
 from hassay.engine.home.calls import Calls
 from hassay.engine.home.journal import Journal, local_time
 from hassay.engine.home.runs import Run, Runs, current_run
@@ -44,12 +44,11 @@ class Watcher:
 
     def _note_request(self, hass: Any, handler: Any, call: Any) -> Any:
         action, written = f"{call.domain}.{call.service}", self._calls.as_written
-        named = written.get("entity_id") or []
-        named = named.split(",") if isinstance(named, str) else named
-        entity_ids = sorted(str(name).strip().lower() for name in named)
+        entity_ids = written_targets(written)
         is_own, before = self._calls.skip_next, len(self._journal.calls)
-        if not is_own and (routine := _first_cause()) is not None:
-            self._requests.append((local_time(), action, entity_ids, routine))
+        if not is_own and _first_cause() is not None:
+            self._requests.append((local_time(), action, written))
+            self.commanded.update(dict.fromkeys(entity_ids, local_time()))
         answer = self._intercept(hass, handler, call)
         if call.domain in HELPERS and not is_own and len(self._journal.calls) == before:
             own = [name for name in entity_ids if domain_of(name) == call.domain]

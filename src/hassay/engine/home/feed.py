@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from homeassistant.core import Context, StateMachine
 
-from hassay.domains import IN_BETWEEN
+from hassay.domains import IN_BETWEEN, SET_BY_PEOPLE, domain_of, written_targets
 from hassay.engine.home.activity import Watcher
 from hassay.engine.refusal import Refusal
 from hassay.protocol import Fed, Input, Wanted
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hassay.engine.home.home import Home
 
 _ECHO_SECONDS = 120  # a cover takes this long to do as it is told
+_NOT_CHOSEN = IN_BETWEEN | {"unknown", "unavailable", "pending", "triggered"}
 _ROUNDING = 0.002  # an export cuts times to the millisecond
 
 
@@ -74,6 +75,10 @@ class Feeder:
         if when is None or time.time() - datetime.fromisoformat(when).timestamp() > _ECHO_SECONDS:
             return False
         current = self._home._hass.states._states.get(entity_id)
+        is_press = domain_of(entity_id) in ("button", "input_button", "scene")
+        if is_press:  # whose state is a time
+            del self._watcher.commanded[entity_id]
+            return True
         if state in IN_BETWEEN or (current and _same(current.state, state)):
             return True
         del self._watcher.commanded[entity_id]
@@ -82,8 +87,7 @@ class Feeder:
     def _state(self, entity_id: str, detail: dict[str, Any]) -> None:
         home, state = self._home, detail.get("state")
         if not (device := home._devices.get(entity_id)):
-            wanted = Wanted(attributes=detail.get("attributes", {}))
-            home.set({entity_id: wanted | (Wanted(state=state) if state else Wanted())})
+            self._set_by_hand(entity_id, state, detail.get("attributes", {}))
             return
         if state == "unavailable" and device.state != state:
             self._before_outage[entity_id] = device.state
@@ -96,16 +100,39 @@ class Feeder:
         home._loop.call_soon(lambda: device.change(state, context, **attributes))
         home._loop.settle()
 
+    def _set_by_hand(self, entity_id: str, state: str | None, attributes: dict[str, Any]) -> None:
+        domain = domain_of(entity_id)
+        if domain == "person":
+            self._home.set(
+                {entity_id: Wanted(attributes=attributes) | ({"state": state} if state else {})}
+            )
+        elif domain not in SET_BY_PEOPLE or state is None or state in _NOT_CHOSEN:
+            return
+        elif domain == "input_button":
+            self._home.call("input_button.press", {"entity_id": entity_id}, {})
+        else:
+            self._home.set({entity_id: Wanted(state=state)})
+
     def _event(self, event_type: str, data: dict[str, Any]) -> None:
         self._home.fire(event_type, data)
 
     def _call(self, action: str, data: dict[str, Any]) -> None:
-        self._home.call(action, {}, data)
+        """What a person asks of a device or a helper is replayed as the state that it brought."""
+        computed = self._home._subject.world["computed"]
+        is_for_logic = any(
+            name in computed and domain_of(name) not in SET_BY_PEOPLE
+            for name in written_targets(data)
+        )
+        if is_for_logic or action.startswith(("script.", "automation.trigger")):
+            self._home.call(action, {}, data)
 
     def _restart(self, _: str, detail: dict[str, Any]) -> None:
         for entity_id, wanted in detail["states"].items():
             if device := self._home._devices.get(entity_id):
-                device.state = wanted.get("state", device.state)
+                if not wanted.get("is_back"):
+                    device.state = wanted.get("state", device.state)
+                elif device.state == "unavailable":
+                    device.state = self._before_outage.get(entity_id, wanted["state"])
                 device.attributes.update(wanted.get("attributes", {}))
         self._home.restart(detail["down"])
 

@@ -1,0 +1,96 @@
+"""`hassay replay`."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hassay.cli import common
+
+if TYPE_CHECKING:
+    from hassay.project.project import Project
+    from hassay.report.model import Report
+
+
+@click.command()
+@common.directory_argument
+@click.option(
+    "--history",
+    type=click.Path(path_type=Path),
+    metavar="F",
+    help="The recorder's database, a backup, or the History panel's CSV file.",
+)
+@click.option("--url", metavar="U", help="Fetch history from a home; the token is in HA_TOKEN.")
+@click.option(
+    "--days",
+    type=click.FloatRange(0, 366, min_open=True),
+    help="The latest days only. By default all of a file, or 7 from a home.",
+)
+@click.option("--base", metavar="REF", help="The git revision to compare with.  [default: HEAD]")
+@click.option("--base-version", metavar="V", help="The Home Assistant version to compare with.")
+@common.version_option
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(("terminal", "json", "markdown", "html")),
+    default="terminal",
+    show_default=True,
+)
+@click.option("--times", is_flag=True, help="Put times and data in the Markdown too.")
+@click.option("--fail-on-difference", is_flag=True, help="Exit 1 if any call differs.")
+@click.option("--save-test", is_flag=True, help="Write one difference as a test, in tests/replay.")
+@click.option("-k", "select", default="", metavar="TEXT", help="Which: one that names TEXT.")
+@click.option("--feed-all", is_flag=True, help="Also feed the sensors that nothing reads.")
+def replay(
+    directory: Path,
+    history: Path | None,
+    url: str | None,
+    days: float | None,
+    base: str | None,
+    base_version: str | None,
+    ha_version: str | None,
+    format_name: str,
+    times: bool,
+    fail_on_difference: bool,
+    save_test: bool,
+    select: str,
+    feed_all: bool,
+) -> None:
+    """Show what a change would have done differently, on recorded history."""
+    from hassay.live.home import LiveHome
+    from hassay.project import project as projects
+    from hassay.replay import run
+    from hassay.replay.revision import checked_out
+    from hassay.replay.sources import Source
+
+    if bool(history) == bool(url):
+        raise click.UsageError("give either --history or --url")
+    if select and not save_test:
+        raise click.UsageError("-k chooses the difference for --save-test")
+
+    def work(head: Project) -> Report:
+        source = Source(history or LiveHome.find(url, None), days)
+        revision = base or (None if base_version else "HEAD")
+        with (
+            checked_out(head, revision, base_version or ha_version)
+            if revision
+            else nullcontext(projects.Project(directory, base_version))
+        ) as old:
+            sides = [revision, "the working tree"] if revision else []
+            if old.ha_version != head.ha_version or not sides:
+                versions = (f"Home Assistant {side.ha_version}" for side in (old, head))
+                sides = [
+                    f"{s} with {v}" if s else v
+                    for v, s in zip(versions, sides or ("", ""), strict=True)
+                ]
+            folder = directory / head.settings.paths.tests / "replay" if save_test else None
+            options = (" and ".join(sides), feed_all, fail_on_difference, folder, select)
+            report = run.replay(old, head, run.Options(source, *options))
+        report.shows_times = times
+        return report
+
+    sys.exit(common.run_and_print(directory, ha_version, format_name, work))

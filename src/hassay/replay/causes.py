@@ -1,0 +1,142 @@
+"""From records to inputs: what happened to the home, less what its own logic did."""
+
+import re
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from hassay.domains import IN_BETWEEN, REPORTING, domain_of
+from hassay.protocol import Input
+from hassay.replay.history import Change, Event, History
+
+# Home Assistant's own bookkeeping, and what the engine's helpers fire for themselves.
+_INTERNAL = re.compile(
+    r"homeassistant_\w+|component_loaded|service_re\w+|state_\w+|core_config_updated|logbook_entry"
+    r"|\w+_registry_updated|\w+_reloaded|timer\.\w+|recorder_\w+|panels_updated|logging_changed"
+)
+_REMEMBERED = 20_000  # contexts; a run's is kept fresh by each call that it makes
+
+
+@dataclass(slots=True)
+class _Context:
+    routine: str = ""  # the automation or script whose context it is
+    is_logic: bool = False
+    calls: int = 0
+
+
+@dataclass(slots=True)
+class _Latest:
+    state: str
+    attributes: dict[str, Any]
+    settled: str = ""  # the state before an outage
+    cause: tuple[bytes | None, int] | None = None  # the call that brought this state
+
+
+class Causes:
+    """`on_call` is told of each recorded call that an automation or script made."""
+
+    def __init__(
+        self, history: History, opening: list[Change], on_call: Callable[[Event, str], None]
+    ) -> None:
+        self._history = history
+        self._on_call = on_call
+        self._contexts: OrderedDict[bytes | None, _Context] = OrderedDict()
+        self._latest = {c.entity_id: _Latest(c.state, c.attributes, c.state) for c in opening}
+
+    def inputs(self, wanted: Collection[str]) -> Iterator[Input]:
+        downtimes = sorted(self._history.downtimes, reverse=True)
+        meanwhile: dict[str, dict[str, Any]] = {}
+        for record in self._history.records(wanted):
+            while downtimes and record.time > downtimes[-1][1]:
+                yield _restart(*downtimes.pop(), meanwhile)
+                meanwhile = {}
+            found = self._change(record) if isinstance(record, Change) else self._event(record)
+            if not found or record.time <= self._history.start:
+                continue
+            if not downtimes or record.time < downtimes[-1][0]:
+                yield found
+            elif isinstance(record, Change):
+                meanwhile[record.entity_id] = _after(meanwhile.get(record.entity_id, {}), found[3])
+        for downtime in reversed(downtimes):
+            yield _restart(*downtime, meanwhile)
+
+    def _context(self, key: bytes | None) -> _Context:
+        if key is None:
+            return _Context()
+        context = self._contexts[key] = self._contexts.pop(key, None) or _Context()
+        if len(self._contexts) > _REMEMBERED:
+            self._contexts.popitem(last=False)
+        return context
+
+    def _event(self, event: Event) -> Input | None:
+        if event.event_type in ("automation_triggered", "script_started"):
+            context = self._context(event.context)
+            context.routine = context.routine or str(event.data.get("entity_id", "a script"))
+            context.is_logic = True
+        elif event.event_type == "call_service":
+            context = self._context(event.context)
+            context.calls += 1
+            context.is_logic |= event.parent is not None
+            if context.routine:
+                self._on_call(event, context.routine)
+            elif not context.is_logic and context.calls == 1:  # later ones follow from the first
+                return (event.time, "call", *action_and_data(event))
+        elif not (_INTERNAL.fullmatch(event.event_type) or event.parent):
+            context = self._contexts.get(event.context) or _Context()
+            if not context.is_logic:
+                return event.time, "event", event.event_type, event.data
+        return None
+
+    def _change(self, change: Change) -> Input | None:
+        """Only what the record changes is replayed, so that an old effect is not carried along."""
+        latest = self._latest.setdefault(change.entity_id, _Latest("", {}))
+        detail: dict[str, Any] = {}
+        if (old := latest.attributes) is not (new := change.attributes) and old != new:
+            detail["attributes"] = {k: v for k, v in new.items() if k not in old or old[k] != v}
+            detail["removed"] = [key for key in old if key not in new]
+        if is_new := change.state != latest.state:
+            detail["state"] = change.state
+            if latest.state == "unavailable" and change.state == latest.settled:
+                detail["is_back"] = True
+        is_commanded = domain_of(change.entity_id) not in REPORTING
+        is_effect = is_commanded and self._is_effect(change, latest, is_new)
+        latest.state, latest.attributes = change.state, change.attributes
+        if change.state != "unavailable":
+            latest.settled = change.state
+        if is_effect or not detail:
+            return None
+        if change.user:
+            detail["user"] = change.user.hex()
+        is_unsure = is_commanded and is_new and not change.user and "is_back" not in detail
+        return change.time, "state?" if is_unsure else "state", change.entity_id, detail
+
+    def _is_effect(self, change: Change, latest: _Latest, is_new: bool) -> bool:
+        context = self._contexts.get(change.context)
+        if not (context and context.is_logic):
+            return not is_new and change.state in IN_BETWEEN  # a cover's position, on its way
+        if not is_new:
+            return True
+        # An entity keeps a context for five seconds, so a quick hand on the switch has it too.
+        cause, latest.cause = latest.cause, (change.context, context.calls)
+        return cause != latest.cause or latest.state in IN_BETWEEN
+
+
+def action_and_data(call: Event) -> tuple[str, dict[str, Any]]:
+    data = call.data.get("service_data")
+    action = f"{call.data.get('domain')}.{call.data.get('service')}"
+    return action, data if isinstance(data, dict) else {}
+
+
+def _after(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+    """Two changes as one. Going away and coming back, as devices do at a restart, is none."""
+    attributes = {**first.get("attributes", {}), **second.get("attributes", {})}
+    if second.get("state") == "unavailable":
+        return {"state": "unavailable", "attributes": attributes, "earlier": first}
+    if second.get("is_back") and "state" in first.get("earlier", ()):
+        return {**first["earlier"], "attributes": attributes}
+    return {**(first if "state" not in second else {}), **second, "attributes": attributes}
+
+
+def _restart(down: float, up: float, states: dict[str, dict[str, Any]]) -> Input:
+    return down, "restart", "", {"down": up - down, "states": states}

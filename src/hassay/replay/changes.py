@@ -1,0 +1,140 @@
+"""The calls that only one side made, grouped by automation and put in plain words."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from hassay.project.logic import Routine
+from hassay.replay.side import Made
+from hassay.wording import count, lasting, some
+
+_FURTHEST = 6 * 3600  # two calls further apart than this are not one call moved
+Pair = tuple[Made, Made]  # the base's, and the head's
+
+
+@dataclass
+class Group:
+    """One automation's differences. Each call is in exactly one list."""
+
+    routine: Routine | None
+    gone: list[Made] = field(default_factory=list)
+    new: list[Made] = field(default_factory=list)
+    moved: list[Pair] = field(default_factory=list)
+    altered: list[Pair] = field(default_factory=list)
+
+    @property
+    def calls(self) -> list[Made]:
+        paired = [made for pair in (*self.moved, *self.altered) for made in pair]
+        return sorted([*self.gone, *self.new, *paired], key=lambda m: (m.timestamp, m.side))
+
+    @property
+    def sentence(self) -> str:
+        clauses = [*_moves(self.moved), *_alterations(self.altered)]
+        for calls, one, many in (
+            (self.gone, "no longer happens", "no longer happen"),
+            (self.new, "is new", "are new"),
+        ):
+            if calls:
+                subject = f"{len(calls):,}" if clauses else count(len(calls), "call")
+                clauses.append(f"{subject} {one if len(calls) == 1 else many}")
+        return "; ".join(clauses)
+
+
+def identity(routine: Routine | None) -> Hashable:
+    """What an automation or script is known by, in either version."""
+    return routine and (routine.domain, routine.key or routine.body["alias"].text)
+
+
+def grouped(base: Iterable[Made], head: Iterable[Made], end: float) -> list[Group]:
+    """Calls after `end` count only as the other half of one before it."""
+    groups: dict[Hashable, Group] = {}
+    for made in sorted([*base, *head], key=lambda made: made.timestamp):
+        group = groups.setdefault(identity(made.routine), Group(made.routine))
+        (group.gone if made.side == "base" else group.new).append(made)
+        if made.side == "head":
+            group.routine = made.routine
+    for group in groups.values():
+        group.altered = _take(group, lambda made: made.call["action"], _at_once)
+        group.moved = _take(group, lambda made: (made.target, repr(made.call["data"])), _shifted)
+        group.moved += _take(group, lambda made: made.target, _nearest)
+        for pairs in (group.altered, group.moved):
+            pairs[:] = [pair for pair in pairs if min(made.timestamp for made in pair) <= end]
+        for calls in (group.gone, group.new):
+            calls[:] = [made for made in calls if made.timestamp <= end]
+    return sorted((g for g in groups.values() if g.calls), key=lambda group: -len(group.calls))
+
+
+def _take(
+    group: Group,
+    key: Callable[[Made], Hashable],
+    pairing: Callable[[list[Made], list[Made]], list[Pair]],
+) -> list[Pair]:
+    """Pairs up calls with the same key, and takes them out of `gone` and `new`."""
+    alike: dict[Hashable, tuple[list[Made], list[Made]]] = defaultdict(lambda: ([], []))
+    for made in (*group.gone, *group.new):
+        alike[key(made)][made.side == "head"].append(made)
+    pairs = [pair for old, new in alike.values() if old and new for pair in pairing(old, new)]
+    taken = {id(made) for pair in pairs for made in pair}
+    group.gone = [made for made in group.gone if id(made) not in taken]
+    group.new = [made for made in group.new if id(made) not in taken]
+    return pairs
+
+
+def _at_once(old: list[Made], new: list[Made], shift: float = 0) -> list[Pair]:
+    pairs, index = [], 0
+    for made in old:
+        while index < len(new) and new[index].timestamp < made.timestamp + shift - 1:
+            index += 1
+        if index < len(new) and new[index].timestamp <= made.timestamp + shift + 1:
+            pairs.append((made, new[index]))
+            index += 1
+    return pairs
+
+
+def _shifted(old: list[Made], new: list[Made]) -> list[Pair]:
+    """The calls that have all moved by one amount, as a changed delay or time moves them."""
+    shifts = Counter(
+        round(other.timestamp - made.timestamp) for made in old for other in _around(new, made, 3)
+    )
+    shift = min(shifts, key=lambda shift: (-shifts[shift], abs(shift)), default=0)
+    is_usual = shifts[shift] >= max(2, min(len(old), len(new)) / 2)
+    return _at_once(old, new, shift) if is_usual else []
+
+
+def _nearest(old: list[Made], new: list[Made]) -> list[Pair]:
+    def nearest(calls: list[Made], to: Made) -> Made | None:
+        return min(
+            _around(calls, to, 1), key=lambda m: abs(m.timestamp - to.timestamp), default=None
+        )
+
+    return [
+        (made, other)
+        for made in old
+        if (other := nearest(new, made)) and nearest(old, other) is made
+    ]
+
+
+def _around(calls: list[Made], made: Made, reach: int) -> list[Made]:
+    index = bisect_left(calls, made.timestamp, key=lambda other: other.timestamp)
+    near = calls[max(0, index - reach) : index + reach]
+    return [other for other in near if abs(other.timestamp - made.timestamp) <= _FURTHEST]
+
+
+def _moves(pairs: list[Pair]) -> Iterator[str]:
+    shifts = [round(new.timestamp - old.timestamp) for old, new in pairs]
+    for word, sign in (("later", 1), ("earlier", -1)):
+        if amounts := [shift * sign for shift in shifts if shift * sign > 0]:
+            least, most = lasting(min(amounts)), lasting(max(amounts))
+            each = "each " * (len(amounts) > 1)
+            by = f"{each}{least}" if max(amounts) - min(amounts) <= 1 else f"{least} to {most}"
+            yield f"{count(len(amounts), 'call')}, {by} {word}"
+
+
+def _alterations(pairs: list[Pair]) -> Iterator[str]:
+    keys: dict[str, None] = {}
+    for old, new in pairs:
+        before, after = ({"target": m.call["entity_id"], **m.call["data"]} for m in (old, new))
+        keys |= dict.fromkeys(k for k in before | after if before.get(k) != after.get(k))
+    if pairs:
+        yield f"{count(len(pairs), 'call')} with a different {some(keys)}"

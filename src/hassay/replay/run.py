@@ -1,0 +1,151 @@
+"""`hassay replay`, without the command line."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from datetime import datetime, tzinfo
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from hassay.behaviour.trial import save_test
+from hassay.check.sift import sift
+from hassay.errors import CannotRun
+from hassay.project.problems import Skip
+from hassay.project.project import Project
+from hassay.replay import regressions
+from hassay.replay.changes import Group, grouped, identity
+from hassay.replay.masking import Masker
+from hassay.replay.playback import Playback, play_all
+from hassay.replay.saving import as_test
+from hassay.replay.side import Made, Side
+from hassay.replay.sources import Source, open_history
+from hassay.report.model import Difference, Effect, Report
+from hassay.rules.registry import all_rules
+from hassay.runtime.engine import Engines
+from hassay.wording import count, lasting, some
+
+NO_CONTEXTS = (
+    "This history does not say who made a change. One counts as an automation's doing if the base "
+    "had brought that entity to the same state within two minutes before; any other is an input"
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    source: Source
+    sides: str  # which two versions these are, in words
+    feed_all: bool = False
+    fail_on_difference: bool = False
+    test_to: Path | None = None
+    test_of: str = ""
+
+
+def replay(old: Project, new: Project, options: Options) -> Report:
+    new.require_loaded()
+    rules = all_rules(new.root, new.settings)
+    with (
+        open_history(options.source) as history,
+        Engines(old) as old_engines,
+        Engines(new) as new_engines,
+    ):
+        old_engines.warm_up()
+        new_engines.warm_up()
+        base, head = Side("base", old_engines), Side("head", new_engines)
+        if not any(base.takes(name) or head.takes(name) for name in history.entity_ids):
+            raise CannotRun(
+                f"{history.name}: nothing to replay: none of its entities is a device or helper "
+                f"of this home ({some(sorted(history.entity_ids), 3)})"
+            )
+        noticed = list(regressions.at_start_up(base, head))
+        playback = play_all(base, head, history, options.feed_all)
+        groups = grouped(playback.calls.left(False), playback.calls.left(True), history.end + 1)
+        if not (groups or noticed or playback.fed or playback.same or base.runs or head.runs):
+            raise CannotRun(
+                f"{history.name}: nothing to replay: no entity that the home reads changes in it"
+            )
+        noticed += regressions.new_errors(base, head)
+        masker = Masker((old, new), (made.call["data"] for g in groups for made in g.calls))
+        report = _report(playback, groups, masker, options)
+        report.findings, _ = sift(new, [(rules[name], problem) for name, problem in noticed])
+        if options.test_to:
+            report.summary.append(_save(playback, groups, masker, options.test_to, options.test_of))
+    if groups and options.fail_on_difference:
+        report.shortfalls.append("The two versions behave differently")
+    return masker.redactor.everything_in(report)
+
+
+def _report(playback: Playback, groups: list[Group], masker: Masker, options: Options) -> Report:
+    base, head, history = playback.base, playback.head, playback.history
+    zone = ZoneInfo(head.project.time_zone or "UTC")
+    report = Report(period=(_local(history.start, zone), _local(history.end, zone)))
+    report.effects = [_effect(playback, group, masker, zone) for group in groups]
+    report.skipped += regressions.unexercised(base, head, playback.covered)
+    read = (name for side in (base, head) for name in side.reads() or () if side.takes(name))
+    if absent := sorted(set(read) - history.entity_ids):
+        why = "not in the history, and so left as the snapshot has them"
+        report.skipped.append(Skip(some(absent), why))
+    report.summary.append(
+        f"Replayed {lasting(history.end - history.start)} of history, "
+        f"{count(playback.fed, 'input')}, on {options.sides}: "
+        f"{count(playback.same, 'call')} the same"
+    )
+    if not history.has_contexts:
+        report.summary.append(f"{NO_CONTEXTS} ({count(playback.echoes, 'change')} set aside)")
+    if playback.fidelity.recorded:
+        report.fidelity = asdict(playback.fidelity)
+        report.summary += _fidelity(playback)
+    else:
+        report.skipped.append(Skip("fidelity", "the history holds no call of an automation"))
+    return report
+
+
+def _fidelity(playback: Playback) -> Iterator[str]:
+    counts = playback.fidelity
+    share = 100 * counts.reproduced // counts.recorded
+    extra = counts.replayed - counts.reproduced
+    yield (
+        f"Fidelity: the base reproduced {counts.reproduced:,} of "
+        f"{count(counts.recorded, 'recorded call')} ({share}%), {counts.same_data:,} with the "
+        f"same data, and made {extra:,} that {'was' if extra == 1 else 'were'} not recorded"
+    )
+    if missing := Counter(source for source, _ in playback.recorded.left(False)):
+        yield "Not reproduced: " + some(f"{n:,} of {name}" for name, n in missing.most_common())
+
+
+def _effect(playback: Playback, group: Group, masker: Masker, zone: tzinfo) -> Effect:
+    def difference(made: Made) -> Difference:
+        side = playback.base if made.side == "base" else playback.head
+        source = side.wiring.entity_of(made.routine) if made.routine else None
+        call, time = made.call, _local(made.timestamp, zone)
+        data = masker.data(call["data"])
+        return Difference(time, made.side, call["action"], call["entity_id"], source, data)
+
+    kept = (r for r in playback.head.project.routines if identity(r) == identity(group.routine))
+    routine = group.routine if group.routine in playback.head.project.routines else next(kept, None)
+    named = routine or group.routine
+    name = named.name if named else "Outside any automation"
+    place = str(routine.heading.location) if routine else ""
+    return Effect(name, place, group.sentence, list(map(difference, group.calls)))
+
+
+def _local(timestamp: float, zone: tzinfo) -> str:
+    return datetime.fromtimestamp(timestamp + 0.001, zone).isoformat(timespec="seconds")
+
+
+def _save(playback: Playback, groups: list[Group], masker: Masker, folder: Path, of: str) -> str:
+    def is_meant(made: Made) -> bool:
+        text = f"{made.routine.name if made.routine else ''} {made.target}"
+        return of.casefold() in text.casefold()
+
+    candidates = [made for group in groups for made in group.calls if is_meant(made)]
+    for made in candidates[:3]:
+        if test := as_test(playback, made, masker):
+            name = made.routine.name if made.routine else made.call["action"]
+            action = made.call["action"]
+            claim = f"calls {action}" if made.side == "head" else f"has changed its {action}"
+            text = test.as_yaml(f"{name} {claim}")
+            path = save_test(folder, masker.redactor.text(name), masker.redactor.text(text))
+            return f"Wrote {path}, which passes now and fails on the base"
+    if candidates:
+        return "Wrote no test: the difference needs more than a day of the automation's own inputs"
+    return f"Wrote no test: there is no difference{f' that matches {of}' if of else ''}"

@@ -1,0 +1,156 @@
+"""Turns one difference into a small behaviour test, which passes on the head and not the base."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from hassay.behaviour.matching import narrowed
+from hassay.behaviour.trial import Result, Trial, Written, attempt, change, wait
+from hassay.domains import HELPERS, domain_of
+from hassay.protocol import Call, Input, Wanted
+from hassay.replay.changes import identity
+from hassay.replay.masking import Masker
+from hassay.replay.playback import Playback
+from hassay.replay.side import Made, Side
+
+_LOOKS_BACK = (24 * 3600, 6 * 3600, 3600, 900, 60, 2)
+_MOST_TRIMS = 60
+_LABELS = {"device_class", "friendly_name", "icon", "id", "mode", "unit_of_measurement"}
+
+
+def as_test(finished: Playback, made: Made, masker: Masker) -> Trial | None:
+    """None if a day of the entities that the automation names does not bring it about."""
+    base, head = finished.base, finished.head
+    names = _involved(base, head, made)
+
+    def expectation(trial: Trial) -> Written | None:
+        return _expectation(base, head, made, trial, masker)
+
+    for trial in reversed(
+        _run_ups(Playback(base, head, finished.history, finished.read), made, names)
+    ):
+        if expectation(trial):
+            trial = _trimmed(trial, lambda shorter: expectation(shorter) is not None)
+            return trial.then(expectation(trial) or {})
+    return None
+
+
+def _involved(base: Side, head: Side, made: Made) -> list[str]:
+    names = dict.fromkeys(made.call["entity_id"])
+    for side in (base, head):
+        for routine in side.project.routines:
+            if made.routine is None or identity(routine) == identity(made.routine):
+                names |= dict.fromkeys(side.wiring.behind(side.wiring.named_in(routine.body)))
+    return [name for name in names if base.takes(name) and head.takes(name)]
+
+
+def _run_ups(playback: Playback, made: Made, names: list[str]) -> list[Trial]:
+    """Replays as far as the call, for the states at several earlier moments and what followed."""
+    starts: list[tuple[datetime, dict[str, Wanted], int]] = []
+    inputs: list[Input] = []
+    texts = playback.head.project.sources.texts.values()
+    words = set(re.findall(r"[\w.]+", " ".join(texts))) - _LABELS
+    words |= {word.rpartition(".")[2] for word in words}
+    with playback.started():
+        home = playback.head.home
+        first = math.ceil(home.now.timestamp())
+        for moment in sorted({max(first, math.floor(made.timestamp - s)) for s in _LOOKS_BACK}):
+            playback.play(moment)
+            playback.on_input = inputs.extend
+            given = {n: _wanted(n, state, words) for n, state in home.states(names).items()}
+            starts.append((home.now, given, len(inputs)))
+        playback.play(made.timestamp + 1)
+    trials = []
+    for start, given, skipped in starts:
+        steps, now = [], start.timestamp()
+        for one in inputs[skipped:]:
+            if step := _step(one, names, words):
+                steps += [wait(max(0, one[0] - now)), step]
+                now = max(now, one[0]) + (one[3]["down"] if one[1] == "restart" else 0)
+        last = wait(max(1, math.ceil(made.timestamp + 1 - now)))
+        trials.append(Trial((*steps, last), given, start.isoformat(" ", "seconds")))
+    return trials
+
+
+def _wanted(name: str, state: dict[str, Any], words: set[str]) -> Wanted:
+    """With only the attributes that the configuration names, since others may be private."""
+    held = {} if domain_of(name) in HELPERS else state.get("attributes", {})
+    wanted = Wanted(attributes={key: value for key, value in held.items() if key in words})
+    return wanted | (Wanted(state=state["state"]) if "state" in state else Wanted())
+
+
+def _step(one: Input, names: list[str], words: set[str]) -> Written | None:
+    _, kind, name, detail = one
+    if kind == "restart":
+        return {"restart": {"down": wait(detail["down"])["wait"]}}
+    if kind == "event":
+        return {"fire": {"event_type": name, "data": detail}} if name in words else None
+    if kind == "call":
+        is_logic = domain_of(name) in ("script", "scene", "timer", "automation")
+        return {"call": {"action": name, "data": detail}} if is_logic else None
+    if domain_of(name) == "input_button" and name in names:
+        return {"call": {"action": "input_button.press", "target": {"entity_id": name}}}
+    wanted = _wanted(name, detail, words)
+    return change(name, wanted) if name in names and any(wanted.values()) else None
+
+
+def _expectation(
+    base: Side, head: Side, made: Made, trial: Trial, masker: Masker
+) -> Written | None:
+    """What the head does in the trial, if the trial shows the difference."""
+    action, entity_ids = made.target
+    only = [name for name in entity_ids if head.wiring.exists(name) and base.wiring.exists(name)]
+    is_helper = domain_of(action) in HELPERS
+    results = {side.name: attempt(side.engines, trial, only) for side in (base, head)}
+    if any(result.refusal for result in results.values()) or results["head"].errors:
+        return None
+    own = results[made.side]
+    is_shown = any(
+        (call["action"], tuple(call["entity_id"])) == made.target
+        and own.offset(own.times[-1].isoformat()) - own.offset(call["time"]) < 4
+        for call in own.calls
+    )
+
+    def described(result: Result) -> Written:
+        if is_helper:
+            return {"expect": result.states[-1]}
+        calls = narrowed(result.calls, only or [action])
+        return {
+            "expect_calls": [_expected(call, masker) for call in calls],
+            "only": only or [action],
+        }
+
+    expected = described(results["head"])
+    return expected if is_shown and expected != described(results["base"]) else None
+
+
+def _expected(call: Call, masker: Masker) -> dict[str, Any]:
+    masked = masker.data(call["data"])
+    data = {key: value for key, value in call["data"].items() if masked[key] == value}
+    fields = {"action": call["action"], "entity_id": call["entity_id"], "data": data}
+    return {key: value for key, value in fields.items() if value}
+
+
+def _trimmed(trial: Trial, still_shows: Callable[[Trial], bool]) -> Trial:
+    """Drops steps in ever smaller runs, then starting states, while the difference remains."""
+    tries = iter(range(_MOST_TRIMS))
+    size = len(trial.steps)
+    while size := size // 2:
+        for first in range(0, len(trial.steps), size):
+            dropped = range(first, first + size)
+            steps = (
+                wait(0) if n in dropped and "wait" not in s else s
+                for n, s in enumerate(trial.steps)
+            )
+            shorter = replace(trial, steps=tuple(steps))
+            if shorter != trial and next(tries, None) is not None and still_shows(shorter):
+                trial = shorter
+    for name in list(trial.given)[:_MOST_TRIMS]:
+        # What a step changes keeps its state, so that a new snapshot cannot alter the test.
+        is_changed = any(name in step.get("set", ()) for step in trial.steps)
+        leaner = replace(trial, given={n: s for n, s in trial.given.items() if n != name})
+        trial = leaner if not is_changed and still_shows(leaner) else trial
+    return trial.tidied()

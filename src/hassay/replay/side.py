@@ -1,0 +1,157 @@
+"""One of the two versions of a home that a replay compares."""
+
+import re
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from hassay.domains import REPORTING, SET_BY_PEOPLE, domain_of
+from hassay.errors import CannotRun
+from hassay.project.logic import Routine
+from hassay.project.nodes import Node
+from hassay.protocol import Activity, Call, Fed, Input, Wanted
+from hassay.replay.history import Change
+from hassay.report.text import gist
+from hassay.runtime.engine import Engines
+from hassay.runtime.home import Home
+from hassay.runtime.process import Refused
+from hassay.runtime.wiring import Wiring
+
+# The engine sees each look-up by id or domain, but not these ways of reading every entity.
+_READS_EVERYTHING = re.compile(r"(?<![\w.'\"])states\b(?!\s*[(.\[])|\bclosest\b")
+_TEMPLATE_ERROR = re.compile(r"in entity '([\w.]+)'|template for (\w+\.\w+)")
+
+
+@dataclass(frozen=True)
+class Made:
+    """A call, with who made it."""
+
+    side: Literal["base", "head"]
+    timestamp: float
+    call: Call
+    routine: Routine | None
+
+    @property
+    def target(self) -> tuple[str, tuple[str, ...]]:
+        return self.call["action"], tuple(self.call["entity_id"])
+
+
+class Side:
+    home: Home
+
+    def __init__(self, name: Literal["base", "head"], engines: Engines) -> None:
+        self.name = name
+        self.engines = engines
+        self.project = engines.project
+        self.wiring = Wiring(engines)
+
+    def reads(self) -> set[str] | None:
+        """The entities that its text names, or None if it may read any."""
+        wiring, routines = self.wiring, self.project.routines
+        nodes = [routine.body for routine in routines]
+        nodes += [d.node for name, d in wiring.defined.items() if name in wiring.computed]
+        nodes += self.project.macros.values()
+        for node in (node for top in nodes for node in top.walk()):
+            if node.text == "state_changed" or (
+                node.is_template and _READS_EVERYTHING.search(node.text)
+            ):
+                return None
+        return {name for node in nodes for name in wiring.named_in(node)}
+
+    def takes(self, entity_id: str) -> bool:
+        """Whether the entity's recorded states are inputs, rather than computed afresh."""
+        is_set = entity_id in self.wiring.computed and domain_of(entity_id) in SET_BY_PEOPLE
+        return is_set or entity_id in self.wiring.stand_ins
+
+    def needs(self, entity_id: str, read: set[str] | None) -> bool:
+        is_idle = read is not None and domain_of(entity_id) in REPORTING and entity_id not in read
+        return self.takes(entity_id) and not is_idle
+
+    def open(self, stack: ExitStack, start: float, opening: list[Change]) -> None:
+        self.runs: Counter[Routine] = Counter()
+        # By who raised it and what it says: where, and how often.
+        self.errors: dict[tuple[str, str], tuple[Node, int]] = {}
+        given = {c.entity_id: state for c in opening if (state := self._starting_state(c))}
+        engine, at = stack.enter_context(self.engines.take()), datetime.fromtimestamp(start, UTC)
+        while True:
+            try:
+                self.home = stack.enter_context(engine.open(at.isoformat(), given))
+                break
+            except Refused as refusal:  # a helper of this version cannot hold the recorded value
+                named = re.findall(r"\w+\.\w+", str(refusal).partition("\n")[0])
+                if not named or not given.pop(named[0], None):
+                    raise CannotRun(f"the {self.name} does not start: {refusal}") from None
+        self.home.watch(for_history=True)
+
+    def feed(self, inputs: list[Input], until: float) -> tuple[Fed, list[Made], Activity]:
+        home, routines = self.home, self.project.routines
+        home.seconds_left = self.project.settings.test_timeout
+        try:
+            fed, activity = home.feed(inputs, until), home.activity()
+        except Refused as refusal:
+            where = "" if refusal.node is None else f"{self.engines.node(refusal.node).location}: "
+            raise CannotRun(f"{where}the {self.name} could not go on: {refusal}") from None
+        made = [
+            Made(
+                self.name,
+                timestamp(c["time"]),
+                c,
+                None if (n := c["routine"]) is None else routines[n],
+            )
+            for c in home.calls
+        ]
+        home.calls = []
+        return fed, made, activity
+
+    def note(self, activity: Activity) -> None:
+        routines = self.project.routines
+        self.runs.update(routines[run["routine"]] for run in activity["runs"] if run["acted"])
+        for error in self.home.errors:
+            who, is_raised, _ = error["text"].partition(" raised: ")
+            node = self.engines.node(error["node"] or self.engines.world["root"])
+            self._count(who if is_raised else "the home", gist(error["text"]), node)
+        self.home.errors = []
+        for line in activity["logged"]:
+            match = _TEMPLATE_ERROR.search(line)
+            if match and (definition := self.wiring.defined.get(match[1] or match[2])):
+                self._count(match[1] or match[2], gist(line), definition.heading)
+
+    def _count(self, who: str, text: str, node: Node) -> None:
+        known = next((key for key in self.errors if kind_of(key) == kind_of((who, text))), None)
+        place, times = self.errors.get(known or (who, text), (node, 0))
+        self.errors[known or (who, text)] = (place, times + 1)
+
+    def _starting_state(self, change: Change) -> Wanted | None:
+        name, wiring = change.entity_id, self.wiring
+        if name in wiring.stand_ins:
+            return Wanted(state=change.state[:255], attributes=change.attributes)
+        if change.state in ("unknown", "unavailable") or name not in wiring.computed:
+            return None
+        if self.takes(name):
+            return Wanted(state=change.state)
+        return (
+            Wanted(state=change.state, attributes=change.attributes)
+            if self._remembers(name)
+            else None
+        )
+
+    def _remembers(self, name: str) -> bool:
+        """A template entity with triggers keeps its last state until one of them fires."""
+        definition = self.wiring.defined.get(name)
+        return definition is not None and any(
+            routine.domain == "template"
+            and any(part.role == "trigger" for part in routine.parts)
+            and definition.node in routine.body.walk()
+            for routine in self.project.routines
+        )
+
+
+def timestamp(time: str) -> float:
+    return datetime.fromisoformat(time).timestamp()
+
+
+def kind_of(error: tuple[str, str]) -> tuple[str, str]:
+    """An error is the same one whatever number it quotes."""
+    return error[0], re.sub(r"[\d.]+", "0", error[1])

@@ -1,0 +1,68 @@
+"""A replay, for a pull request. History tells when people are home, so times must be asked for."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from hassay.report.model import Effect, Report
+from hassay.report.text import as_data, clock, printable
+from hassay.wording import count
+
+_MOST_ROWS = 20
+_TIME = re.compile(
+    r"(\d{4}-\d\d-\d\d[T ]?)?\b\d\d?:\d\d(:\d\d)?[\d.:+Z-]*|\d{4}-\d\d-\d\d(T[\d:.+Z-]+)?|\b\d{10}\b"
+)
+
+
+def render(report: Report, prefix: str) -> str:
+    if report.error:
+        return ""
+    total = len(report.differences)
+    lines = [f"## Replay: {count(total, 'difference') if total else 'no difference'}", ""]
+    for effect in report.effects:
+        lines += _effect(effect, report.shows_times)
+    if report.findings:
+        lines += ["", "### New problems", ""]
+    for finding in report.findings:
+        message = finding.message if report.shows_times else _TIME.sub("…", finding.message)
+        place = _code(f"{prefix}{finding.file}:{finding.line}")
+        lines.append(f"- **{finding.severity}** at {place}: {_code(message)}")
+    if report.skipped:
+        lines += ["", "### Not checked", ""]
+    lines += [f"- {_code(skip.what)}: {_plain(skip.why)}" for skip in report.skipped]
+    lines += ["", "### What was replayed", ""]
+    lines += [f"- {_plain(line)}" for line in (*report.summary, *report.shortfalls)]
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
+
+
+def _effect(effect: Effect, shows_times: bool) -> Iterator[str]:
+    yield f"- {_code(effect.name)}: {_plain(effect.sentence)}"
+    if shows_times:
+        for one in effect.differences[:_MOST_ROWS]:
+            call = _code(f"{one.call} {as_data(one.data)}".strip())
+            yield f"  - {clock(one.time)}, {'before' if one.side == 'base' else 'now'}: {call}"
+        if (rest := len(effect.differences) - _MOST_ROWS) > 0:
+            yield f"  - and {rest:,} more"
+        return
+    sides = Counter((one.call, one.side) for one in effect.differences)
+    for call in list(dict.fromkeys(call for call, _ in sides))[:_MOST_ROWS]:
+        yield f"  - {_code(call)}: {sides[call, 'base']:,} only before, {sides[call, 'head']:,} only now"
+
+
+def _code(text: str) -> str:
+    """In a code span nothing is a link, a mention or a tag."""
+    flat = " ".join(printable(text).split())
+    fence = "`" * (1 + max(map(len, re.findall("`+", flat)), default=0))
+    return f"{fence} {flat} {fence}" if "`" in flat else f"`{flat or ' '}`"
+
+
+def _plain(text: str) -> str:
+    """hassay's own sentence, which may hold a file's name or a key."""
+    words = printable(text).split()
+    return " ".join(
+        w
+        if re.fullmatch(r"[(\"]?[\w-]*[\"%)]*[.,;:]?|[\d.,]+%?\)?[.,;:]?", w)
+        and not w.startswith("_")
+        else _code(w)
+        for w in words
+    )
