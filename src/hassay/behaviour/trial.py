@@ -67,6 +67,7 @@ class Result:
     times: list[datetime] = field(default_factory=list)
     states: list[dict[str, str]] = field(default_factory=list)
     refusal: str | None = None
+    is_lost: bool = False  # the engine died or ran out of time
 
     def offset(self, time: str) -> float:
         """Seconds from the start."""
@@ -90,7 +91,7 @@ def attempt(engines: Engines, trial: Trial, watched: Iterable[str] = ()) -> Resu
     except Refused as refusal:
         result.refusal = str(refusal)
     except EngineLost as error:
-        result.refusal = str(error).partition("\n")[0]
+        result.refusal, result.is_lost = str(error).partition("\n")[0], True
     return result
 
 

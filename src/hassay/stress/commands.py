@@ -18,8 +18,11 @@ _OPENS = names("turn_on open_cover open_valve unlock open")
 _RUNNING = {"climate": "heat", "water_heater": "electric", "media_player": "playing"}
 _GUARDED = names("lock valve cover climate water_heater alarm_control_panel siren")
 _SOUNDS_GUARDED = re.compile(r"heat|boiler|radiator|geyser|valve|irrigat|sprinkl|pump|garage")
-_SETS_A_STATE = re.compile(r"^(turn_|set_|select_option|open|close|lock|unlock|alarm_|volume_set)")
-_HARMLESS = names("logbook system_log recorder")
+_IDLE = re.compile(r"^(logbook|system_log|recorder)\.|\.(get_\w+|dismiss|update_entity|reload)$")
+_ADDS_UP = re.compile(
+    r"^(notify|tts|telegram_bot)\.|\.(toggle|press|increment|decrement|play_media|announce|add_item"
+    r"|select_next|select_previous|unlock|open|alarm_disarm|alarm_trigger)$"
+)
 
 
 def direction(action: str, data: dict[str, object]) -> int:
@@ -42,13 +45,15 @@ def is_guarded(values: Values, entity_id: str) -> bool:
     return domain in _GUARDED or (domain == "switch" and bool(_SOUNDS_GUARDED.search(text)))
 
 
-def is_repeatable(call: Call) -> bool:
-    """Whether making it twice is the same as making it once."""
-    domain, _, verb = call["action"].partition(".")
-    is_tidying = (
-        verb in ("dismiss", "update_entity") or "clear_notification" in call["data"].values()
-    )
-    return is_tidying or domain in _HARMLESS or bool(_SETS_A_STATE.match(verb))
+def is_idle(call: Call) -> bool:
+    """It only reads, logs or tidies up."""
+    is_clearing = "clear_notification" in call["data"].values()
+    return is_clearing or bool(_IDLE.search(call["action"]))
+
+
+def is_noticed_twice(call: Call) -> bool:
+    """Whether making it again is plainly not the same as making it once."""
+    return bool(_ADDS_UP.search(call["action"]))
 
 
 def is_outward(call: Call) -> bool:

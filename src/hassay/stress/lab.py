@@ -27,11 +27,12 @@ class Found:
 class Lab:
     """The whole home or an excerpt of it. Routines are always those of the whole."""
 
-    def __init__(self, engines: Engines, values: Values) -> None:
+    def __init__(self, engines: Engines, values: Values, lost: list[str]) -> None:
         self.engines = engines
         self.values = values
         self.wiring = values.wiring
         self._left_out: frozenset[str] = frozenset()
+        self.lost = lost  # why each trial that gave no answer gave none
         self._results: dict[str, Result] = {}
         whole = {routine.source: routine for routine in self.wiring.project.routines}
         self.routines = [whole.get(r.source, r) for r in engines.project.routines]
@@ -48,6 +49,8 @@ class Lab:
         known = self._results.get(key := repr(trial))
         if known is None or (known.states and not known.states[0].keys() >= set(names)):
             known = self._results[key] = attempt(self.engines, trial, names)
+            if known.is_lost:
+                self.lost.append(known.refusal or "")
         return known
 
     def without(self, names: Iterable[str]) -> "Lab":

@@ -10,7 +10,7 @@ from hassay.domains import domain_of, names
 from hassay.project.nodes import Node
 from hassay.protocol import Call, Happening, Wanted
 from hassay.report.text import gist
-from hassay.stress.commands import is_guarded, is_outward, is_repeatable, worded
+from hassay.stress.commands import is_idle, is_noticed_twice, is_outward, worded
 from hassay.stress.lab import Found, Lab, Suspicion, place, recently, title
 from hassay.stress.recipes import Recipe, triggers_of
 from hassay.stress.values import BLANK, Values, as_states, merged
@@ -120,7 +120,7 @@ def _fires(recipe: Recipe, entity_id: str, source: str, rest: Wanted, lab: Lab) 
     ran = [run for run in lab.runs(result, routine) if run["trigger"] == recipe.trigger.path]
     if not ran or result.states[0] != result.states[-1] or result.states[0][entity_id] in BLANK:
         return None
-    calls = [call for call in lab.calls(result, routine) if _matters(lab, recipe, call)]
+    calls = [call for call in lab.calls(result, routine) if _matters(recipe, call)]
     if not calls and not result.errors:
         return None
     calm = lab.run(start.then(wait(OUTAGE), settle))
@@ -144,17 +144,15 @@ def _fires(recipe: Recipe, entity_id: str, source: str, rest: Wanted, lab: Lab) 
     )
 
 
-def _matters(lab: Lab, recipe: Recipe, call: Call) -> bool:
+def _matters(recipe: Recipe, call: Call) -> bool:
     """An automation that keeps one thing in line with another is right to look again."""
     node, routine = recipe.trigger.node, recipe.routine
     follows = recipe.trigger.type == "state" and node["to"].value is None
     is_press = any(domain_of(name) in ("event", "button") for name in recipe.stimulus.after)
     rechecks = any(trigger.type in _RECHECKS for trigger in triggers_of(routine))
-    if not is_repeatable(call) or is_press:
-        return True
-    if follows or rechecks:
-        return call["action"] in ("lock.unlock", "lock.open", "alarm_control_panel.alarm_disarm")
-    return is_outward(call) or any(is_guarded(lab.values, name) for name in call["entity_id"])
+    if is_idle(call):
+        return False
+    return is_press or is_noticed_twice(call) or (is_outward(call) and not follows and not rechecks)
 
 
 def _nothing_done(lab: Lab, recipe: Recipe, calls: list[Call], calm: Result) -> Written:

@@ -1,6 +1,7 @@
 """`hassay stress`, without the command line."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -121,5 +122,7 @@ def _skips(search: Search, chosen: list[Routine]) -> Iterator[Skip]:
             yield Skip(what, "triggered, but no way was found past its conditions")
     if many := [f'"{r.name}"' for r in chosen if len(triggers_of(r)) > MOST_TRIGGERS]:
         yield Skip(f"some triggers of {some(many)}", f"only the first {MOST_TRIGGERS} are tried")
+    for why, number in Counter(search.lost).items():
+        yield Skip(count(number, "trial"), f"{why}; see test_timeout")
     if not search.engines.project.time_zone:
         yield Skip("clock changes", "no time zone in the configuration or a snapshot")

@@ -25,10 +25,11 @@ class Search:
     found: dict[object, Found] = field(default_factory=dict)
     triggered: set[Routine] = field(default_factory=set)
     acted: set[Routine] = field(default_factory=set)
+    lost: list[str] = field(default_factory=list)
     obstacles: dict[Routine, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._whole = Lab(self.engines, self.values)
+        self._whole = Lab(self.engines, self.values, self.lost)
         every = [r for r in self.engines.project.routines if r.domain == "automation"]
         self._neighbours = succession.Neighbours(self.values, every)
         self.nights = clock_changes.changes(self.values.zone)
@@ -44,7 +45,7 @@ class Search:
                 batch = chosen[first : first + _PER_EXCERPT]
                 company = [other for routine in batch for other in self._company(routine)]
                 engines.switch_to(excerpt(self.values.wiring, [*batch, *company]))
-                lab = Lab(engines, self.values)
+                lab = Lab(engines, self.values, self.lost)
                 for routine in batch:
                     self._try(lab, self._suspicions(lab, routine))
                 tell(first + len(batch))
