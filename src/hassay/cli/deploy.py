@@ -14,6 +14,10 @@ from hassay.cli import common
     "--only", multiple=True, type=click.Choice(("ha", "lovelace", "grafana")), help="One part."
 )
 @click.option("--dry-run", is_flag=True, help="Run the gate and show the plan; change nothing.")
+@click.option("--replay", is_flag=True, help="With --dry-run: replay last week on the change.")
+@click.option(
+    "--history", type=click.Path(path_type=Path), metavar="F", help="With --dry-run: replay F."
+)
 @click.option("--rollback", is_flag=True, help="Undo the last deploy.")
 @click.option("--pull", is_flag=True, help="Take edits made on the live side into the repository.")
 @click.option("--overwrite", multiple=True, metavar="FILE", help="Discard the live edits to FILE.")
@@ -29,6 +33,8 @@ def deploy(
     directory: Path,
     only: tuple[str, ...],
     dry_run: bool,
+    replay: bool,
+    history: Path | None,
     rollback: bool,
     pull: bool,
     overwrite: tuple[str, ...],
@@ -45,6 +51,8 @@ def deploy(
 
     if rollback + pull + bool(changed_since) > 1 or (pull and dry_run):
         raise click.UsageError("--pull, --changed-since and --rollback or --dry-run do not mix")
+    if (replay := replay or bool(history)) and (rollback or not dry_run):
+        raise click.UsageError("--replay and --history go with --dry-run")
     with common.plain_errors():
         try:
             with open_session(directory, _say) as session:
@@ -58,7 +66,7 @@ def deploy(
                 else:
                     wait = session.deploy.wait if wait is None else wait
                     options = (only, dry_run, repair, overwrite, None if interrupt else wait)
-                    run.deploy(session, run.Options(*options))
+                    run.deploy(session, run.Options(*options, replay, history))
         except Stopped as stop:
             _say(str(stop))
             sys.exit(1)

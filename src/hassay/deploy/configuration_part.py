@@ -14,6 +14,7 @@ from hassay.deploy.staging import Stage
 from hassay.deploy.target import Swap
 from hassay.errors import CannotRun
 from hassay.live.web import Unreachable
+from hassay.project.project import Project
 
 NOT_ACTIVATED = "Restart Home Assistant yourself; with deploy.restart_command set, hassay would"
 
@@ -36,6 +37,7 @@ class ConfigurationPart:
             is_excluded=payload.is_excluded,
         )
         self.edits = self._plan.edits
+        self.old: Project | None = None  # what is live, where it differs and loads
         self._activation = self._plan_activation()
 
     def __bool__(self) -> bool:
@@ -121,7 +123,7 @@ class ConfigurationPart:
             return Activation(restart_for=["the repair"])
         activation = Activation()
         if self._plan:
-            old = self._stage.as_it_was(self._plan.live)
+            old = self.old = self._stage.as_it_was(self._plan.live)
             activation = plan_activation(old, self._stage.project, self._payload, self._plan.live)
         if "unactivated" in self._status:
             activation.restart_for.append("files that an earlier deploy left unloaded")

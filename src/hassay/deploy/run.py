@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 from hassay.deploy.configuration_part import ConfigurationPart
@@ -10,6 +11,7 @@ from hassay.deploy.edits import Edit
 from hassay.deploy.grafana_part import GrafanaPart, grafana_files
 from hassay.deploy.lovelace_part import LovelacePart, dashboard_files
 from hassay.deploy.payload import Payload
+from hassay.deploy.preview import show_replay
 from hassay.deploy.session import PARTS, Session, Stopped
 from hassay.deploy.staging import Stage, staged
 from hassay.errors import CannotRun
@@ -34,6 +36,8 @@ class Options:
     repair: bool = False
     overwrite: Collection[str] = ()
     wait: int | None = None  # None cuts runs short
+    replay: bool = False
+    history: Path | None = None  # for the replay, in place of the live home's
 
 
 class Part(Protocol):
@@ -63,6 +67,8 @@ def deploy(session: Session, options: Options) -> None:
         parts = list(_parts(session, stage, payload, options))
         session.say("\n".join(["", *(line for part in parts for line in part.describe()), ""]))
         _respect_edits(session, parts, options.overwrite)
+        if options.replay:
+            show_replay(session, stage, parts, options.history)
         if options.dry_run:
             session.say("Dry run: nothing was sent")
             return

@@ -60,7 +60,7 @@ def open_history(source: Source) -> Iterator[History]:
 
 
 def _unpack_database(path: Path, folder: Path) -> None:
-    with inside_backup(path, os.environ.get("HA_BACKUP_KEY")) as (_, archive):
+    with inside_backup(path, os.environ.get("HA_BACKUP_KEY", "").strip()) as (_, archive):
         for member in archive:
             parent, name = posixpath.split(posixpath.normpath(member.name))
             is_wanted = parent == "data" and name in (DATABASE, f"{DATABASE}-wal")

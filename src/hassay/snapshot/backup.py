@@ -5,6 +5,8 @@ import posixpath
 import re
 import tarfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,6 +22,15 @@ _CUSTOM = re.compile(r"data/custom_components/([^/]+)/manifest\.json")
 
 
 def read_backup(path: Path, key: str | None) -> dict[str, Any]:
+    with inside_backup(path, key) as (about, archive):
+        texts, custom = _stores(path, archive)
+    version = (about.get("homeassistant") or {}).get("version")
+    return from_stores(f"{path}: data/.storage", texts, version, custom)
+
+
+@contextmanager
+def inside_backup(path: Path, key: str | None) -> Iterator[tuple[dict[str, Any], tarfile.TarFile]]:
+    """Its backup.json, and Home Assistant's own archive, to be read once from the start."""
     if not path.is_file():
         raise CannotRun(f"{path}: there is no such file")
     try:
@@ -38,11 +49,9 @@ def read_backup(path: Path, key: str | None) -> dict[str, Any]:
                 )
             key = _checked_key(path, inner, is_compressed, key) if about.get("protected") else None
             with SecureTarFile(fileobj=inner, gzip=is_compressed, password=key) as archive:
-                texts, custom = _stores(path, archive)
+                yield about, archive
     except _DAMAGE:
         raise CannotRun(f"{path}: this is cut off, damaged, or no Home Assistant backup") from None
-    version = (about.get("homeassistant") or {}).get("version")
-    return from_stores(f"{path}: data/.storage", texts, version, custom)
 
 
 def _checked_key(path: Path, inner: IO[bytes], is_compressed: bool, key: str | None) -> str:

@@ -1,0 +1,156 @@
+"""Replays a synthetic week, leaving out what nothing reads, against feeding the engine everything.
+
+    .venv/bin/python benchmarks/replay.py [--changes 1000000] [--larger 10]
+
+It needs Linux, for the engines' processor time and memory. The larger database takes about a
+gigabyte in the temporary folder.
+"""
+
+import argparse
+import ctypes
+import json
+import os
+import random
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+START, WEEK = 1_781_478_000, 7 * 86_400
+ROOMS, SENSORS = 20, 600
+SET_CHILD_SUBREAPER = 36
+# The recorder's tables and indexes, less the columns that it no longer uses.
+SCHEMA = """
+CREATE TABLE states_meta (metadata_id INTEGER PRIMARY KEY, entity_id);
+CREATE TABLE state_attributes (attributes_id INTEGER PRIMARY KEY, shared_attrs);
+CREATE TABLE states (state_id INTEGER PRIMARY KEY, metadata_id INTEGER, state,
+    last_updated_ts FLOAT, attributes_id, context_id_bin, context_user_id_bin);
+CREATE TABLE event_types (event_type_id INTEGER PRIMARY KEY, event_type);
+CREATE TABLE event_data (data_id INTEGER PRIMARY KEY, shared_data);
+CREATE TABLE events (event_id INTEGER PRIMARY KEY, event_type_id, data_id, time_fired_ts FLOAT,
+    context_id_bin, context_parent_id_bin);
+INSERT INTO state_attributes VALUES (1, '{"unit_of_measurement": "W"}');
+"""
+INDEXES = """
+CREATE INDEX by_time ON states (last_updated_ts);
+CREATE INDEX by_entity ON states (metadata_id, last_updated_ts);
+"""
+NOISE = """
+WITH RECURSIVE numbers(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < :count)
+INSERT INTO states (metadata_id, state, last_updated_ts, attributes_id)
+SELECT :first + n % :sensors, CAST(n / :sensors % 997 AS TEXT), :start + n * :step, 1 FROM numbers
+"""
+READ = [f"{kind}_{n}" for kind in ("binary_sensor.motion", "sensor.lux") for n in range(ROOMS)]
+NAMES = [*READ, *(f"sensor.power_{n}" for n in range(SENSORS))]
+
+
+def write_home(folder: Path, minutes: int) -> None:
+    automations = []
+    for room in range(ROOMS):
+        motion = {"trigger": "state", "entity_id": f"binary_sensor.motion_{room}"}
+        dark = {"condition": "numeric_state", "entity_id": f"sensor.lux_{room}", "below": 50}
+        quiet = {"minutes": minutes if room == 0 else 5}
+        for verb, trigger, conditions in (
+            ("on", {**motion, "to": "on"}, [dark]),
+            ("off", {**motion, "to": "off", "for": quiet}, []),
+        ):
+            action = {"action": f"light.turn_{verb}", "entity_id": f"light.room_{room}"}
+            automations.append(
+                {
+                    "alias": f"Room {room} {verb}",
+                    "triggers": [trigger],
+                    "conditions": conditions,
+                    "actions": [action],
+                }
+            )
+    fixtures = folder / "tests" / "fixtures"
+    fixtures.mkdir(parents=True, exist_ok=True)
+    lights = (f"light.room_{room}" for room in range(ROOMS))
+    (fixtures / "entities.txt").write_text("\n".join([*NAMES, *lights]))
+    (folder / "hassay.toml").write_text('ha_version = "2026.12.2"\n')
+    (folder / "configuration.yaml").write_text(json.dumps({"automation": automations}, indent=1))
+
+
+def write_history(path: Path, changes: int) -> int:
+    """Gives how many of the changes are of entities that the home reads."""
+    chance, rows = random.Random(0), []
+    for key, name in enumerate(READ):
+        moments = sorted(START + chance.uniform(0, WEEK) for _ in range(500))
+        for index, moment in enumerate(moments):
+            state = ("on", "off")[index % 2] if "motion" in name else str(chance.randrange(100))
+            rows.append((key, state, moment))
+    noise = changes - len(rows)
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(f"PRAGMA journal_mode = OFF; {SCHEMA}")
+        db.executemany("INSERT INTO states_meta VALUES (?, ?)", enumerate(NAMES))
+        db.executemany(
+            "INSERT INTO states (metadata_id, state, last_updated_ts) VALUES (?,?,?)", rows
+        )
+        sizes = {"count": noise, "first": len(READ), "sensors": SENSORS}
+        db.execute(NOISE, {**sizes, "start": START, "step": WEEK / noise})
+        db.executescript(INDEXES)
+    return len(rows)
+
+
+def measure(folder: Path, history: Path, *options: str) -> tuple[list[object], float, float, float]:
+    """The differences, processor and wall seconds, and the largest process's peak in MB."""
+    command = [sys.executable, "-m", "hassay", "replay", folder, "--history", history]
+    began = time.monotonic()
+    with tempfile.TemporaryFile() as output:
+        process = subprocess.Popen([*command, "--format", "json", *options], stdout=output)
+        seconds = peak = 0.0
+        with suppress(ChildProcessError):
+            while True:  # the command, and each engine that outlived its parent
+                usage = os.wait3(0)[2]
+                seconds += usage.ru_utime + usage.ru_stime
+                peak = max(peak, usage.ru_maxrss / 1024)
+        process.poll()
+        output.seek(0)
+        report = json.load(output)
+    if report["error"] or not report["differences"]:
+        sys.exit(f"the replay showed nothing: {report['error']}")
+    return report["differences"], seconds, time.monotonic() - began, peak
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--changes", type=int, default=1_000_000)
+    parser.add_argument("--larger", type=int, default=10, help="times the size, for memory")
+    options = parser.parse_args()
+    ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, small, large = (Path(scratch, name) for name in ("home", "small.db", "large.db"))
+        write_home(folder, 5)
+        identity = ("-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com")
+        for arguments in (("init", "-q"), ("add", "."), ("commit", "-qm", "Start")):
+            subprocess.run(["git", *identity, *arguments], cwd=folder, check=True)
+        write_home(folder, 10)
+        subprocess.run([sys.executable, "-m", "hassay", "check", folder], capture_output=True)
+        read = write_history(small, options.changes)
+        write_history(large, options.changes * options.larger)
+        print(f"{read:,} changes are of the {len(READ)} entities that the home reads")
+        results = []
+        for label, history, extra in (
+            (f"{options.changes:,} changes", small, ()),
+            (f"{options.changes * options.larger:,} changes", large, ()),
+            (f"{options.changes:,} changes, all fed", small, ("--feed-all",)),
+        ):
+            results.append(result := measure(folder, history, *extra))
+            differences, seconds, wall, peak = result
+            print(
+                f"{label:32}{seconds:7.1f} s of processor {wall:7.1f} s of wall {peak:6.0f} MB "
+                f"{len(differences):6,} differences",
+                flush=True,
+            )
+    filtered, larger, everything = results
+    if not filtered[0] == larger[0] == everything[0]:
+        sys.exit("the results differ")
+    print(f"Same result; {everything[1] / filtered[1]:.1f} times faster than feeding everything")
+    print(f"Memory at {options.larger} times the size: {larger[3] / filtered[3]:.2f} times as much")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,27 @@
+"""The replay in a dry run: what is live against what would be sent."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from hassay.deploy.configuration_part import ConfigurationPart
+from hassay.deploy.session import Session, Stopped
+from hassay.deploy.staging import Stage
+from hassay.errors import CannotRun
+from hassay.replay.run import Options, replay
+from hassay.replay.sources import Source
+from hassay.report.formats import render
+
+
+def show_replay(
+    session: Session, stage: Stage, parts: Iterable[object], history: Path | None
+) -> None:
+    old = next((part.old for part in parts if isinstance(part, ConfigurationPart)), None)
+    if old is None:
+        session.say("skipped: the replay: no file would change, or the live ones do not load")
+        return
+    if (place := history or session.home) is None:
+        raise CannotRun(f"there is no history to replay: {session.trouble}; or give --history")
+    report = replay(old, stage.project, Options(Source(place), "the live files and the new ones"))
+    session.say(render(report, "terminal") + "\n")
+    if report.exit_status:
+        raise Stopped("The replay found new errors. Nothing was sent.")
