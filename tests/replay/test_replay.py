@@ -9,7 +9,7 @@ import pytest
 
 from realhome import debian
 from site_under_test import commit, git
-from support import FAULTS, LATEST, VERSIONS, hassay, small_home, write
+from support import FAULTS, LATEST, hassay, small_home, write
 
 AUTOMATIONS = (FAULTS / "home/automations.yaml").read_text()
 LATER = AUTOMATIONS.replace('for: "00:05:00"', 'for: "00:10:00"')
@@ -222,7 +222,7 @@ automation:
 def test_an_upgrade_is_tried_on_one_configuration_with_no_git(tmp_path):
     home = small_home(tmp_path / "home", {"packages/legacy.yaml": LEGACY})
     history = export(tmp_path / "history.csv", visits(10))
-    versions = ("--base-version", VERSIONS[1], "--ha-version", LATEST)
+    versions = ("--base-version", "2026.1.1", "--ha-version", LATEST)
     run = replay(home, history, "--format", "json", *versions)
     assert brief(run) == [("10:10:00", "base", "light.turn_on")]
     messages = {finding["rule"]: finding["message"] for finding in run.json["findings"]}

@@ -9,9 +9,8 @@ from hassay.report.text import as_data, clock, printable
 from hassay.wording import count
 
 _MOST_ROWS = 20
-_TIME = re.compile(
-    r"(\d{4}-\d\d-\d\d[T ]?)?\b\d\d?:\d\d(:\d\d)?[\d.:+Z-]*|\d{4}-\d\d-\d\d(T[\d:.+Z-]+)?|\b\d{10}\b"
-)
+_TIME = re.compile(r"\d{4}-\d\d-\d\d(T[\d:.+Z-]+)?|\b\d\d?:\d\d[\d.:+Z-]*|\b\d{10}\b")
+_WORD = re.compile(r'[("]?[^\W_][\w-]*["%)]*[.,;:]?|[\d.,]+[;:]?')
 
 
 def render(report: Report, prefix: str) -> str:
@@ -46,7 +45,8 @@ def _effect(effect: Effect, shows_times: bool) -> Iterator[str]:
         return
     sides = Counter((one.call, one.side) for one in effect.differences)
     for call in list(dict.fromkeys(call for call, _ in sides))[:_MOST_ROWS]:
-        yield f"  - {_code(call)}: {sides[call, 'base']:,} only before, {sides[call, 'head']:,} only now"
+        before, now = sides[call, "base"], sides[call, "head"]
+        yield f"  - {_code(call)}: {before:,} only before, {now:,} only now"
 
 
 def _code(text: str) -> str:
@@ -58,11 +58,4 @@ def _code(text: str) -> str:
 
 def _plain(text: str) -> str:
     """hassay's own sentence, which may hold a file's name or a key."""
-    words = printable(text).split()
-    return " ".join(
-        w
-        if re.fullmatch(r"[(\"]?[\w-]*[\"%)]*[.,;:]?|[\d.,]+%?\)?[.,;:]?", w)
-        and not w.startswith("_")
-        else _code(w)
-        for w in words
-    )
+    return " ".join(w if _WORD.fullmatch(w) else _code(w) for w in printable(text).split())

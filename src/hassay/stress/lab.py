@@ -90,6 +90,7 @@ class Suspicion:
 
     judge: Callable[[Lab], Found | None]
     optional: Iterable[str] = ()
+    rule: str = ""  # once the automation has a finding of this rule, it need not be tried
 
 
 def title(routine: Routine) -> str:

@@ -10,7 +10,7 @@ from hassay.domains import domain_of, names
 from hassay.project.nodes import Node
 from hassay.protocol import Call, Happening, Wanted
 from hassay.report.text import gist
-from hassay.stress.commands import is_idle, is_noticed_twice, is_outward, worded
+from hassay.stress.commands import is_guarded, is_idle, is_noticed_twice, is_outward, worded
 from hassay.stress.lab import Found, Lab, Suspicion, place, recently, title
 from hassay.stress.recipes import Recipe, triggers_of
 from hassay.stress.values import BLANK, Values, as_states, merged
@@ -57,7 +57,9 @@ def suspicions(values: Values, recipe: Recipe) -> Iterator[Suspicion]:
         if can_drop_out(values, name) and name not in recipe.stimulus.after
     ]
     if sources:
-        yield Suspicion(partial(_raises_meanwhile, recipe, sources), recipe.background)
+        yield Suspicion(
+            partial(_raises_meanwhile, recipe, sources), recipe.background, "outage-raises"
+        )
 
 
 def _of_the_trigger(values: Values, recipe: Recipe) -> Iterator[Suspicion]:
@@ -83,7 +85,11 @@ def _of_the_trigger(values: Values, recipe: Recipe) -> Iterator[Suspicion]:
             ]
         for source, rest in options:
             if can_drop_out(values, source):
-                yield Suspicion(partial(_fires, recipe, entity_id, source, rest), recipe.background)
+                yield Suspicion(
+                    partial(_fires, recipe, entity_id, source, rest),
+                    recipe.background,
+                    "outage-fires",
+                )
 
 
 def _either_way(values: Values, source: str) -> list[str]:
@@ -120,7 +126,9 @@ def _fires(recipe: Recipe, entity_id: str, source: str, rest: Wanted, lab: Lab) 
     ran = [run for run in lab.runs(result, routine) if run["trigger"] == recipe.trigger.path]
     if not ran or result.states[0] != result.states[-1] or result.states[0][entity_id] in BLANK:
         return None
-    calls = [call for call in lab.calls(result, routine) if _matters(recipe, call)]
+    meanwhile = result.states[len(start.steps) + 1][entity_id]
+    is_made_up = meanwhile not in (*BLANK, result.states[0][entity_id])
+    calls = [c for c in lab.calls(result, routine) if _matters(values, recipe, c, is_made_up)]
     if not calls and not result.errors:
         return None
     calm = lab.run(start.then(wait(OUTAGE), settle))
@@ -136,7 +144,7 @@ def _fires(recipe: Recipe, entity_id: str, source: str, rest: Wanted, lab: Lab) 
         place(routine, recipe.trigger),
         f"a brief outage of {source}{through} fires {title(routine)} with no real change: "
         f"it calls {worded(calls)}",
-        _cure(recipe, entity_id, result.states[len(start.steps) + 1][entity_id]),
+        _cure(recipe, entity_id, meanwhile),
         f"{routine.name} ignores an outage of {source}",
         trial.then(_nothing_done(lab, recipe, calls, calm)),
         [name for call in calls for name in call["entity_id"]],
@@ -144,15 +152,21 @@ def _fires(recipe: Recipe, entity_id: str, source: str, rest: Wanted, lab: Lab) 
     )
 
 
-def _matters(recipe: Recipe, call: Call) -> bool:
-    """An automation that keeps one thing in line with another is right to look again."""
-    node, routine = recipe.trigger.node, recipe.routine
-    follows = recipe.trigger.type == "state" and node["to"].value is None
-    is_press = any(domain_of(name) in ("event", "button") for name in recipe.stimulus.after)
-    rechecks = any(trigger.type in _RECHECKS for trigger in triggers_of(routine))
+def _matters(values: Values, recipe: Recipe, call: Call, is_made_up: bool) -> bool:
+    """Whether a person would mind. `is_made_up` says that a template gave a false reading."""
+    trigger, after = recipe.trigger, recipe.stimulus.after
     if is_idle(call):
         return False
-    return is_press or is_noticed_twice(call) or (is_outward(call) and not follows and not rechecks)
+    if is_noticed_twice(call) or any(domain_of(name) in ("event", "button") for name in after):
+        return True
+    # An automation that keeps one thing in line with another is right to look again.
+    follows = trigger.type == "state" and trigger.node["to"].value is None
+    rechecks = any(other.type in _RECHECKS for other in triggers_of(recipe.routine))
+    if follows or not is_outward(call) or (rechecks and not is_made_up):
+        return False
+    # To repeat "on" while a door is open is harmless. A state of rest meets every outage.
+    is_at_rest = any(state.get("state") in values.resting(name) for name, state in after.items())
+    return is_made_up or is_at_rest or any(is_guarded(values, name) for name in call["entity_id"])
 
 
 def _nothing_done(lab: Lab, recipe: Recipe, calls: list[Call], calm: Result) -> Written:

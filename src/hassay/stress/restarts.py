@@ -55,7 +55,7 @@ def to_the_end(values: Values, recipe: Recipe) -> Trial:
 def suspicions(values: Values, recipe: Recipe) -> Iterator[Suspicion]:
     is_restart = any("restart" in step for step in recipe.stimulus.steps)
     if not is_restart and (recipe.stimulus.hold or pauses(values, recipe.routine)):
-        yield Suspicion(partial(_left_open, recipe), recipe.background)
+        yield Suspicion(partial(_left_open, recipe), recipe.background, "lost-on-restart")
 
 
 def _left_open(recipe: Recipe, lab: Lab) -> Found | None:

@@ -38,7 +38,7 @@ class Search:
         project = self.engines.project
         if len(project.routines) <= _SMALL_HOME:
             for routine in chosen:
-                self._try(self._whole, self._suspicions(self._whole, routine))
+                self._try(self._whole, self._suspicions(self._whole, routine), routine)
             return
         with Engines(project) as engines:
             for first in range(0, len(chosen), _PER_EXCERPT):
@@ -47,7 +47,7 @@ class Search:
                 engines.switch_to(excerpt(self.values.wiring, [*batch, *company]))
                 lab = Lab(engines, self.values, self.lost)
                 for routine in batch:
-                    self._try(lab, self._suspicions(lab, routine))
+                    self._try(lab, self._suspicions(lab, routine), routine)
                 tell(first + len(batch))
 
     def templates(self) -> None:
@@ -78,7 +78,7 @@ class Search:
         routine, fallback = drafts[0].routine, None
         for recipe in drafts:
             result = lab.run(recipe.firing)
-            if succession.runaway(result):
+            if succession.runaway(lab, result):
                 self.triggered.add(routine)
                 self._try(lab, [Suspicion(partial(succession.loops, recipe), recipe.background)])
                 return None
@@ -93,8 +93,12 @@ class Search:
                     return recipe
         return fallback
 
-    def _try(self, lab: Lab, suspicions: Iterable[Suspicion]) -> None:
+    def _try(
+        self, lab: Lab, suspicions: Iterable[Suspicion], routine: Routine | None = None
+    ) -> None:
         for suspicion in suspicions:
+            if (suspicion.rule, frozenset([routine])) in self.found:
+                continue
             found = suspicion.judge(lab)
             if not found or _key(found) in self.found:
                 continue
@@ -111,10 +115,7 @@ class Search:
 
 def _key(found: Found) -> object:
     """An automation has one finding of a kind, though several triggers may show it."""
-    is_per_trigger = found.rule in ("outage-fires", "outage-raises", "clock-change-run")
-    return found.rule, found.at.location if is_per_trigger or not found.routines else frozenset(
-        found.routines
-    )
+    return found.rule, frozenset(found.routines) or found.at.location
 
 
 def _is_same(one: Found | None, other: Found) -> bool:

@@ -1,6 +1,7 @@
 """Triggers in quick succession: dropped runs, loops, and automations that fight."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
@@ -19,6 +20,7 @@ _WATCHED = 60  # seconds in which a loop shows itself
 _LOOP_RUNS = 20
 _SOON = 10  # the same trigger again after this long is no bounce of a contact
 _AT_ONCE = 2
+_RUNS_IN_AN_INSTANT = 200
 _RAN_AWAY = re.compile(r"(runaway loop|endless template) in (automation|script) ")
 
 
@@ -93,23 +95,31 @@ def suspicions(values: Values, neighbours: Neighbours, recipe: Recipe) -> Iterat
             yield Suspicion(partial(_fights, both), both.background)
     if _may_drop(values, recipe):
         for what, stimulus in _second_triggers(values, recipe):
-            yield Suspicion(partial(_drops, recipe, what, stimulus), recipe.background)
+            yield Suspicion(
+                partial(_drops, recipe, what, stimulus), recipe.background, "dropped-run"
+            )
 
 
-def runaway(result: Result) -> str:
-    """What the engine said, if it had to stop a routine."""
+def runaway(lab: Lab, result: Result) -> list[Routine]:
+    """The routines that the engine, or Home Assistant itself, had to stop."""
     texts = (result.refusal or "", *(error["text"] for error in result.errors))
-    return next((text for text in texts if _RAN_AWAY.match(text)), "")
+    said = " ".join(filter(_RAN_AWAY.match, texts))
+    instants = Counter((run["routine"], run["time"]) for run in result.runs if run["acted"])
+    busy = {position for (position, _), runs in instants.items() if runs >= _RUNS_IN_AN_INSTANT}
+    return [
+        routine
+        for position, routine in enumerate(lab.routines)
+        if title(routine) in said or (position in busy and routine.domain == "automation")
+    ]
 
 
 def loops(recipe: Recipe, lab: Lab) -> Found | None:
     result = lab.run(recipe.firing)
     trial = recipe.firing.then(wait(_WATCHED))
-    result = result if runaway(result) else lab.run(trial)
-    if said := runaway(result):
-        looping = [routine for routine in lab.routines if title(routine) in said]
+    result = result if runaway(lab, result) else lab.run(trial)
+    if looping := runaway(lab, result):
         verb = "run" if len(looping) > 1 else "runs"
-        message = f"{some(map(title, looping))} {verb} without end, which freezes Home Assistant"
+        message = f"{some(map(title, looping))} {verb} without end after one trigger"
     else:
         looping = [routine for routine in lab.routines if _is_looping(lab, result, routine)]
         verb = "keep triggering each other" if len(looping) > 1 else "keeps triggering itself"

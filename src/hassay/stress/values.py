@@ -78,6 +78,12 @@ class Values:
     def usual(self, entity_id: str) -> str:
         return self.choices(entity_id)[0]
 
+    def resting(self, entity_id: str) -> list[str]:
+        """The states in which the entity is likely to spend most of its time."""
+        domain = domain_of(entity_id)
+        now = self.states.get(entity_id, {}).get("state", "")
+        return [now, _BY_DOMAIN.get(domain, _ON_OFF)[0], "idle", "standby"]
+
     def other(self, entity_id: str, avoid: Collection[str]) -> str:
         return next((state for state in self.choices(entity_id) if state not in avoid), "other")
 
