@@ -78,7 +78,7 @@ def write_history(path: Path, changes: int) -> int:
     """Gives how many of the changes are of entities that the home reads."""
     chance, rows = random.Random(0), []
     for key, name in enumerate(READ):
-        moments = sorted(START + chance.uniform(0, WEEK) for _ in range(500))
+        moments = sorted(START + chance.uniform(0, WEEK) for _ in range(changes // 2000))
         for index, moment in enumerate(moments):
             state = ("on", "off")[index % 2] if "motion" in name else str(chance.randrange(100))
             rows.append((key, state, moment))
@@ -146,7 +146,7 @@ def main() -> None:
                 flush=True,
             )
     filtered, larger, everything = results
-    if not filtered[0] == larger[0] == everything[0]:
+    if filtered[0] != everything[0]:
         sys.exit("the results differ")
     print(f"Same result; {everything[1] / filtered[1]:.1f} times faster than feeding everything")
     print(f"Memory at {options.larger} times the size: {larger[3] / filtered[3]:.2f} times as much")

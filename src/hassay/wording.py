@@ -47,7 +47,8 @@ def some(names: Iterable[str], most: int = 5) -> str:
 
 def lasting(seconds: float) -> str:
     """A length of time, in its two largest units."""
-    left, parts = round(seconds), []
+    left = round(seconds)
+    parts: list[str] = []
     for unit, size in (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1)):
         number, left = divmod(left, size)
         if number or parts:

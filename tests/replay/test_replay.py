@@ -212,6 +212,8 @@ sensor:
   - platform: template
     sensors:
       old_style: {value_template: "{{ states('binary_sensor.hall_motion') }}"}
+template:
+  - binary_sensor: {name: Ajar, state: "{{ true }}", attributes: {device_class: door}}
 automation:
   - alias: Follows
     triggers: {trigger: state, entity_id: sensor.old_style, to: "on"}
@@ -227,6 +229,7 @@ def test_an_upgrade_is_tried_on_one_configuration_with_no_git(tmp_path):
     assert brief(run) == [("10:10:00", "base", "light.turn_on")]
     messages = {finding["rule"]: finding["message"] for finding in run.json["findings"]}
     assert "sensor.old_style exists on Home Assistant" in messages["vanished-entity"]
+    assert "repair-issue" in messages
 
 
 def test_bad_input_is_refused_with_its_cause(tmp_path):

@@ -64,7 +64,8 @@ class Causes:
     def _context(self, key: bytes | None) -> _Context:
         if key is None:
             return _Context()
-        context = self._contexts[key] = self._contexts.pop(key, None) or _Context()
+        context = self._contexts.setdefault(key, _Context())
+        self._contexts.move_to_end(key)
         if len(self._contexts) > _REMEMBERED:
             self._contexts.popitem(last=False)
         return context

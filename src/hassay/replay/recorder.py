@@ -19,8 +19,8 @@ _STATES = """
     SELECT last_updated_ts, metadata_id, state, attributes_id, context_id_bin, context_user_id_bin
     FROM states WHERE {} ORDER BY last_updated_ts {}"""
 _EVENTS = """
-    SELECT time_fired_ts, event_type, shared_data, context_id_bin, context_parent_id_bin
-    FROM events JOIN event_types USING (event_type_id) LEFT JOIN event_data USING (data_id)
+    SELECT time_fired_ts, types.event_type, shared_data, context_id_bin, context_parent_id_bin
+    FROM events JOIN event_types types USING (event_type_id) LEFT JOIN event_data USING (data_id)
     WHERE {} ORDER BY time_fired_ts, event_id"""
 
 
@@ -95,7 +95,7 @@ class Recorder(History):
 
     def _downtimes(self) -> Iterator[tuple[float, float]]:
         """After a crash there is no stop, and the recorder's own start is the first sign."""
-        marks = "event_type IN ('homeassistant_stop', 'homeassistant_started')"
+        marks = "types.event_type IN ('homeassistant_stop', 'homeassistant_started')"
         times = [(time, kind) for time, kind, *_ in self._db.execute(_EVENTS.format(marks))]
         if self._one("SELECT 1 FROM sqlite_master WHERE name = 'recorder_runs'"):
             runs = "SELECT (julianday(start) - 2440587.5) * 86400, '' FROM recorder_runs"
