@@ -19,6 +19,7 @@ DEVICES = {
     "light.shed": "off",
     "light.desk": "off",
     "switch.fan": "off",
+    "switch.dryer": "off",
     "switch.ping": "off",
     "switch.pong": "off",
     "switch.blink": "off",
@@ -43,6 +44,10 @@ def do(action, entity_id):
     return {"action": action, "target": {"entity_id": entity_id}}
 
 
+def finished(timer):
+    return {"trigger": "event", "event_type": "timer.finished", "event_data": {"entity_id": timer}}
+
+
 def tell(message):
     return {"action": "notify.phone", "data": {"message": message}}
 
@@ -58,7 +63,6 @@ def configuration(cured):
     was_there = "{{ trigger.from_state.state not in ['unavailable', 'unknown'] }}"
     outages = {"not_from": ["unavailable", "unknown"], "not_to": ["unavailable", "unknown"]}
     restart = {"trigger": "homeassistant", "event": "start"}
-    finished = {"trigger": "event", "event_type": "timer.finished"}
     cellar = "Cellar {{ states('sensor.cellar') | float" + either("", "(0)") + " }}"
     automations = [
         automation(
@@ -96,7 +100,14 @@ def configuration(cured):
             ),
             conditions=[{"condition": "state", "entity_id": "binary_sensor.rain", "state": "off"}],
         ),
-        automation("Water ends", finished, do("valve.close_valve", "valve.garden")),
+        automation("Water ends", finished("timer.water"), do("valve.close_valve", "valve.garden")),
+        automation(
+            "Dry",
+            {"trigger": "event", "event_type": "shower"},
+            do("switch.turn_on", "switch.dryer"),
+            do("timer.start", "timer.dry"),
+        ),
+        automation("Dry ends", finished("timer.dry"), do("switch.turn_off", "switch.dryer")),
         # It looks again after a restart, but at first not after a reload.
         automation(
             "Gate",
@@ -140,7 +151,10 @@ def configuration(cured):
     ]
     return {
         "homeassistant": {"time_zone": "Europe/London"},
-        "timer": {"water": {"duration": "00:20:00", "restore": True}},
+        "timer": {
+            "water": {"duration": "00:20:00", "restore": True},
+            "dry": {"duration": 600, "restore": cured},
+        },
         "input_datetime": {"nightly": {"has_time": True, "initial": either("01:30", "03:30")}},
         "utility_meter": {"daily": {"source": "sensor.energy", "periodically_resetting": False}},
         "template": [
@@ -200,6 +214,7 @@ def test_each_kind_of_fault_is_found_and_has_a_test_that_a_cure_passes(faulty, t
         ("outage-raises", '"Report" raises while sensor.cellar is unavailable: float got invalid'),
         ("clock-change-run", '"Nightly" is skipped when the clocks go forward and runs twice'),
         ("dropped-run", '"Shed" ignores the same trigger again'),
+        ("lost-on-restart", 'a restart during the timer in "Dry" leaves switch.dryer on'),
         ("automation-fight", '"Air" and "Draught" fight over switch.fan'),
     ]
     assert [f["rule"] for f in findings] == [rule for rule, _ in expected]  # in order of rank
@@ -209,7 +224,7 @@ def test_each_kind_of_fault_is_found_and_has_a_test_that_a_cure_passes(faulty, t
         assert finding["hint"]
     assert run.status == 1
     assert [skip["what"].partition(" at ")[0] for skip in run.json["skipped"]] == ['"Leap day"']
-    assert "Triggered 13 of 14 automations" in run.json["summary"][0]
+    assert "Triggered 15 of 16 automations" in run.json["summary"][0]
 
     before = outcomes(folder)
     assert list(before.values()) == ["failed"] * len(expected)

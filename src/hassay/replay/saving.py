@@ -18,42 +18,42 @@ from hassay.replay.side import Made, Side
 
 _LOOKS_BACK = (24 * 3600, 6 * 3600, 3600, 900, 60, 2)
 _MOST_TRIMS = 60
-_LABELS = {"device_class", "friendly_name", "icon", "id", "mode", "unit_of_measurement"}
 
 
 def as_test(finished: Playback, made: Made, masker: Masker) -> Trial | None:
     """None if a day of the entities that the automation names does not bring it about."""
     base, head = finished.base, finished.head
-    names = _involved(base, head, made)
 
     def expectation(trial: Trial) -> Written | None:
         return _expectation(base, head, made, trial, masker)
 
-    for trial in reversed(
-        _run_ups(Playback(base, head, finished.history, finished.read), made, names)
-    ):
+    again = Playback(base, head, finished.history, finished.read)
+    for trial in reversed(_run_ups(again, made, masker)):
         if expectation(trial):
             trial = _trimmed(trial, lambda shorter: expectation(shorter) is not None)
             return trial.then(expectation(trial) or {})
     return None
 
 
-def _involved(base: Side, head: Side, made: Made) -> list[str]:
-    names = dict.fromkeys(made.call["entity_id"])
-    for side in (base, head):
-        for routine in side.project.routines:
-            if made.routine is None or identity(routine) == identity(made.routine):
-                names |= dict.fromkeys(side.wiring.behind(side.wiring.named_in(routine.body)))
-    return [name for name in names if base.takes(name) and head.takes(name)]
+def _involved(base: Side, head: Side, made: Made) -> tuple[list[str], set[str]]:
+    """The inputs that the automation depends on, and the words of what it is made of."""
+    names, words = dict.fromkeys(made.call["entity_id"]), set()
+    for wiring in (base.wiring, head.wiring):
+        routines = wiring.project.routines
+        bodies = [r.body for r in routines if identity(made.routine) in (None, identity(r))]
+        behind = wiring.behind(name for body in bodies for name in wiring.named_in(body))
+        names |= dict.fromkeys(behind)
+        bodies += [wiring.defined[name].node for name in behind if name in wiring.defined]
+        for text in (node.text for body in bodies for node in body.walk()):
+            words |= {text, *re.findall(r"\w+", text)}
+    return [name for name in names if base.takes(name) and head.takes(name)], words
 
 
-def _run_ups(playback: Playback, made: Made, names: list[str]) -> list[Trial]:
+def _run_ups(playback: Playback, made: Made, masker: Masker) -> list[Trial]:
     """Replays as far as the call, for the states at several earlier moments and what followed."""
+    names, words = _involved(playback.base, playback.head, made)
     starts: list[tuple[datetime, dict[str, Wanted], int]] = []
     inputs: list[Input] = []
-    texts = playback.head.project.sources.texts.values()
-    words = set(re.findall(r"[\w.]+", " ".join(texts))) - _LABELS
-    words |= {word.rpartition(".")[2] for word in words}
     with playback.started():
         home = playback.head.home
         first = math.ceil(home.now.timestamp())
@@ -68,7 +68,7 @@ def _run_ups(playback: Playback, made: Made, names: list[str]) -> list[Trial]:
         steps, now = [], start.timestamp()
         for one in inputs[skipped:]:
             if step := _step(one, names, words):
-                steps += [wait(max(0, one[0] - now)), step]
+                steps += [wait(max(0, one[0] - now)), masker.data(step)]
                 now = max(now, one[0]) + (one[3]["down"] if one[1] == "restart" else 0)
         last = wait(max(1, math.ceil(made.timestamp + 1 - now)))
         trials.append(Trial((*steps, last), given, start.isoformat(" ", "seconds")))

@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Literal
 
 from hassay.domains import REPORTING, SET_BY_PEOPLE, domain_of
@@ -133,19 +134,20 @@ class Side:
             return Wanted(state=change.state)
         return (
             Wanted(state=change.state, attributes=change.attributes)
-            if self._remembers(name)
+            if name in self._remembering
             else None
         )
 
-    def _remembers(self, name: str) -> bool:
+    @cached_property
+    def _remembering(self) -> set[str]:
         """A template entity with triggers keeps its last state until one of them fires."""
-        definition = self.wiring.defined.get(name)
-        return definition is not None and any(
-            routine.domain == "template"
-            and any(part.role == "trigger" for part in routine.parts)
-            and definition.node in routine.body.walk()
+        nodes = {
+            node
             for routine in self.project.routines
-        )
+            if routine.domain == "template" and any(p.role == "trigger" for p in routine.parts)
+            for node in routine.body.walk()
+        }
+        return {name for name, defined in self.wiring.defined.items() if defined.node in nodes}
 
 
 def timestamp(time: str) -> float:

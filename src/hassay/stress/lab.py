@@ -51,7 +51,8 @@ class Lab:
             known = self._results[key] = attempt(self.engines, trial, names)
             if known.is_lost:
                 self.lost.append(known.refusal or "")
-        return known
+        states = [{name: held[name] for name in names} for held in known.states]
+        return replace(known, states=states)
 
     def without(self, names: Iterable[str]) -> "Lab":
         """The same, but for leaving these entities out of each trial's `given`."""

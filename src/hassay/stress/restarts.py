@@ -17,7 +17,9 @@ from hassay.wording import some
 _GRACE = 1800  # a watchdog that closes within this long is a cure
 # A restart seldom lands in a pause shorter than this: for most devices, and for guarded ones.
 _SHORTEST, _SHORTEST_GUARDED = 60, 10
+_SHUTDOWN_WAIT = 90  # as it stops, Home Assistant gives a run a minute to finish
 _LINGER = 60  # before the thing that a wait is for happens
+_READ_WELL = ("on", "open", "unlocked", "playing")
 _PAUSES = ("delay", "wait_for_trigger", "wait_template")
 
 
@@ -30,6 +32,17 @@ def pauses(values: Values, routine: Routine) -> list[Part]:
     ]
     parts = (part for owner in (routine, *scripts) for part in owner.walk())
     return [p for p in parts if p.role == "action" and any(key in p.node for key in _PAUSES)]
+
+
+def timers(values: Values, routine: Routine) -> dict[str, Part]:
+    """The timers that it starts and a restart would clear, with the step that starts each."""
+    return {
+        name: part
+        for part in routine.walk()
+        if part.action.text == "timer.start"
+        for name in values.wiring.targets(part)
+        if name in values.wiring.defined and not values.attribute(name, "restore")
+    }
 
 
 def to_the_end(values: Values, recipe: Recipe) -> Trial:
@@ -49,19 +62,32 @@ def to_the_end(values: Values, recipe: Recipe) -> Trial:
         seconds = min(_LINGER if steps else duration(node.first("delay", "timeout")), left)
         left -= seconds
         trial = trial.then(*[wait(seconds)] * (seconds > 0), *steps)
-    return trial
+    lengths = [
+        duration(part.data["duration"] or values.wiring.defined[name].node["duration"])
+        for name, part in timers(values, recipe.routine).items()
+    ]
+    return trial.then(wait(min(max(lengths), left))) if lengths else trial
 
 
 def suspicions(values: Values, recipe: Recipe) -> Iterator[Suspicion]:
     is_restart = any("restart" in step for step in recipe.stimulus.steps)
-    if not is_restart and (recipe.stimulus.hold or pauses(values, recipe.routine)):
+    routine = recipe.routine
+    if not is_restart and (
+        recipe.stimulus.hold or pauses(values, routine) or timers(values, routine)
+    ):
         yield Suspicion(partial(_left_open, recipe), recipe.background, "lost-on-restart")
 
 
 def _left_open(recipe: Recipe, lab: Lab) -> Found | None:
     trial = to_the_end(lab.values, recipe)
     result = lab.run(trial)
-    calls = lab.calls(result, recipe.routine)
+    started = timers(lab.values, recipe.routine).keys()
+    calls = [
+        call
+        for call in result.calls
+        if (maker := lab.maker(call))
+        and (maker is recipe.routine or not started.isdisjoint(lab.wiring.named_in(maker.body)))
+    ]
     began = sum(map(seconds_of, recipe.start.steps))
     if recipe.stimulus.is_clock and (runs := lab.runs(result, recipe.routine)):
         began = result.offset(runs[0]["time"])
@@ -76,7 +102,8 @@ def _left_open(recipe: Recipe, lab: Lab) -> Found | None:
                 opened[name] = moment
                 closings.pop(name, None)
             elif way < 0 and moment - since >= shortest:
-                closings.setdefault(name, ((since + moment) // 2, call))
+                early = min((since + moment) // 2, max(since + 1, moment - _SHUTDOWN_WAIT))
+                closings.setdefault(name, (early, call))
     if not closings:
         return None
     # What the run itself opened comes first, so that the test needs no help to go wrong.
@@ -115,7 +142,8 @@ def _interrupt(
         if not stuck:
             continue
         pause, word = _pause_at(lab, recipe, moment)
-        left = f"{some(stuck, 3)} {last[stuck[0]]}"
+        state = last[stuck[0]]
+        left = f"{some(stuck, 3)} {'on ' * (state not in _READ_WELL)}{state}"
         return Found(
             "lost-on-restart",
             place(routine, pause),
@@ -137,8 +165,12 @@ _CURES = {
 
 def _pause_at(lab: Lab, recipe: Recipe, moment: float) -> tuple[Part, str]:
     waiting = pauses(lab.values, recipe.routine)
-    if not waiting or (recipe.stimulus.hold and moment < sum(map(seconds_of, recipe.firing.steps))):
+    started = list(timers(lab.values, recipe.routine).values())
+    is_held = recipe.stimulus.hold and moment < sum(map(seconds_of, recipe.firing.steps))
+    if is_held or not (waiting or started):
         return recipe.trigger, "`for:`"
+    if not waiting:
+        return started[0], "timer"
     own = [part for part in waiting if place(recipe.routine, part) is part.node] or waiting
     part = max(own, key=lambda part: duration(part.node["delay"]) or _LINGER)
     is_inside = part in recipe.routine.walk()

@@ -55,7 +55,10 @@ class Search:
 
     def _company(self, routine: Routine) -> list[Routine]:
         rivals = [other for _, other, _ in self._neighbours.rivals(routine)]
-        return [*rivals, *self._neighbours.in_a_ring_with(routine)]
+        waiting = (
+            self._neighbours.woken_by(routine) if restarts.timers(self.values, routine) else []
+        )
+        return [*rivals, *waiting, *self._neighbours.in_a_ring_with(routine)]
 
     def _suspicions(self, lab: Lab, routine: Routine) -> Iterator[Suspicion]:
         values = self.values
