@@ -15,7 +15,6 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -95,10 +94,9 @@ def write_history(path: Path, changes: int) -> int:
     return len(rows)
 
 
-def measure(folder: Path, history: Path, *options: str) -> tuple[list[object], float, float, float]:
-    """The differences, processor and wall seconds, and the largest process's peak in MB."""
+def measure(label: str, folder: Path, history: Path, *options: str) -> tuple[object, float, float]:
+    """The differences, seconds of processor time, and the largest process's peak in MB."""
     command = [sys.executable, "-m", "hassay", "replay", folder, "--history", history]
-    began = time.monotonic()
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen([*command, "--format", "json", *options], stdout=output)
         seconds = peak = 0.0
@@ -112,13 +110,17 @@ def measure(folder: Path, history: Path, *options: str) -> tuple[list[object], f
         report = json.load(output)
     if report["error"] or not report["differences"]:
         sys.exit(f"the replay showed nothing: {report['error']}")
-    return report["differences"], seconds, time.monotonic() - began, peak
+    differences = report["differences"]
+    print(
+        f"{label:30}{seconds:7.1f} s {peak:6.0f} MB {len(differences):7,} differences", flush=True
+    )
+    return differences, seconds, peak
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--changes", type=int, default=1_000_000)
-    parser.add_argument("--larger", type=int, default=10, help="times the size, for memory")
+    parser.add_argument("--larger", type=int, default=10, help="times the size, for memory; or 0")
     options = parser.parse_args()
     ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1)
     with tempfile.TemporaryDirectory() as scratch:
@@ -130,26 +132,17 @@ def main() -> None:
         write_home(folder, 10)
         subprocess.run([sys.executable, "-m", "hassay", "check", folder], capture_output=True)
         read = write_history(small, options.changes)
-        write_history(large, options.changes * options.larger)
         print(f"{read:,} changes are of the {len(READ)} entities that the home reads")
-        results = []
-        for label, history, extra in (
-            (f"{options.changes:,} changes", small, ()),
-            (f"{options.changes * options.larger:,} changes", large, ()),
-            (f"{options.changes:,} changes, all fed", small, ("--feed-all",)),
-        ):
-            results.append(result := measure(folder, history, *extra))
-            differences, seconds, wall, peak = result
-            print(
-                f"{label:32}{seconds:7.1f} s of processor {wall:7.1f} s of wall {peak:6.0f} MB "
-                f"{len(differences):6,} differences",
-                flush=True,
-            )
-    filtered, larger, everything = results
-    if filtered[0] != everything[0]:
-        sys.exit("the results differ")
-    print(f"Same result; {everything[1] / filtered[1]:.1f} times faster than feeding everything")
-    print(f"Memory at {options.larger} times the size: {larger[3] / filtered[3]:.2f} times as much")
+        label = f"{options.changes:,} changes"
+        differences, seconds, peak = measure(label, folder, small)
+        same, slower, _ = measure(f"{label}, all fed", folder, small, "--feed-all")
+        if same != differences:
+            sys.exit("the results differ")
+        print(f"The same result, {slower / seconds:.1f} times faster than feeding everything")
+        if changes := options.changes * options.larger:
+            write_history(large, changes)
+            _, _, higher = measure(f"{changes:,} changes", folder, large)
+            print(f"At {options.larger} times the size, {higher / peak:.2f} times the memory")
 
 
 if __name__ == "__main__":

@@ -21,23 +21,29 @@ script:
     sequence: {action: counter.increment, entity_id: counter.chores}
 automation:
   - alias: Fan on
+    id: fan on
     triggers: {trigger: numeric_state, entity_id: sensor.twice, above: 140}
     actions: {action: input_boolean.turn_on, entity_id: input_boolean.fan}
   - alias: Fan off
+    id: fan off
     triggers: {trigger: state, entity_id: input_boolean.fan, to: "on", for: 1}
     actions: {action: input_boolean.turn_off, entity_id: input_boolean.fan}
   - alias: Greet
+    id: greet
     triggers: {trigger: state, entity_id: input_boolean.guest, to: "on"}
     actions:
       - {action: input_boolean.toggle, entity_id: input_boolean.greeted}
       - action: script.chore
   - alias: Bell
+    id: bell
     triggers: {trigger: event, event_type: bell}
     actions: [{action: counter.increment, entity_id: counter.rings}, {event: rung}]
   - alias: Echo
+    id: echo
     triggers: {trigger: event, event_type: rung}
     actions: {action: persistent_notification.create, data: {message: Rung}}
   - alias: Boot
+    id: boot
     triggers: {trigger: homeassistant, event: start}
     actions: {action: counter.increment, entity_id: counter.boots}
 """

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from hassay.domains import written_targets
-from hassay.protocol import Input
+from hassay.protocol import Activity, Fed, Input
 from hassay.replay.causes import Causes, action_and_data
 from hassay.replay.history import Event, History
 from hassay.replay.ledger import Ledger
@@ -46,6 +47,7 @@ class Playback:
         self.fidelity = Fidelity()
         self.covered: set[tuple[int, str]] = set()  # in the head
         self.same = self.fed = self.echoes = 0
+        self._behind: tuple[float, Future[tuple[Fed, list[Made], Activity]]] | None = None
         self.on_input: Callable[[list[Input]], None] = lambda inputs: None
 
     @contextmanager
@@ -57,7 +59,9 @@ class Playback:
         with ExitStack() as stack:
             for side in (self.base, self.head):
                 side.open(stack, self._now, opening)
+            self._pool = stack.enter_context(ThreadPoolExecutor(1))
             self._feed([], self._now)  # which shows early what they listen to
+            self._catch_up()
             self._next = next(self._inputs, None)
             yield
 
@@ -70,33 +74,44 @@ class Playback:
                 self._next = next(self._inputs, None)
             self._now = batch[-1][0] if len(batch) == _BATCH else limit
             self._feed(batch, self._now)
+        self._catch_up()
 
     def _feed(self, batch: list[Input], until: float) -> None:
+        """The head runs a batch behind, since what the base does itself is no input to it."""
+        fed, made, activity = self.base.feed(batch, until)
+        self._take(self.base, until, fed, made, activity)
+        echoes = set(fed["echoes"])
+        batch = [
+            (time, "state" if kind == "state?" else kind, name, detail)
+            for index, (time, kind, name, detail) in enumerate(batch)
+            if index not in echoes
+        ]
+        self.fed, self.echoes = self.fed + len(batch), self.echoes + len(echoes)
+        self.on_input(batch)
+        self._catch_up()
+        self._behind = until, self._pool.submit(self.head.feed, batch, until)
+
+    def _catch_up(self) -> None:
+        if self._behind:
+            (until, future), self._behind = self._behind, None
+            self._take(self.head, until, *future.result())
+
+    def _take(
+        self, side: Side, until: float, fed: Fed, made: list[Made], activity: Activity
+    ) -> None:
+        read = {n for n in fed["read"] if n in self.history.entity_ids and side.takes(n)}
+        if missed := read - self.wanted:
+            raise _Missed(missed)
         is_recorded = until <= self.history.end + _SAME_MOMENT
-        for side in (self.base, self.head):
-            fed, made, activity = side.feed(batch, until)
-            missed = {n for n in fed["read"] if n in self.history.entity_ids and side.takes(n)}
-            if missed := missed - self.wanted:
-                raise _Missed(missed)
-            for one in made:
-                key = (one.target, _canonical(one.call["data"]))
-                twin = self.calls.add(side is self.head, key, one.timestamp, one)
-                self.same += is_recorded and twin is not None
-            if is_recorded:
-                side.note(activity)
-            if side is self.base:
-                for time, action, data in activity["requests"] if is_recorded else ():
-                    self.fidelity.replayed += 1
-                    self._match(True, timestamp(time), action, data, "")
-                # What the base turns out to have done itself is no input to the head.
-                echoes = set(fed["echoes"])
-                batch = [
-                    (time, "state" if kind == "state?" else kind, name, detail)
-                    for index, (time, kind, name, detail) in enumerate(batch)
-                    if index not in echoes
-                ]
-                self.fed, self.echoes = self.fed + len(batch), self.echoes + len(echoes)
-                self.on_input(batch)
+        for one in made:
+            key = (one.target, _canonical(one.call["data"]))
+            twin = self.calls.add(side is self.head, key, one.timestamp, one)
+            self.same += is_recorded and twin is not None
+        if is_recorded:
+            side.note(activity)
+        for time, action, data in activity["requests"] if is_recorded and side is self.base else ():
+            self.fidelity.replayed += 1
+            self._match(True, timestamp(time), action, data, "")
 
     def _on_recorded(self, call: Event, source: str) -> None:
         self.fidelity.recorded += 1

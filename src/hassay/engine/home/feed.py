@@ -97,8 +97,8 @@ class Feeder:
             device.attributes.pop(key, None)
         context = Context(user_id=detail["user"]) if "user" in detail else None
         attributes = detail.get("attributes", {})
+        # It runs, with all that follows from it, before the clock next moves.
         home._loop.call_soon(lambda: device.change(state, context, **attributes))
-        home._loop.settle()
 
     def _set_by_hand(self, entity_id: str, state: str | None, attributes: dict[str, Any]) -> None:
         domain = domain_of(entity_id)
