@@ -50,6 +50,7 @@ def checked_out(head: Project, revision: str, ha_version: str | None) -> Iterato
             why = str(error).replace(str(tree), str(top))
             raise CannotRun(f"at {revision}: {why}") from None
         base.ha_version = base.ha_version or head.ha_version
+        base.custom_integrations.update(head.custom_integrations)  # which git often ignores
         yield base
 
 
