@@ -32,6 +32,7 @@ class Lab:
         self.values = values
         self.wiring = values.wiring
         self._left_out: frozenset[str] = frozenset()
+        self._hushed: dict[str, Wanted] = {}
         self.lost = lost  # why each trial that gave no answer gave none
         self._results: dict[str, Result] = {}
         whole = {routine.source: routine for routine in self.wiring.project.routines}
@@ -42,7 +43,7 @@ class Lab:
         world, names = self.engines.world, list(watched)
         given = {
             name: state
-            for name, state in self.as_run(trial).given.items()
+            for name, state in (self._hushed | self.as_run(trial).given).items()
             if name in world["stand_ins"] or name in world["computed"]
         }
         trial = replace(trial, given=given)
@@ -58,6 +59,14 @@ class Lab:
         """The same, but for leaving these entities out of each trial's `given`."""
         lab = copy(self)
         lab._left_out = frozenset(names)
+        return lab
+
+    def among(self, company: list[Routine]) -> "Lab":
+        """The same, but with other automations that run on a pattern off, as they slow a wait."""
+        busy = (r for r in self.routines if any(p.type == "time_pattern" for p in r.parts))
+        names = filter(None, (self.wiring.entity_of(r) for r in busy if r not in company))
+        lab = copy(self)
+        lab._hushed = {name: Wanted(state="off") for name in names}
         return lab
 
     def as_run(self, trial: Trial) -> Trial:

@@ -47,7 +47,8 @@ class Search:
                 engines.switch_to(excerpt(self.values.wiring, [*batch, *company]))
                 lab = Lab(engines, self.values, self.lost)
                 for routine in batch:
-                    self._try(lab, self._suspicions(lab, routine), routine)
+                    own = lab.among([routine, *self._company(routine)])
+                    self._try(own, self._suspicions(own, routine), routine)
                 tell(first + len(batch))
 
     def templates(self) -> None:
