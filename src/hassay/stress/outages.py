@@ -98,6 +98,8 @@ def _either_way(values: Values, source: str) -> list[str]:
 
 
 def _is_urgent(values: Values, entity_id: str, state: Wanted) -> bool:
+    if state.get("state") == "triggered":
+        return True
     kind = values.attribute(entity_id, "device_class")
     is_urgent = kind in _URGENT if kind else bool(_SOUNDS_URGENT.search(entity_id))
     return is_urgent and state.get("state") == "on" and domain_of(entity_id) == "binary_sensor"
