@@ -148,7 +148,7 @@ def _fires(recipe: Recipe, entity_id: str, source: str, rest: Wanted, lab: Lab) 
         f"it calls {worded(calls)}",
         _cure(recipe, entity_id, meanwhile),
         f"{routine.name} ignores an outage of {source}",
-        trial.then(_nothing_done(lab, recipe, calls, calm)),
+        trial.then(_nothing_done(lab, recipe, calls, result)),
         [name for call in calls for name in call["entity_id"]],
         [routine],
     )
@@ -171,11 +171,15 @@ def _matters(values: Values, recipe: Recipe, call: Call, is_made_up: bool) -> bo
     return is_made_up or is_at_rest or any(is_guarded(values, name) for name in call["entity_id"])
 
 
-def _nothing_done(lab: Lab, recipe: Recipe, calls: list[Call], calm: Result) -> Written:
-    usual = {call["action"] for call in calm.calls}
-    actions = sorted({call["action"] for call in calls if is_outward(call)} - usual)
-    if actions:
-        return {"expect_calls": [], "only": actions}
+def _nothing_done(lab: Lab, recipe: Recipe, calls: list[Call], result: Result) -> Written:
+    """It must not count other automations' calls, which curing this one would leave."""
+    others = [call for call in result.calls if lab.maker(call) is not recipe.routine]
+    taken = {name for call in others for name in (call["action"], *call["entity_id"])}
+    outward = list(filter(is_outward, calls))
+    actions = {call["action"] for call in outward} - taken
+    targets = {n for call in outward for n in call["entity_id"] if lab.wiring.exists(n)} - taken
+    if only := sorted(actions or targets):
+        return {"expect_calls": [], "only": only}
     since = recipe.stimulus.hold + OUTAGE + 1
     return {"expect_template": f"{{{{ {recently(lab, [recipe.routine], since)} == 0 }}}}"}
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from hassay.behaviour.trial import Result
 from hassay.project.logic import Routine
 from hassay.runtime.engine import Engines
 from hassay.stress import clock_changes, computed, outages, restarts, succession
@@ -110,7 +111,12 @@ class Search:
             needed = {name for step in found.test.steps for name in step.get("set", ())}
             spare = (set(suspicion.optional) & found.test.given.keys()) - needed - {*found.entities}
             spare = {n for n in spare if found.test.given[n].get("state") != "unavailable"}
-            is_lean = spare and _is_same(suspicion.judge(lab.without(spare)), found)
+            lean = lab.without(spare)
+            is_lean = (
+                spare
+                and _is_same(suspicion.judge(lean), found)
+                and len(_outcome(lean, found).errors) <= len(_outcome(lab, found).errors)
+            )
             for whole in [*[self._whole.without(spare)] * bool(is_lean), self._whole]:
                 if (confirmed := suspicion.judge(whole)) and _is_same(confirmed, found):
                     self.found[_key(confirmed)] = _finished(whole, confirmed)
@@ -126,7 +132,11 @@ def _is_same(one: Found | None, other: Found) -> bool:
     return one is not None and _key(one) == _key(other)
 
 
+def _outcome(lab: Lab, found: Found) -> Result:
+    return lab.run(replace(found.test, steps=found.test.steps[:-1]))
+
+
 def _finished(lab: Lab, found: Found) -> Found:
     test = lab.as_run(found.test)
-    result = lab.run(replace(found.test, steps=found.test.steps[:-1]))
+    result = _outcome(lab, found)
     return replace(found, test=test.also_given(lab.bystanders(result, found.routines)).tidied())
