@@ -22,6 +22,7 @@ class Found:
     test: Trial  # ends with the expectation that fails
     entities: list[str] = field(default_factory=list)  # those that come to harm
     routines: list[Routine] = field(default_factory=list)  # those to blame
+    is_minor: bool = False
 
 
 class Lab:

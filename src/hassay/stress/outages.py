@@ -151,6 +151,8 @@ def _fires(recipe: Recipe, entity_id: str, source: str, rest: Wanted, lab: Lab) 
         trial.then(_nothing_done(lab, recipe, calls, result)),
         [name for call in calls for name in call["entity_id"]],
         [routine],
+        # It only says again what is still true.
+        is_minor=not is_made_up and all(call["action"].startswith("notify.") for call in calls),
     )
 
 

@@ -96,7 +96,7 @@ def _tell(done: int, total: int) -> None:
 def _findings(
     project: Project, rules: dict[str, Rule], search: Search
 ) -> tuple[list[Finding], int]:
-    """Errors first, then what concerns locks, valves, covers and heating, then in file order."""
+    """Errors, then what concerns locks, valves, covers and heating; repeated messages last."""
     ranked, ignored, redactor = [], 0, Redactor(project.secrets)
     for found in search.found.values():
         problem = Problem(found.at, found.message, found.cure)
@@ -105,7 +105,13 @@ def _findings(
         is_ordinary = not any(is_guarded(search.values, name) for name in found.entities)
         test = redactor.text(found.test.as_yaml(found.name))
         for finding in kept:
-            rank = (finding.severity != "error", is_ordinary, finding.file, finding.line)
+            rank = (
+                finding.severity != "error",
+                is_ordinary,
+                found.is_minor,
+                finding.file,
+                finding.line,
+            )
             ranked.append((rank, Reproduced(**asdict(finding), test=test)))
     return [finding for _, finding in sorted(ranked, key=lambda entry: entry[0])], ignored
 

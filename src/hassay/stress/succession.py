@@ -228,7 +228,7 @@ def _drops(recipe: Recipe, what: str, second: Stimulus, lab: Lab) -> Found | Non
     return Found(
         "dropped-run",
         routine.heading,
-        f"{title(routine)} ignores {what} {_SOON} seconds into a run, because its mode is single",
+        f"{title(routine)} ignores {what} during a run, because its mode is single",
         "set `mode: restart` or `queued`; if this is meant, set `max_exceeded: silent`",
         f"{routine.name} answers a second trigger",
         trial.then({"expect_template": f"{{{{ {recently(lab, [routine], 1)} == 1 }}}}"}),
