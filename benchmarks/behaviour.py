@@ -14,7 +14,8 @@ from hassay.cache import cache_folder
 from hassay.runtime.building import build_once, uv
 from hassay.runtime.environment import Environment
 
-VERSION = "2026.12.2"
+VERSION = "2026.10.4"  # the newest that the peer supports
+PEER = "pytest-homeassistant-custom-component==0.13.375"
 ROOMS = 200
 PEER_TEST = """
 import asyncio, json, pathlib
@@ -93,17 +94,8 @@ def write_home(home: Path, tests: int) -> None:
 
 def build_peer(folder: Path) -> None:
     uv("venv", "--python", Environment(VERSION).python, folder)
-    packages = (f"homeassistant=={VERSION}", "pytest-homeassistant-custom-component")
-    uv(
-        "pip",
-        "install",
-        "--python",
-        folder,
-        "--compile-bytecode",
-        "--prerelease",
-        "allow",
-        *packages,
-    )
+    packages = (f"homeassistant=={VERSION}", PEER)
+    uv("pip", "install", "--python", folder, "--compile-bytecode", *packages)
 
 
 def main() -> None:
@@ -117,6 +109,9 @@ def main() -> None:
         ("hassay, as it comes", 2000, hassay),
     ]
     with tempfile.TemporaryDirectory() as folder:
+        write_home(Path(folder), 1)
+        for command in (pytest, hassay):  # packages are fetched and compiled on first use
+            measure(command, Path(folder))
         for name, tests, command in runs:
             write_home(Path(folder), tests)
             cost = measure(command, Path(folder))

@@ -83,7 +83,10 @@ async def repair_issues(hass: Any, subject: Subject) -> list[Observation]:
             if issue.breaks_in_ha_version
             else ""
         )
-        node = subject.section_of(issue.issue_domain or domain) or subject.configuration.root
+        entries = subject.entries_of(issue.issue_domain or domain)
+        node = entries[0] if entries else subject.configuration.root
+        # Tier 1 reports these as removed options, each at its own entry.
+        is_about_removal = any(sign in key for sign in ("not_supported", "_only", "no_support"))
         found.append(
             Observation(
                 rule="repair-issue",
@@ -92,7 +95,7 @@ async def repair_issues(hass: Any, subject: Subject) -> list[Observation]:
                 hint=f"see {issue.learn_more_url}"
                 if issue.learn_more_url
                 else "see Settings, Repairs",
-                explained_by=[n.number for n in subject.entries_of(issue.issue_domain or domain)],
+                explained_by=[entry.number for entry in entries if is_about_removal],
             )
         )
     return found
