@@ -74,6 +74,25 @@ IN_BETWEEN = names("arming buffering closing disarming locking opening unlocking
 # Each key under one of these is an action of that name.
 ACTION_PER_KEY = names("rest_command script shell_command")
 
+_ON_OFF = """automation binary_sensor calendar fan humidifier input_boolean light remote schedule
+    script siren switch update"""
+FIXED_STATES = dict.fromkeys(names(_ON_OFF), names("on off")) | {
+    "alarm_control_panel": names(
+        """disarmed armed_home armed_away armed_night armed_vacation armed_custom_bypass pending
+        arming disarming triggered"""
+    ),
+    "alert": names("idle on off"),
+    "climate": names("off heat cool heat_cool auto dry fan_only"),
+    "cover": names("open opening closed closing"),
+    "lock": names("locked locking unlocked unlocking open opening jammed"),
+    "media_player": names("off on idle playing paused standby buffering"),
+    "sun": names("above_horizon below_horizon"),
+    "timer": names("idle active paused"),
+    "vacuum": names("cleaning docked idle paused returning error"),
+    "valve": names("open opening closed closing"),
+}
+ANY_ENTITYS_STATES = names("unknown unavailable")
+
 
 def domain_of(name: str) -> str:
     """The part before the dot, of an entity id or an action."""

@@ -64,6 +64,12 @@ automation:
     actions:
       - delay: 5
       - delay: "{{ 1 / 0 }}"
+  - id: w
+    alias: Watches
+    triggers:
+      trigger: template
+      value_template: "{{ is_state('sensor.washer_status', 'done') and none + 1 }}"
+    actions: []
 """
 
 
@@ -85,6 +91,19 @@ automation:
         (["trigger: {type: pressed}", "expect_calls: []"], "no automation"),
         (["wait_until: 2020-01-01 00:00", "expect_calls: []"], "is in the past"),
         (["wait_until: 2027-03-28 01:30", "expect_calls: []"], "the clocks go forward"),
+        (
+            ["call: {action: light.turn_on, target: {entity_id: light.hal}}", "expect_calls: []"],
+            "light.hal matches no",
+        ),
+        (
+            ["call: {action: light.turn_on, target: {area_id: hal}}", "expect_calls: []"],
+            "unknown area hal",
+        ),
+        (["expect_template: \"{{ not is_state('light.hal', 'on') }}\""], "light.hal matches no"),
+        (["{expect_calls: [], only: [script.lock_up]}"], "they show as state"),
+        (["{expect_calls: [], only: [input_boolean.*]}"], "they show as state"),
+        (["set: {binary_sensor.hall_motion: On}", "expect_calls: []"], 'is never "On"'),
+        (["set: {sensor.washer_status: done}", "expect_calls: []"], "trigger for 'Watches'"),
         (["expect_error: boom"], "actual errors: none"),
         (["set: {binary_sensor.hall_motion: on}", "expect_calls: []"], "light.turn_on light.hall"),
         (["expect_calls: []", "fire: {event_type: go}", "wait: 5s"], "zero (packages/r.yaml:9)"),
@@ -147,20 +166,26 @@ def test_mocks_expected_errors_and_isolation_between_tests(tmp_path, warm):
 
 def test_secrets_stay_out_of_a_failure(tmp_path, warm):
     files = {
-        "secrets.yaml": "latitude: 51.5\nnote: planted-secret",
+        "secrets.yaml": "latitude: 51.5\nnote: planted-secret\nlong: a/" + "planted" * 99,
         "packages/s.yaml": """
         script:
           s:
             sequence:
               - {action: notify.mobile_app_phone, data: {message: !secret note}}
               - {action: lock.unlock, entity_id: lock.front_door, data: {code: "8642"}}
+              - variables: {long: !secret long}
+              - {action: notify.mobile_app_phone, data: {message: "{{ long | urlencode }}"}}
+              - action: light.turn_on
+                target: {entity_id: light.hall}
+                data: {brightness: "{{ long | int }}"}
+                continue_on_error: true
         """,
     }
     result = failure(
         tmp_path, warm, one_test("call: {action: script.s}", "expect_calls: []"), files
     )
     assert "lock.unlock" in result.message
-    assert "planted-secret" not in result.message
+    assert "planted" not in result.message
     assert "8642" not in result.message
 
 
@@ -317,3 +342,9 @@ def test_watch_runs_again_on_each_save_and_stops_cleanly(tmp_path):
         os.kill(watch.pid, signal.SIGINT)
         watch.communicate()
     assert watch.returncode == 130
+
+
+def test_a_test_file_with_the_wrong_name_is_not_passed_over(tmp_path, warm):
+    report = warm.test(small_home(tmp_path, {"tests/test_hall.yaml": one_test("expect_calls: []")}))
+    assert report.exit_status == 1
+    assert "must end in .test.yaml" in report.tests[0].message

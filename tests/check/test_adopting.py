@@ -169,3 +169,9 @@ def test_static_tiers_build_no_environment_and_the_cache_changes_no_verdict(tmp_
     write(home, {"tests/fixtures/snapshot.json": snapshot})
     assert messages() == ["sensor.house_power does not exist"] * 2
     assert [path.name for path in (tmp_path / "cache").iterdir()] == ["results"]
+
+
+def test_a_baseline_never_accepts_a_file_that_does_not_load(tmp_path):
+    small_home(tmp_path, {"automations.yaml": "- id: a\n\talias: A\n"})
+    assert check(Project(tmp_path), STATIC, update_baseline=True).exit_status == 1
+    assert places(findings(tmp_path)) == [("yaml-syntax", "automations.yaml", 2)]

@@ -252,3 +252,25 @@ def test_given_holds_for_every_kind_of_entity_and_triggers_nothing(tmp_path, war
     results = outcomes(warm.test(tmp_path, version))
     assert results["given"] == "passed", results["given"]
     assert results["impossible"].startswith('input_select.heating_mode cannot be "Boost"')
+
+
+def test_presence_moves_people_between_zones_and_a_group_obeys_after_given(tmp_path, warm, version):
+    package = """
+    light: [{platform: group, name: Both, entities: [light.hall, light.porch]}]
+    automation:
+      - id: left
+        alias: Left
+        triggers: {trigger: zone, entity_id: person.former_resident, zone: zone.home, event: leave}
+        actions: {action: light.turn_off, entity_id: light.both}
+    """
+    tests = """
+    tests:
+      - name: leaving
+        given: {person.former_resident: home, light.both: on}
+        steps:
+          - expect: {zone.home: 1}
+          - set: {person.former_resident: not_home}
+          - expect: {zone.home: 0, light.both: off}
+    """
+    small_home(tmp_path, {"packages/p.yaml": package, "tests/a.test.yaml": tests})
+    assert_all_pass(warm.test(tmp_path, version))

@@ -7,6 +7,7 @@ from typing import Any
 from hassay.behaviour.explain import located, place_of
 from hassay.behaviour.matching import describe_call, is_the_call, matches, narrowed
 from hassay.behaviour.model import Step
+from hassay.project.templates import analyse
 from hassay.runtime.engine import Engines
 from hassay.runtime.home import Home
 
@@ -51,7 +52,9 @@ def _calls(engines: Engines, home: Home, step: Step) -> None:
     named = [name for call in expected for name in (call.action, *(call.entity_id or ()))]
     actual = narrowed(home.calls, step.only) if step.only else home.calls
     home.calls = []
-    home.require([*named, *(step.only or ())])
+    home.require(named)
+    if step.only:
+        home.require(step.only, recorded=True)
     pairs = zip(expected, actual, strict=False)
     if len(expected) == len(actual) and all(
         is_the_call(e, a, step.tolerance or 0) for e, a in pairs
@@ -72,6 +75,8 @@ def _calls(engines: Engines, home: Home, step: Step) -> None:
 
 def _template(engines: Engines, home: Home, step: Step) -> None:
     assert step.expect_template
+    named = analyse(step.expect_template)["names"]
+    home.require([name for kind, name, certain in named if kind == "entity" and certain])
     if (result := home.render(step.expect_template)) not in _TRUE:
         text = step.expect_template.strip()
         raise Unmet(f"{text}: expected true, actual {_shown(result)}")

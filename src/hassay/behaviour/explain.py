@@ -13,6 +13,7 @@ from hassay.runtime.home import Home
 
 _TIMELINE_LINES = 30
 _SUSPECTS = 6
+_WIDEST = 500
 
 
 def failure_message(
@@ -27,7 +28,9 @@ def failure_message(
             lines += ["why:", *(f"  {located(engines, line)}" for line in reasons)]
         if timeline := home.timeline():
             lines += ["timeline:", *_timeline(engines, timeline, home.now)]
-    return mask_credentials(Redactor(engines.project.secrets).text("\n".join(lines)))
+    masked = mask_credentials(Redactor(engines.project.secrets).text("\n".join(lines)))
+    # Cut only now: half of a secret would not have been recognised.
+    return "\n".join(line[:_WIDEST] for line in masked.split("\n"))
 
 
 def located(engines: Engines, line: Happening) -> str:

@@ -17,6 +17,7 @@ from hassay.project.yaml_file import Budget, parse_yaml
 from hassay.wording import did_you_mean
 
 SUFFIXES = (".test.yaml", ".test.yml")
+_HOLDS_TESTS = re.compile(rb"^(\xef\xbb\xbf)?tests:", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"<(\w+)>")
 # Bare words and numbers that YAML would turn into something that the writer did not mean.
 _KEEP_AS_WRITTEN = re.compile(r"(?i)on|off|yes|no|[-+]?0\d+|.*[:_].*|\d{4}-\d\d?-\d\d?")
@@ -39,12 +40,21 @@ class _Invalid(Exception):
 
 
 def find_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*.test.y*ml") if path.name.endswith(SUFFIXES))
+    """With those that hold tests under another name, which must not be passed over in silence."""
+    files = (path for path in folder.rglob("*.y*ml") if path.is_file())
+    return sorted(
+        path
+        for path in files
+        if path.name.endswith(SUFFIXES) or _HOLDS_TESTS.search(path.read_bytes())
+    )
 
 
 def read_cases(root: Path, path: Path) -> list[Case]:
     sources = Sources(root)
     name = sources.name(path)
+    if not name.endswith(SUFFIXES):
+        error = f"{name}: this file holds tests, so its name must end in .test.yaml"
+        return [Case(name, Location(name), error=error)]
     top = parse_yaml(sources, name, sources.read(path) or "", Budget(), lambda *_: None)
     problems = [p for found in sources.problems.values() for p in found if isinstance(p, Problem)]
     if not problems and (

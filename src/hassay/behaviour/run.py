@@ -54,7 +54,7 @@ def run_tests(engines: Engines, select: str | None = None, jobs: int | None = No
     except BaseException:
         pool.shutdown(wait=False, cancel_futures=True)
         raise
-    if files := sorted(folder.rglob("test_*.py")):
+    if files := sorted({*folder.rglob("test_*.py"), *folder.rglob("*_test.py")}):
         from hassay.behaviour.python_tests import run_python_tests
 
         run_python_tests(engines, files, is_selected, outcome)

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from hassay.behaviour import explain, model
 from hassay.behaviour.expectations import Unmet, verify
 from hassay.behaviour.model import Step
+from hassay.behaviour.plausible import require_possible, require_target
 from hassay.models import Strict, describe
 from hassay.protocol import Call, Wanted
 from hassay.runtime.engine import Engines
@@ -46,7 +47,12 @@ class TestedHome:
 
     def given(self, states: Mapping[str, Any]) -> None:
         self._before_boot("given")
-        self._given |= _wanted(_parse(model.Start, given=states).given)
+        parsed = _parse(model.Start, given=states).given
+        try:
+            require_possible(parsed)
+        except Unmet as unmet:
+            raise Failed(str(unmet)) from None
+        self._given |= _wanted(parsed)
 
     def start_with(
         self, at: str | datetime | None = None, given: Mapping[str, Any] | None = None
@@ -139,7 +145,13 @@ class TestedHome:
             self.raise_errors()
         if step.verb.startswith("expect"):
             return self._with_home(lambda home: verify(self._engines, home, step))
-        return self._with_home(lambda home: act(home, step))
+        return self._with_home(lambda home: self._act(home, step))
+
+    def _act(self, home: Home, step: Step) -> Any:
+        require_possible(step.set or {})
+        if step.call:
+            require_target(self._engines, home, step.call.target)
+        return act(home, step)
 
     def raise_errors(self) -> None:
         """An automation's error fails the test, unless the very next step expects it."""
@@ -214,6 +226,8 @@ def _parse(shape: type[_Model], **fields: Any) -> _Model:
 
 
 def _one_or_many(states: Mapping[str, Any] | str, state: Any, attributes: dict[str, Any]) -> Any:
+    if not isinstance(states, str) and (state is not None or attributes):
+        raise Failed("give a mapping of entities, or one entity with its state and attributes")
     return (
         {states: {"state": state, "attributes": attributes}} if isinstance(states, str) else states
     )

@@ -86,12 +86,17 @@ def _results(
 
 def apply_baseline(project: Project, report: Report, found: list[Finding], update: bool) -> None:
     name = project.settings.paths.baseline
+    # Accepting a file that does not load would pass everything in it unread.
+    unread = [f for f in found if f.rule in _LOAD_FAILURES and f.severity == "error"]
     if update:
-        write_baseline(project.root, name, found, report.tiers)
-        report.summary.append(f"Wrote {name}, accepting {count(len(found), 'finding')}")
+        acceptable = [finding for finding in found if finding not in unread]
+        write_baseline(project.root, name, acceptable, report.tiers)
+        report.summary.append(f"Wrote {name}, accepting {count(len(acceptable), 'finding')}")
+        report.findings = unread
         return
     accepted = read_baseline(project.root, name)
-    report.findings = not_accepted(found, accepted)
+    new = {*not_accepted(found, accepted), *unread}
+    report.findings = [finding for finding in found if finding in new]
     if excused := len(found) - len(report.findings):
         report.summary.append(f"Accepted by the baseline: {count(excused, 'finding')}")
     if (fixed := sum(entry.tier in report.tiers for entry in accepted) - excused) > 0:

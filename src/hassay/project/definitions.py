@@ -14,6 +14,12 @@ from hassay.project.nodes import Node
 _KEYED = ("sensors", "switches", "covers", "lights", "fans", "panels", "vacuums")
 
 
+_UNNAMED = {
+    "manual": "ha_alarm",
+    **{name: name for name in ("flux", "generic_hygrostat", "generic_thermostat")},
+}
+
+
 @dataclass(frozen=True)
 class Definition:
     domain: str
@@ -59,6 +65,8 @@ def defined_entities(configuration: Configuration, routines: list[Routine]) -> I
         for domain in sorted(PLATFORMS):
             for entry in hub.first(f"{domain}s", f"{domain}es").as_list():
                 yield _entity(domain, "modbus", entry)
+    for entry in configuration.listed("generic_hygrostat"):
+        yield _entity("humidifier", "generic_hygrostat", entry)
     for entry in configuration.listed("sql"):
         yield _entity("sensor", "sql", entry)
     for key, entry in configuration.named("utility_meter"):
@@ -91,6 +99,9 @@ def defined_actions(configuration: Configuration) -> Iterator[str]:
         *(entry["notify"] for entry in configuration.listed("command_line") if "notify" in entry),
     ]
     yield from (f"notify.{slug(entry['name'].value or 'notify')}" for entry in notifiers)
+    for entry in configuration.listed("switch"):
+        if entry["platform"].text == "flux":
+            yield f"switch.{slug(entry['name'].value or 'flux')}_update"
     for entry in configuration.listed("tts"):
         yield f"tts.{entry['service_name'].text or entry['platform'].text + '_say'}"
 
@@ -112,7 +123,7 @@ def _entity(
     prefix: str | None = None,
 ) -> Definition:
     unique_id = _unique_id(entry, unique_key, prefix)
-    object_id = _object_id(entry["name"])
+    object_id = _object_id(entry["name"]) if entry["name"] else _UNNAMED.get(platform)
     if chosen := entry.first("default_entity_id", "object_id").text:
         object_id = slug(chosen.rpartition(".")[2])
     elif platform == "mqtt" and (device := entry["device"]["name"].text):

@@ -169,6 +169,8 @@ class References:
     def _add_part(self, part: Part) -> None:
         node = part.node
         self._parts.update(child.node for child in part.children)
+        if part.action.text == "recorder.purge_entities":  # meant for entities that are gone
+            return
         if node.is_template:
             self.add_template(node)
         for key, value in node.items():

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import Any
 
 from hassay.check.engine_tiers import observe
@@ -28,8 +27,7 @@ def at_start_up(base: Side, head: Side) -> Noticed:
     for rule, problem in new:
         known[rule, problem.message] -= 1
         if known[rule, problem.message] < 0:
-            # Another error of the same integration must not hide a repair issue.
-            yield rule, replace(problem, explained_by=()) if rule == "repair-issue" else problem
+            yield rule, problem
     versions = base.project.ha_version, head.project.ha_version
     for name in sorted(had - has) if versions[0] != versions[1] else ():
         definition = head.wiring.defined.get(name)

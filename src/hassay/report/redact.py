@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, Protocol, TypeVar
+from urllib.parse import quote, quote_plus
 
 from hassay.credentials import MASK, mask_credentials
 from hassay.project.nodes import Node
@@ -52,7 +53,8 @@ def _forms(secrets: Iterable[Node]) -> set[str]:
             if isinstance(node.value, str | int | float) and not isinstance(node.value, bool):
                 text = str(node.value)
                 forms |= {text, repr(text)[1:-1], json.dumps(text)[1:-1], *text.splitlines()}
-                forms.add(node.bare or "")
+                forms |= {node.bare or "", " ".join(text.split())}
+                forms |= {encode(text, errors="replace") for encode in (quote, quote_plus)}
     return {form.strip() for form in forms if len(form.strip()) >= _SHORTEST}
 
 

@@ -77,9 +77,12 @@ class Home:
     def render(self, template: str) -> Any:
         return self._ask("render", text=template)
 
-    def require(self, names: list[str]) -> None:
-        """Refuses unless each name or glob is that of an entity or an action."""
-        self._ask("require", names=names)
+    def require(self, names: list[str], recorded: bool = False) -> None:
+        """Refuses unless each name or glob is that of an entity or an action.
+
+        With `recorded`, it must be one that `calls` could hold.
+        """
+        self._ask("require", names=names, recorded=recorded)
 
     def timeline(self) -> list[Happening]:
         """The latest things that happened, oldest first."""

@@ -7,9 +7,10 @@ from homeassistant.core import ServiceRegistry, SupportsResponse
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import target as targets
 
-from hassay.domains import ENTITY_DOMAINS, PLATFORMS, domain_of
+from hassay.domains import ENTITY_DOMAINS, HELPERS, PLATFORMS, domain_of
 from hassay.engine.home.journal import Journal, local_time
 from hassay.engine.home.runs import current_node, current_run
+from hassay.engine.home.states import release
 from hassay.engine.stand_ins import messages
 from hassay.engine.stand_ins.device import Device
 from hassay.engine.stand_ins.models import MODELS
@@ -70,6 +71,8 @@ class Calls:
         name = f"{call.domain}.{call.service}"
         outside, real = self._targets(hass, call.domain)
         is_stand_in = handler.job.target is _nothing
+        for entity_id in real:
+            release(hass, entity_id)
         is_own, self.skip_next = self.skip_next, False
         data = {
             k: v
@@ -83,6 +86,13 @@ class Calls:
             outside and not real and call.domain in PLATFORMS - MODELS.keys()
         )
         return self._answer(hass, None if is_answered else handler, call, outside)
+
+    def can_record(self, hass: Any, name: str) -> bool:
+        """Whether an action, or a call aimed at an entity, could ever be in the list of calls."""
+        domain, _, action = name.partition(".")
+        if handler := hass.services.async_services_for_domain(domain).get(action):
+            return self._is_recorded(name, handler.job.target is _nothing, list(self._devices), [])
+        return name in self._devices and domain not in HELPERS
 
     def record(self, action: str, entity_ids: list[str], data: dict[str, Any]) -> None:
         run, node = current_run.get(), current_node()

@@ -1,6 +1,7 @@
 """One running home. Its public methods are the verbs that the host sends."""
 
 import math
+import re
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
@@ -24,6 +25,7 @@ from hassay.engine.home.calls import Calls, register_stand_in_actions
 from hassay.engine.home.feed import Feeder
 from hassay.engine.home.guard import Guard
 from hassay.engine.home.journal import Journal, happening
+from hassay.engine.home.presence import PRESENCE_DOMAINS
 from hassay.engine.home.runs import Runs, current_node
 from hassay.engine.home.states import States
 from hassay.engine.home.whereabouts import whereabouts
@@ -37,6 +39,8 @@ from hassay.engine.subject import Subject
 from hassay.project.nodes import Node
 from hassay.protocol import Activity, Fed, Happening, Input, Observed, Wanted
 from hassay.wording import did_you_mean
+
+_TRIGGER_RAISED = re.compile(r"Error evaluating 'template' trigger for '(.*?)': ")
 
 
 class Home:
@@ -168,14 +172,16 @@ class Home:
         except TemplateError as error:
             raise Refusal(f"the template failed: {error}") from None
 
-    def require(self, names: list[str]) -> None:
+    def require(self, names: list[str], recorded: bool = False) -> None:
         known = [*self._hass.states.async_entity_ids(), *self._actions()]
         for name in names:
-            if not matching(known, name):
+            if not (found := matching(known, name)):
                 meant = did_you_mean(name, known)
                 raise Refusal(
                     f"{name} matches no entity or action" + (f"; {meant}" if meant else "")
                 )
+            if recorded and not any(self._calls.can_record(self._hass, one) for one in found):
+                raise Refusal(f"calls to {name} are never listed; they show as state, in `expect`")
 
     def timeline(self) -> list[Happening]:
         return self.journal.timeline()
@@ -231,6 +237,7 @@ class Home:
         listeners = hass.bus._listeners[EVENT_STATE_CHANGED]
         listeners.insert(0, listeners.pop())
         hass.bus.async_listen(triggers.DEVICE_ACTION, self._device_action)
+        self.set(self._unlocated())
         # Stand-ins first, so that what is computed from them never sees another value.
         self.set({name: wanted for name, wanted in given.items() if name in self._devices})
         if self._instance.history_sources:
@@ -243,6 +250,13 @@ class Home:
             self.guard.reset()
             with self._states.held(list(given)):
                 loop.complete(hass.async_start())
+
+    def _unlocated(self) -> dict[str, Wanted]:
+        return {
+            name: Wanted(state=device.state)
+            for name, device in self._devices.items()
+            if name.startswith(PRESENCE_DOMAINS) and "latitude" not in device.attributes
+        }
 
     def _remembered(self) -> dict[str, Wanted]:
         """A template entity with triggers has no state until one fires; the snapshot's stands."""
@@ -269,7 +283,13 @@ class Home:
         self._calls.record(f"{config.pop('domain')}.{config.pop('type', 'device')}", [], config)
 
     def _hear(self, record: Any) -> None:
-        self.journal.note(f"log: {' '.join(record.getMessage().split())[:200]}", current_node())
+        text = " ".join(record.getMessage().split())
+        self.journal.note(f"log: {text}", current_node())
+        if trigger := _TRIGGER_RAISED.match(text):
+            routine = next((r for r in self._subject.routines if r.name == trigger[1]), None)
+            self.journal.errors[RuntimeError(text)] = happening(
+                text, routine.heading if routine else None
+            )
         self.journal.note_log(record)
         if self._inspector:
             self._inspector.hear(record)

@@ -12,6 +12,7 @@ from homeassistant.helpers.state import async_reproduce_state
 from homeassistant.util import dt as dt_util
 
 from hassay.domains import HELPERS, domain_of
+from hassay.engine.home.presence import PRESENCE_DOMAINS, location_for
 from hassay.engine.refusal import Refusal
 from hassay.engine.stand_ins.device import Device
 from hassay.protocol import Wanted
@@ -43,6 +44,14 @@ class _Override:
         return self._entity.state if self._entity.available else "unavailable"
 
 
+def release(hass: Any, entity_id: str) -> None:
+    """An entity that is sent a command shows its own state again."""
+    entity = hass.data[DATA_DOMAIN_ENTITIES].get(domain_of(entity_id), {}).get(entity_id)
+    if entity and isinstance(vars(entity).get("_async_write_ha_state"), _Override):
+        del entity._async_write_ha_state
+        hass.loop.call_soon(entity.async_write_ha_state)
+
+
 class States:
     def __init__(self, hass: Any, devices: dict[str, Device], computed: Container[str]) -> None:
         self._computed = computed
@@ -64,6 +73,8 @@ class States:
         state, attributes = wanted.get("state", current.state), wanted.get("attributes", {})
         if len(state) > 255:
             raise Refusal(f"{entity_id}: a state is at most 255 characters long")
+        if domain_of(entity_id) in PRESENCE_DOMAINS and "state" in wanted:
+            attributes = location_for(self._hass, state) | attributes
         if device := self._devices.get(entity_id):
             device.change(state, **attributes)
             return

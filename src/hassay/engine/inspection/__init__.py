@@ -201,7 +201,7 @@ class Inspector:
                 if trouble.run
                 else "correct this entry"
             )
-            seen = Observation(rule="boot-error", node=node.number, message=text[:400], hint=hint)
+            seen = Observation(rule="boot-error", node=node.number, message=text, hint=hint)
         if trouble.is_warning:
             seen["severity"] = "warning"
         seen["explained_by"] = causes

@@ -38,7 +38,7 @@ def not_loaded(
                 rule="failed-to-load",
                 node=number,
                 message=f"{entity_id} did not load",
-                hint="tier 1 gives the reason, if it is in the configuration",
+                hint="see what tier 1 says; in a package, write `name:` rather than `name: {}`",
                 explained_by=[
                     node.number
                     for node in _could_explain(subject, subject.nodes[number], definition)
@@ -56,8 +56,11 @@ def _could_explain(subject: Subject, heading: Node, definition: Node) -> list[No
             blueprint = configuration.blueprints.get(f"{routine.domain}/{path}", heading)
             return [heading, routine.source, blueprint, *_package_of(subject, routine.source)]
     nodes = [heading, definition, *_package_of(subject, definition)]
-    for sections in configuration.by_domain.values():
-        if any(s.body.is_mapping and definition in s.body.walk() for s in sections):
+    for domain, sections in configuration.by_domain.items():
+        # The core section holds every package.
+        if domain != "homeassistant" and any(
+            s.body.is_mapping and definition in s.body.walk() for s in sections
+        ):
             nodes += [node for section in sections for node in (section.key, section.body)]
     return nodes
 

@@ -16,6 +16,7 @@ from hassay.engine.subject import BUILT_IN, Subject, has_platform
 from hassay.engine.validation.faults import faults_in
 from hassay.engine.validation.located import located
 from hassay.engine.validation.verdicts import Verdicts
+from hassay.project.definitions import defined_actions
 from hassay.project.logic import Part
 from hassay.project.nodes import Kind, Node
 from hassay.wording import nearest
@@ -79,6 +80,8 @@ def _report_unregistered(
     hass: Any, subject: Subject, verdicts: Verdicts, name: str, node: Node
 ) -> None:
     domain, _, action = name.partition(".")
+    if name in defined_actions(subject.configuration):
+        return
     services = subject.snapshot.get("services")
     is_live = action in (services or {}).get(domain, ())
     if is_live and subject.snapshot["config"].get("version", versions.VERSION) == versions.VERSION:

@@ -8,6 +8,7 @@ import jinja2
 from homeassistant.helpers.template import Template, TemplateEnvironment
 from jinja2 import nodes
 
+from hassay.domains import ENTITY_DOMAINS
 from hassay.engine.subject import Subject
 from hassay.engine.validation.verdicts import Verdicts
 from hassay.project.nodes import Node
@@ -15,6 +16,7 @@ from hassay.wording import did_you_mean
 
 # Jinja supplies these inside macros and loops.
 _IMPLICIT = ("caller", "loop", "super", "self", "returns")
+_TAKE_AN_ID = ("states", "is_state", "state_attr", "is_state_attr", "has_value")
 # Filters that are given the name of a filter or a test, and at which argument.
 _NAME_TAKERS = {
     "map": ("filter", 0),
@@ -46,6 +48,7 @@ def validate_template_names(
     environment = TemplateEnvironment(hass)
     known = {
         "filter": set(environment.filters),
+        "variable": subject.variables,
         "test": set(environment.tests),
         "function": {*environment.globals, *_IMPLICIT, *subject.variables},  # one can hold a macro
     }
@@ -58,6 +61,7 @@ def validate_template_names(
         for kind, name in _used(tree):
             if name not in known[kind]:
                 hint = did_you_mean(name, known[kind]) or "see Home Assistant's templating page"
+                hint = "put the entity id in quotes" if kind == "variable" else hint
                 for node in subject.nodes_by_template[text]:
                     _report(
                         verdicts, node, f"there is no template {kind} called {name}", hint, name
@@ -71,6 +75,7 @@ def _report(verdicts: Verdicts, node: Node, message: str, hint: str, name: str) 
 def _used(tree: nodes.Template) -> Iterator[tuple[str, str]]:
     local: set[str] = set()
     called: list[str] = []
+    unquoted: list[str] = []
     for node in tree.find_all(nodes.Node):
         if (isinstance(node, nodes.Name) and node.ctx != "load") or isinstance(node, nodes.Macro):
             local.add(node.name)
@@ -78,6 +83,9 @@ def _used(tree: nodes.Template) -> Iterator[tuple[str, str]]:
             local.update(name if isinstance(name, str) else name[1] for name in node.names)
         elif isinstance(node, nodes.Call) and isinstance(node.node, nodes.Name):
             called.append(node.node.name)
+            first = node.args[0] if node.args and node.node.name in _TAKE_AN_ID else None
+            if isinstance(first, nodes.Getattr) and isinstance(first.node, nodes.Name):
+                unquoted += [first.node.name] if first.node.name in ENTITY_DOMAINS else []
         elif isinstance(node, nodes.Test):
             yield "test", node.name
         elif isinstance(node, nodes.Filter):
@@ -87,3 +95,4 @@ def _used(tree: nodes.Template) -> Iterator[tuple[str, str]]:
                 if isinstance(argument, nodes.Const):
                     yield kind, str(argument.value)
     yield from (("function", name) for name in called if name not in local)
+    yield from (("variable", name) for name in unquoted if name not in local)

@@ -7,29 +7,11 @@ configuration or the snapshot. Where one value serves several entities, one matc
 
 from collections.abc import Iterator
 
-from hassay.domains import domain_of, names
+from hassay.domains import ANY_ENTITYS_STATES, FIXED_STATES, domain_of, names
 from hassay.project.references import entity_ids
 from hassay.rules import Problem, Project, rule
 from hassay.wording import did_you_mean, some
 
-_ON_OFF = """automation binary_sensor calendar fan humidifier input_boolean light remote schedule
-    script siren switch update"""
-_STATES = dict.fromkeys(names(_ON_OFF), names("on off")) | {
-    "alarm_control_panel": names(
-        """disarmed armed_home armed_away armed_night armed_vacation armed_custom_bypass pending
-        arming disarming triggered"""
-    ),
-    "alert": names("idle on off"),
-    "climate": names("off heat cool heat_cool auto dry fan_only"),
-    "cover": names("open opening closed closing"),
-    "lock": names("locked locking unlocked unlocking open opening jammed"),
-    "media_player": names("off on idle playing paused standby buffering"),
-    "sun": names("above_horizon below_horizon"),
-    "timer": names("idle active paused"),
-    "vacuum": names("cleaning docked idle paused returning error"),
-    "valve": names("open opening closed closing"),
-}
-_ANY_ENTITY = names("unknown unavailable")
 _PRESENCE_WORDS = ("home", "away", "not home", "not_home")
 
 
@@ -38,7 +20,7 @@ def check(project: Project) -> Iterator[Problem]:
     changing = _options_set_at_run_time(project)
     for use in project.references.states:
         entities = [project.inventory.by_registry_id.get(name, name) for name in use.entities]
-        if use.state in _ANY_ENTITY or changing.intersection(entities) or use.node.secret:
+        if use.state in ANY_ENTITYS_STATES or changing.intersection(entities) or use.node.secret:
             continue
         each = [_possible(project, entity_id, use.state) for entity_id in entities]
         possible = sorted({state for states in each for state in states or ()})
@@ -67,7 +49,7 @@ def _possible(project: Project, entity_id: str, state: str) -> frozenset[str] | 
         # Any other text may be a zone or a room. These are the UI's words for the two fixed ones.
         is_a_zone = state != "Home" and inventory.exists(f"zone.{state.lower()}")
         return None if is_a_zone else names("home not_home")
-    return _STATES.get(domain)
+    return FIXED_STATES.get(domain)
 
 
 def _options_set_at_run_time(project: Project) -> set[str]:

@@ -1,0 +1,18 @@
+"""A template condition or trigger written without its braces.
+
+`value_template: "is_state('light.hall', 'on')"` is plain text to Home Assistant, so it is never
+true.
+"""
+
+from collections.abc import Iterator
+
+from hassay.rules import Problem, Project, rule
+
+
+@rule("missing-braces", tier=2, severity="warning")
+def check(project: Project) -> Iterator[Problem]:
+    for routine in project.routines:
+        for part in routine.walk():
+            node = part.node["value_template" if part.type == "template" else "wait_template"]
+            if "(" in node.text and not node.is_template:
+                yield Problem(node, "this is text, so it is never true", "put it in {{ and }}")
