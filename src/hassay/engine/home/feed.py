@@ -11,6 +11,7 @@ from homeassistant.core import Context, StateMachine
 
 from hassay.domains import IN_BETWEEN, SET_BY_PEOPLE, domain_of, written_targets
 from hassay.engine.home.activity import Watcher
+from hassay.engine.home.presence import PRESENCE_DOMAINS, location_for
 from hassay.engine.refusal import Refusal
 from hassay.protocol import Fed, Input, Wanted
 
@@ -97,6 +98,8 @@ class Feeder:
             device.attributes.pop(key, None)
         context = Context(user_id=detail["user"]) if "user" in detail else None
         attributes = detail.get("attributes", {})
+        if state and entity_id.startswith(PRESENCE_DOMAINS):
+            attributes = location_for(home._hass, state) | attributes
         # It runs, with all that follows from it, before the clock next moves.
         home._loop.call_soon(lambda: device.change(state, context, **attributes))
 
