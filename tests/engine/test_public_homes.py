@@ -31,7 +31,7 @@ ENGINE_ERRORS = {
         "integrations/homeassistant.yaml": 1,
     },
     "thijsputman": {"configuration.yaml": 1, "influx_db.yaml": 5},
-    "tinuva": {},
+    "tinuva": {"packages/energy/solcast/solcast_rest.yaml": 1},
 }
 
 
