@@ -41,7 +41,7 @@ class _Bench(click.Group):
             _warn("interrupted" + ("; the same command resumes the run" if is_run else ""))
             sys.exit(130)
         except Exception as error:
-            _warn(str(error) if isinstance(error, CannotRun) else common._describe_crash(error))
+            _warn(common.reason_for(error))
             sys.exit(2)
 
 

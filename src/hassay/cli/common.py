@@ -45,7 +45,7 @@ def run_and_print(
         project = Project(directory, ha_version)
         report = work(project)
     except Exception as error:
-        why = str(error) if isinstance(error, CannotRun) else _describe_crash(error)
+        why = reason_for(error)
         report = Report(error=why, skipped=[Skip("everything", why)])
     if project:
         report = Redactor(project.secrets).everything_in(report)
@@ -77,7 +77,7 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        why = str(error) if isinstance(error, CannotRun) else _describe_crash(error)
+        why = reason_for(error)
         say(f"hassay: {why}", err=True)
         sys.exit(2)
 
@@ -86,6 +86,10 @@ def _prefix(directory: Path) -> str:
     folder = directory.resolve()
     is_below = Path.cwd() in folder.parents
     return f"{folder.relative_to(Path.cwd()).as_posix()}/" if is_below else ""
+
+
+def reason_for(error: Exception) -> str:
+    return str(error) if isinstance(error, CannotRun) else _describe_crash(error)
 
 
 def _describe_crash(error: Exception) -> str:

@@ -1,6 +1,5 @@
 """`hassay explain`."""
 
-import sys
 from pathlib import Path
 
 import click
@@ -19,12 +18,9 @@ def explain(rule: str | None, directory: Path) -> None:
     from hassay.rules.pages import index, page
     from hassay.rules.registry import all_rules, no_such_rule
 
-    try:
+    with common.plain_errors():
         settings = parse_settings(directory, Sources(directory).optional(SETTINGS_FILE))
         rules = all_rules(directory, settings)
         if rule and rule not in rules:
             raise CannotRun(no_such_rule(rule, rules))
-    except CannotRun as error:
-        click.echo(f"hassay: {error}", err=True)
-        sys.exit(2)
     click.echo(page(rules[rule]) if rule else index(rules.values()))

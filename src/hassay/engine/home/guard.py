@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
 from homeassistant.helpers.template import Template
 
 from hassay.domains import PLATFORMS, domain_of
@@ -18,6 +17,7 @@ from hassay.engine.budget import (
 )
 from hassay.engine.home.journal import Journal, happening
 from hassay.engine.home.runs import Runs, current_node, current_run
+from hassay.engine.home.states import entity_object
 from hassay.engine.subject import Subject
 from hassay.project.nodes import Node
 from hassay.wording import some
@@ -91,7 +91,7 @@ class Guard:
         self.reset()
 
     def _entity(self, entity_id: str) -> Any:
-        return self.hass.data[DATA_DOMAIN_ENTITIES].get(domain_of(entity_id), {}).get(entity_id)
+        return entity_object(self.hass, entity_id)
 
     def _render(self, template: Any, *arguments: Any, **options: Any) -> Any:
         if template.is_static:

@@ -44,9 +44,14 @@ class _Override:
         return self._entity.state if self._entity.available else "unavailable"
 
 
+def entity_object(hass: Any, entity_id: str) -> Any:
+    """The object behind an id, or None for an entity that is only a state."""
+    return hass.data[DATA_DOMAIN_ENTITIES].get(domain_of(entity_id), {}).get(entity_id)
+
+
 def release(hass: Any, entity_id: str) -> None:
     """An entity that is sent a command shows its own state again."""
-    entity = hass.data[DATA_DOMAIN_ENTITIES].get(domain_of(entity_id), {}).get(entity_id)
+    entity = entity_object(hass, entity_id)
     if entity and isinstance(vars(entity).get("_async_write_ha_state"), _Override):
         del entity._async_write_ha_state
         hass.loop.call_soon(entity.async_write_ha_state)
@@ -113,7 +118,7 @@ class States:
         return self._hass.data[DATA_DOMAIN_ENTITIES]
 
     def _entity(self, entity_id: str) -> Any:
-        return self._by_domain.get(domain_of(entity_id), {}).get(entity_id)
+        return entity_object(self._hass, entity_id)
 
     @staticmethod
     def _is_set_by_action(entity: Any) -> bool:
