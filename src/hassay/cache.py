@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from threading import get_native_id
 from typing import Any
 
 from platformdirs import user_cache_path
@@ -24,9 +25,26 @@ def digest(*texts: str) -> str:
 def write_whole(path: Path, text: str) -> None:
     """Readers see the old file or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial = path.with_name(f".{path.name}.{get_native_id()}")
     partial.write_text(text, encoding="utf-8")
     partial.replace(path)
+
+
+class Results:
+    """A JSON object kept between runs on one repository. Losing it costs time, not the verdict."""
+
+    def __init__(self, name: str, repository: Path) -> None:
+        self._path = cache_folder() / "results" / f"{name}-{digest(str(repository))}.json"
+
+    def read(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self._path.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
+
+    def write(self, results: dict[str, Any]) -> None:
+        with suppress(OSError):
+            write_whole(self._path, json.dumps(results))
 
 
 class Memo:
@@ -36,13 +54,10 @@ class Memo:
     """
 
     def __init__(self, name: str, repository: Path, method: str) -> None:
-        self._path = cache_folder() / "results" / f"{name}-{digest(str(repository))}.json"
+        self._results = Results(name, repository)
         self._method = digest(method)
         self._used: dict[str, Any] = {}
-        try:
-            self._stored = dict(json.loads(self._path.read_bytes()))
-        except (OSError, ValueError, TypeError):
-            self._stored = {}
+        self._stored = self._results.read()
 
     def get(self, text: str, compute: Callable[[str], Any]) -> Any:
         key = digest(self._method, text)
@@ -52,5 +67,4 @@ class Memo:
 
     def save(self) -> None:
         if self._used.keys() - self._stored.keys():
-            with suppress(OSError):  # a read-only cache costs time, not the verdict
-                write_whole(self._path, json.dumps(self._used))
+            self._results.write(self._used)

@@ -12,6 +12,9 @@ from typing import Any, Literal, NotRequired, TypedDict
 from hassay.project.nodes import Kind, Location, Node
 from hassay.project.problems import Severity
 
+# What an engine worked out from each template, by a digest of its text and then of the method.
+Remembered = dict[str, dict[str, Any]]
+
 
 class Request(TypedDict):
     verb: str

@@ -2,17 +2,15 @@
 
 import shutil
 from datetime import datetime
-from types import CodeType
 from typing import Any
 from zoneinfo import ZoneInfo
 
-import jinja2
 from homeassistant import bootstrap, config_entries, core, core_config, loader, setup
 from homeassistant.helpers import config_validation as cv
 from homeassistant.util import yaml as yaml_util
 
 from hassay.domains import PLATFORMS
-from hassay.engine import budget, versions
+from hassay.engine import compiling, versions
 from hassay.engine.subject import BUILT_IN, Subject, data_of, manifest
 from hassay.project.configuration import BLUEPRINT_DOMAINS
 from hassay.project.nodes import Kind
@@ -23,8 +21,6 @@ _YAML_ONLY = ("name", "radius", "unit_system", "customize", "customize_domain", 
 _NEEDS_NOTHING = ("blueprint", "trace", "webhook", "device_automation")
 
 _load_from_disk = yaml_util.load_yaml_dict
-_compile = jinja2.Environment.compile
-_compiled: dict[tuple[str, bool], CodeType] = {}
 
 
 class _NoServer:
@@ -56,24 +52,8 @@ def adapt(subject: Subject) -> None:
     yaml_util.load_yaml_dict = load_blueprint
     # The original clears the thread's instance afterwards, taking itself to be on another thread.
     cv._validate_in_executor = lambda hass, validator, value: validator(value)
-    jinja2.Environment.compile = _compile_once  # type: ignore[method-assign,assignment]
+    compiling.take_over()
     versions.allow_named_triggers()
-
-
-def _compile_once(environment: Any, source: Any, *arguments: Any, **options: Any) -> Any:
-    """Validation, boot and each restart compile the same templates."""
-    if arguments or options or not isinstance(source, str):
-        return _compile(environment, source, *arguments, **options)
-    key = (source, getattr(environment, "limited", False))
-    if key not in _compiled:
-        try:
-            _compiled[key] = budget.within_template_budget(_compile, environment, source)
-        except budget.TemplateOverrun:
-            limit = budget.TEMPLATE_SECONDS
-            raise jinja2.TemplateSyntaxError(f"it takes over {limit} s to compile", 1) from None
-        except (RecursionError, MemoryError, SyntaxError):
-            raise jinja2.TemplateSyntaxError("it is too large or nested too deeply", 1) from None
-    return _compiled[key]
 
 
 async def new_instance(subject: Subject) -> Any:

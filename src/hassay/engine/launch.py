@@ -1,8 +1,12 @@
 """The script that Home Assistant's interpreter runs."""
 
+import gc
 import importlib.util
 import sys
 from pathlib import Path
+
+# Importing and booting make objects that last, which frequent collections would only walk over.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def _import_hassay() -> None:
@@ -17,20 +21,21 @@ def _import_hassay() -> None:
 
 def main() -> None:
     sys.dont_write_bytecode = True
+    gc.disable()
     _import_hassay()
-    from hassay.engine import isolation, packages, seeding
+    from hassay.engine import importing, isolation, packages, seeding
     from hassay.engine.channel import Channel
 
     channel = Channel()
     scratch = isolation.isolate()
     packages.install_on_demand(channel)
     seeding.replace_id_source()
-
-    import homeassistant  # noqa: F401 - first, because it swaps libraries that the rest imports
-
-    packages.skip_cloud_models()
+    importing.import_home_assistant()  # first, because it swaps libraries that the rest imports
     from hassay.engine.server import Server
 
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()
     Server(channel, scratch).serve()
 
 

@@ -8,7 +8,6 @@ import importlib
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import FrameType, ModuleType
@@ -20,6 +19,7 @@ from hassay.engine.channel import Channel
 _AUDIO = {"pymicro_vad": "MicroVad", "pyspeex_noise": "AudioProcessor"}
 _NEVER_NEEDED = ("pymicro-vad", "pyspeex-noise", "home-assistant-frontend")
 _COMPONENTS = "homeassistant.components."
+_IMPORT_MACHINERY = ("importlib", "_frozen", "hassay.engine.importing")
 
 
 def install_on_demand(channel: Channel) -> None:
@@ -27,24 +27,6 @@ def install_on_demand(channel: Channel) -> None:
         sys.modules[name] = module = ModuleType(name)
         setattr(module, attribute, object)
     sys.meta_path.append(_LastResort(channel))
-
-
-def skip_cloud_models() -> None:
-    """Early 2026's cloud client imports litellm, which takes longer than all of Home Assistant.
-
-    The cloud never runs here, so that one import gets empty names. Any other gets the real thing.
-    """
-    if not PathFinder.find_spec("litellm"):
-        return
-    empty = ModuleType("litellm")
-    empty.__path__ = []
-    empty.__getattr__ = lambda name: type(name, (Exception,), {})  # type: ignore[method-assign]
-    sys.modules["litellm"] = sys.modules["litellm.exceptions"] = empty
-    try:
-        with suppress(ImportError):
-            importlib.import_module("hass_nabucasa")
-    finally:
-        del sys.modules["litellm"], sys.modules["litellm.exceptions"]
 
 
 class _LastResort:
@@ -68,7 +50,7 @@ class _LastResort:
 
 
 def _importer(frame: FrameType | None) -> str:
-    while frame and frame.f_globals.get("__name__", "").startswith(("importlib", "_frozen")):
+    while frame and frame.f_globals.get("__name__", "").startswith(_IMPORT_MACHINERY):
         frame = frame.f_back
     return frame.f_globals.get("__name__", "") if frame else ""
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from hassay.engine import foundation, isolation, seeding
+from hassay.engine import compiling, foundation, isolation, seeding
 from hassay.engine.channel import Channel
 from hassay.engine.clock import VirtualLoop
 from hassay.engine.home.home import Home
@@ -19,7 +19,16 @@ from hassay.engine.scenario.modes import new_home
 from hassay.engine.subject import Subject
 from hassay.engine.validation import validate
 from hassay.project.nodes import Kind, Node
-from hassay.protocol import Failure, IntegrationSource, Observed, Progress, Setting, Wanted, World
+from hassay.protocol import (
+    Failure,
+    IntegrationSource,
+    Observed,
+    Progress,
+    Remembered,
+    Setting,
+    Wanted,
+    World,
+)
 
 # When work is done whose result does not depend on the time.
 _ANY_TIME = 1_700_000_000
@@ -29,6 +38,7 @@ class Server:
     def __init__(self, channel: Channel, scratch: Path) -> None:
         self._channel = channel
         self._scratch = scratch
+        self._is_frozen = False
 
     def serve(self) -> None:
         while True:
@@ -44,7 +54,8 @@ class Server:
                 self._fail(traceback.format_exc(), ended=True)
 
     def load(self, world: World) -> None:
-        gc.unfreeze()
+        if self._is_frozen:
+            gc.unfreeze()
         self._subject = Subject(world, Path(tempfile.mkdtemp(dir=self._scratch)))
         self._shared: Home | None = None
         self._observed: Observed | None = None
@@ -62,7 +73,15 @@ class Server:
             if any(node.kind is Kind.MADE_UP for node in self._subject.nodes):
                 self.validate()  # which finds values that the schemas accept
             self._shared = Home(self._subject, _ANY_TIME)
+            self._is_frozen = True
             gc.freeze()  # or the collector would copy every page into each fork
+
+    def recall(self, remembered: Remembered) -> None:
+        compiling.recall(remembered)
+
+    def to_remember(self) -> Remembered | None:
+        by_text = self._subject.nodes_by_template
+        return compiling.to_save(t for t in by_text if not any(n.secret for n in by_text[t]))
 
     def import_integration(self, source: IntegrationSource) -> None:
         integration.import_ahead(source)

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from threading import Lock
 from typing import Any, Self
 
+from hassay.cache import Results
 from hassay.errors import CannotRun
 from hassay.project.nodes import Node
 from hassay.project.project import NO_VERSION, Project
@@ -45,14 +46,22 @@ class Engine:
     def __init__(self, process: EngineProcess, owner: "Engines") -> None:
         self.process = process
         self._owner = owner
+        self._is_prepared = False
+        if process.is_new:
+            self._set_up("recall", remembered=owner.remembered.read())
         self._set_up("load", world=owner.world)
 
     def validate(self) -> Observed:
         observed: Observed = self._set_up("validate")
+        self._is_prepared = False
+        self._remember()
         return observed
 
     def prepare(self) -> None:
-        self._set_up("prepare")
+        if not self._is_prepared:
+            self._set_up("prepare")
+            self._is_prepared = True
+            self._remember()
 
     def open(
         self,
@@ -67,9 +76,13 @@ class Engine:
         `cold` boots from nothing rather than from the part shared between homes; the result is
         the same. `inspect` gathers what tier 4 reports, which costs some speed.
         """
-        self._set_up("prepare")
+        self.prepare()
         arguments = {"at": at, "given": given or {}, "cold": cold, "inspect": inspect}
         return Home(self.process, self._owner.project.settings.test_timeout, arguments)
+
+    def _remember(self) -> None:
+        if remembered := self._set_up("to_remember"):
+            self._owner.remembered.write(remembered)
 
     def _set_up(self, verb: str, **arguments: Any) -> Any:
         try:
@@ -99,6 +112,10 @@ class Engines:
     def world(self) -> World:
         with self._lock:
             return self._described[0]
+
+    @property
+    def remembered(self) -> Results:
+        return Results(f"compiled-{self.project.ha_version}", self.project.root)
 
     def node(self, number: int) -> Node:
         return self._described[1].nodes[number]

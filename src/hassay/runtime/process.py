@@ -31,6 +31,7 @@ class Refused(Exception):
 class EngineProcess:
     def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
+        self.is_new = True  # nothing has been asked of it
         self._launch = launcher.launch()
         self._scratch = tempfile.TemporaryDirectory(prefix="hassay-")
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the process
@@ -56,6 +57,7 @@ class EngineProcess:
         return not self._log.closed
 
     def ask(self, verb: str, timeout: float, /, **arguments: Any) -> Any:
+        self.is_new = False
         deadline = time.monotonic() + timeout
         self._send(Request(verb=verb, arguments=arguments))
         while "install" in (reply := self._receive(deadline)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import jinja2
@@ -9,6 +10,7 @@ from homeassistant.helpers.template import Template, TemplateEnvironment
 from jinja2 import nodes
 
 from hassay.domains import ENTITY_DOMAINS
+from hassay.engine import compiling
 from hassay.engine.subject import Subject
 from hassay.engine.validation.verdicts import Verdicts
 from hassay.project.nodes import Node
@@ -54,12 +56,9 @@ def validate_template_names(
     }
     macros = {macro.text.strip() for macro in subject.macros.values()}
     for text in sorted((texts | macros) & subject.nodes_by_template.keys()):
-        try:
-            tree = environment.parse(text)
-        except (jinja2.TemplateSyntaxError, RecursionError):
-            continue  # a macro file, which tier 0 reports
-        for kind, name in _used(tree):
-            if name not in known[kind]:
+        used = compiling.once(text, partial(_used_in, environment, text), __name__)
+        for kind, name in used:
+            if name not in known[kind] and (kind != "variable" or name in ENTITY_DOMAINS):
                 hint = did_you_mean(name, known[kind]) or "see Home Assistant's templating page"
                 hint = "put the entity id in quotes" if kind == "variable" else hint
                 for node in subject.nodes_by_template[text]:
@@ -70,6 +69,13 @@ def validate_template_names(
 
 def _report(verdicts: Verdicts, node: Node, message: str, hint: str, name: str) -> None:
     verdicts.report("unknown-template-name", node, message, hint, subject=name, explained_by=[])
+
+
+def _used_in(environment: Any, text: str) -> list[tuple[str, str]]:
+    try:
+        return list(dict.fromkeys(_used(environment.parse(text))))
+    except (jinja2.TemplateSyntaxError, RecursionError):
+        return []  # a macro file, which tier 0 reports
 
 
 def _used(tree: nodes.Template) -> Iterator[tuple[str, str]]:
@@ -85,7 +91,7 @@ def _used(tree: nodes.Template) -> Iterator[tuple[str, str]]:
             called.append(node.node.name)
             first = node.args[0] if node.args and node.node.name in _TAKE_AN_ID else None
             if isinstance(first, nodes.Getattr) and isinstance(first.node, nodes.Name):
-                unquoted += [first.node.name] if first.node.name in ENTITY_DOMAINS else []
+                unquoted.append(first.node.name)
         elif isinstance(node, nodes.Test):
             yield "test", node.name
         elif isinstance(node, nodes.Filter):
