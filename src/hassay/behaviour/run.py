@@ -1,7 +1,5 @@
 """Runs a repository's behaviour tests, each in a fresh home."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from hassay.behaviour.files import Case, find_files, read_cases
@@ -9,6 +7,7 @@ from hassay.behaviour.tested_home import Failed, TestedHome
 from hassay.project.problems import Skip
 from hassay.report.model import TestResult
 from hassay.runtime.engine import Engines
+from hassay.runtime.parallel import in_parallel, workers_for
 
 # Another engine takes seconds to start, which a few tests do not repay.
 _TESTS_PER_ENGINE = 25
@@ -45,15 +44,10 @@ def run_tests(engines: Engines, select: str | None = None, jobs: int | None = No
             home.close()
             outcome.covered.update(home.covered)
 
-    workers = jobs or min(os.cpu_count() or 1, 1 + len(cases) // _TESTS_PER_ENGINE)
+    workers = workers_for(1 + len(cases) // _TESTS_PER_ENGINE, jobs)
     if any(case.test for case in cases):
         engines.warm_up(workers)
-    pool = ThreadPoolExecutor(workers)
-    try:
-        outcome.results += pool.map(run, cases)
-    except BaseException:
-        pool.shutdown(wait=False, cancel_futures=True)
-        raise
+    outcome.results += in_parallel(run, cases, workers)
     if files := sorted({*folder.rglob("test_*.py"), *folder.rglob("*_test.py")}):
         from hassay.behaviour.python_tests import run_python_tests
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,6 +25,16 @@ class Trial:
     steps: tuple[Written, ...] = ()
     given: dict[str, Wanted] = field(default_factory=dict)
     at: str = DEFAULT_START
+
+    @property
+    def seconds(self) -> float:
+        """How long it waits in all, by the wall clock."""
+        now = start = datetime.fromisoformat(self.at)
+        for step in self.steps:
+            goal = step.get("wait_until", "")
+            now = datetime.fromisoformat(goal) if "-" in goal else now
+            now += timedelta(seconds=seconds_of(step))
+        return (now - start).total_seconds()
 
     def then(self, *steps: Written) -> Self:
         return replace(self, steps=(*self.steps, *steps))

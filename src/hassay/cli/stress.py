@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 @click.option("--seed", default=0, show_default=True, help="For the choices left to chance.")
 @click.option("--save-tests", is_flag=True, help="Write each finding's test to tests/stress.")
 @click.option("--update-baseline", is_flag=True, help="Accept today's findings from now on.")
+@click.option("--jobs", "-j", type=click.IntRange(1), help="Engines to run at once.")
 @common.version_option
 @common.format_option
 @common.strict_option
@@ -30,6 +31,7 @@ def stress(
     seed: int,
     save_tests: bool,
     update_baseline: bool,
+    jobs: int | None,
     ha_version: str | None,
     format_name: str,
     strict: bool,
@@ -43,7 +45,12 @@ def stress(
     def work(project: Project) -> Report:
         folder = directory / project.settings.paths.tests / "stress" if save_tests else None
         report = run.stress(
-            project, seed=seed, select=select, tests_to=folder, update_baseline=update_baseline
+            project,
+            seed=seed,
+            select=select,
+            jobs=jobs,
+            tests_to=folder,
+            update_baseline=update_baseline,
         )
         report.strict = strict
         return report

@@ -36,7 +36,7 @@ def import_home_assistant() -> None:
         setattr(ssl.SSLContext, loader, lambda *arguments, **options: None)
     with suppress(ImportError):  # or it writes a parser for every model as the model is defined
         importlib.import_module("mashumaro.config").BaseConfig.lazy_compilation = True
-    builtins.__import__ = _import_or_defer  # type: ignore[assignment]
+    builtins.__import__ = _import_or_defer
     try:
         _import("homeassistant.bootstrap")
         _import("homeassistant.components.http")

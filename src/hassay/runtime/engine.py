@@ -98,6 +98,7 @@ class Engines:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._lock = Lock()
+        self._is_closed = False
         self._idle: list[Engine] = []
         self._warm: list[EngineProcess] = []
         self._started: list[EngineProcess] = []
@@ -146,11 +147,16 @@ class Engines:
         self._warm += [engine.process for engine in self._idle]
         self._idle.clear()
         if not is_same:
-            self.close()
+            self._stop_all()
         self.project = project
         self.__dict__.pop("_described", None)
 
     def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            self._stop_all()
+
+    def _stop_all(self) -> None:
         for process in self._started:
             process.close()
         self._started, self._warm, self._idle = [], [], []
@@ -161,6 +167,8 @@ class Engines:
         return describe(self.project, table), table
 
     def _start(self) -> EngineProcess:
+        if self._is_closed:  # a thread that was still at work when the run ended
+            raise CannotRun("the run has ended")
         self._launcher = launcher_for(self.project)
         self._started.append(EngineProcess(self._launcher))
         return self._started[-1]

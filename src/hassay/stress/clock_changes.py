@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-from hassay.behaviour.trial import Result, Trial, Written
+from hassay.behaviour.trial import Result, Trial, Written, wait
 from hassay.project.logic import Part, Routine
 from hassay.runtime.home import DEFAULT_START
 from hassay.stress.commands import is_outward, worded
@@ -18,6 +18,7 @@ from hassay.stress.values import Values
 
 # The night runs from before the change to well after it, so that a run which is moved still counts.
 _BEFORE, _AFTER = timedelta(hours=4), timedelta(hours=6)
+_SAMPLE = 600
 _READS_THE_CLOCK = re.compile(r"now\(\)|today_at|sensor\.(date_)?time\b")
 
 
@@ -64,6 +65,10 @@ def _miscounts(recipe: Recipe, nights: dict[str, datetime], lab: Lab) -> Found |
         runs = [r for r in lab.runs(result, routine) if r["trigger"] == recipe.trigger.path]
         return trial, result, sum(run["acted"] for run in runs)
 
+    # One that runs every few minutes is not nightly, and a night of it is slow.
+    sample = lab.run(Trial((wait(_SAMPLE),), given))
+    if sum(run["acted"] for run in lab.runs(sample, routine)) > 2:
+        return None
     faults, tests = [], []
     for way, moment in sorted(nights.items(), reverse=True):
         _, ordinary, usual = night_of(moment - timedelta(days=7))

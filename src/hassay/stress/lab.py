@@ -33,7 +33,7 @@ class Lab:
         self.values = values
         self.wiring = values.wiring
         self._left_out: frozenset[str] = frozenset()
-        self._hushed: dict[str, Wanted] = {}
+        self._hushed: dict[str, float] = {}  # automations, off in trials of over so many seconds
         self.lost = lost  # why each trial that gave no answer gave none
         self._results: dict[str, Result] = {}
         whole = {routine.source: routine for routine in self.wiring.project.routines}
@@ -44,7 +44,7 @@ class Lab:
         world, names = self.engines.world, list(watched)
         given = {
             name: state
-            for name, state in (self._hushed | self.as_run(trial).given).items()
+            for name, state in self.as_run(trial).given.items()
             if name in world["stand_ins"] or name in world["computed"]
         }
         trial = replace(trial, given=given)
@@ -62,17 +62,18 @@ class Lab:
         lab._left_out = frozenset(names)
         return lab
 
-    def among(self, company: list[Routine]) -> "Lab":
-        """The same, but with other automations that run on a pattern off, as they slow a wait."""
-        busy = (r for r in self.routines if any(p.type == "time_pattern" for p in r.parts))
-        names = filter(None, (self.wiring.entity_of(r) for r in busy if r not in company))
+    def hushing(self, automations: dict[Routine, float]) -> "Lab":
+        """The same, but with each of these off in any trial of more seconds than its number."""
         lab = copy(self)
-        lab._hushed = {name: Wanted(state="off") for name in names}
+        named = ((self.wiring.entity_of(r), seconds) for r, seconds in automations.items())
+        lab._hushed = {name: seconds for name, seconds in named if name}
         return lab
 
     def as_run(self, trial: Trial) -> Trial:
+        length = trial.seconds if self._hushed else 0
+        off = {n: Wanted(state="off") for n, seconds in self._hushed.items() if length > seconds}
         given = {name: s for name, s in trial.given.items() if name not in self._left_out}
-        return replace(trial, given=given)
+        return replace(trial, given=off | given)
 
     def runs(self, result: Result, routine: Routine) -> list[RunSeen]:
         return [run for run in result.runs if self.routines[run["routine"]] is routine]

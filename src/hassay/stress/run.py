@@ -24,7 +24,8 @@ from hassay.runtime.wiring import Wiring
 from hassay.stress import computed
 from hassay.stress.commands import is_guarded
 from hassay.stress.recipes import triggers_of
-from hassay.stress.search import MOST_TRIGGERS, Search
+from hassay.stress.search import Search
+from hassay.stress.trying import MOST_TRIGGERS, Outcome
 from hassay.stress.values import Values
 from hassay.wording import count, some
 
@@ -34,6 +35,7 @@ def stress(
     *,
     seed: int = 0,
     select: str | None = None,
+    jobs: int | None = None,
     tests_to: Path | None = None,
     update_baseline: bool = False,
 ) -> Report:
@@ -46,22 +48,20 @@ def stress(
     with Engines(project) as engines:
         search = Search(engines, _at_rest(engines), seed)
         templates = {} if select else computed.subjects(search.values)
-        search.automations(chosen, lambda done: _tell(done, len(chosen)))
-        if templates:
-            search.templates()
-    if not (search.triggered or templates):
-        why = f"none could be triggered ({search.obstacles.get(chosen[0])})" if chosen else ""
+        outcome = search.run(chosen, bool(templates), jobs, lambda done: _tell(done, len(chosen)))
+    if not (outcome.triggered or templates):
+        why = f"none could be triggered ({outcome.obstacles.get(chosen[0])})" if chosen else ""
         raise CannotRun(f"nothing to stress: {why or 'there is no automation or template entity'}")
 
     report = Report(pages={r.id: r.page for r in rules.values()}, tiers={STRESS: GROUPS[STRESS]})
-    report.skipped += _skips(search, chosen)
+    report.skipped += _skips(project, outcome, search.lost, chosen)
     report.summary.append(
-        f"Triggered {len(search.triggered):,} of {count(len(chosen), 'automation')}, of which "
-        f"{len(search.acted):,} got past their conditions, and took the sources of "
+        f"Triggered {len(outcome.triggered):,} of {count(len(chosen), 'automation')}, of which "
+        f"{len(outcome.acted):,} got past their conditions, and took the sources of "
         f"{count(len(templates), 'template or meter', 'templates and meters')} away "
         f"(Home Assistant {project.ha_version}, seed {seed})"
     )
-    findings, ignored = _findings(project, rules, search)
+    findings, ignored = _findings(project, rules, search.values, outcome)
     if ignored:
         report.summary.append(f"Ignored by comments: {count(ignored, 'finding')}")
     apply_baseline(project, report, findings, update_baseline)
@@ -94,15 +94,15 @@ def _tell(done: int, total: int) -> None:
 
 
 def _findings(
-    project: Project, rules: dict[str, Rule], search: Search
+    project: Project, rules: dict[str, Rule], values: Values, outcome: Outcome
 ) -> tuple[list[Finding], int]:
     """Errors, then what concerns locks, valves, covers and heating; repeated messages last."""
     ranked, ignored, redactor = [], 0, Redactor(project.secrets)
-    for found in search.found.values():
+    for found in outcome.found.values():
         problem = Problem(found.at, found.message, found.cure)
         kept, silenced = sift(project, [(rules[found.rule], problem)])
         ignored += silenced
-        is_ordinary = not any(is_guarded(search.values, name) for name in found.entities)
+        is_ordinary = not any(is_guarded(values, name) for name in found.entities)
         test = redactor.text(found.test.as_yaml(found.name))
         for finding in kept:
             rank = (
@@ -116,19 +116,21 @@ def _findings(
     return [finding for _, finding in sorted(ranked, key=lambda entry: entry[0])], ignored
 
 
-def _skips(search: Search, chosen: list[Routine]) -> Iterator[Skip]:
+def _skips(
+    project: Project, outcome: Outcome, lost: list[str], chosen: list[Routine]
+) -> Iterator[Skip]:
     for routine in chosen:
         what = f'"{routine.name}" at {routine.heading.location}'
-        if routine not in search.triggered:
-            why = search.obstacles.get(routine, "it has no trigger that hassay can read")
+        if routine not in outcome.triggered:
+            why = outcome.obstacles.get(routine, "it has no trigger that hassay can read")
             yield Skip(what, f"not triggered: {why}")
-        elif routine not in search.acted and not any(
-            routine in f.routines for f in search.found.values()
+        elif routine not in outcome.acted and not any(
+            routine in f.routines for f in outcome.found.values()
         ):
             yield Skip(what, "triggered, but no way was found past its conditions")
     if many := [f'"{r.name}"' for r in chosen if len(triggers_of(r)) > MOST_TRIGGERS]:
         yield Skip(f"some triggers of {some(many)}", f"only the first {MOST_TRIGGERS} are tried")
-    for why, number in Counter(search.lost).items():
+    for why, number in sorted(Counter(lost).items()):
         yield Skip(count(number, "trial"), f"{why}; see test_timeout")
-    if not search.engines.project.time_zone:
+    if not project.time_zone:
         yield Skip("clock changes", "no time zone in the configuration or a snapshot")

@@ -1,142 +1,113 @@
-"""Triggers each automation, tries each fault on it, and keeps what the whole home reproduces."""
+"""Shares a home's automations out among excerpts of it, and those among engines."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
+from queue import SimpleQueue
 
-from hassay.behaviour.trial import Result
+from hassay.behaviour.trial import Trial, wait
 from hassay.project.logic import Routine
 from hassay.runtime.engine import Engines
-from hassay.stress import clock_changes, computed, outages, restarts, succession
+from hassay.runtime.parallel import in_parallel, workers_for
+from hassay.stress import clock_changes, computed, restarts, succession
 from hassay.stress.excerpt import excerpt
-from hassay.stress.lab import Found, Lab, Suspicion
-from hassay.stress.recipes import Recipe, recipes, triggers_of
+from hassay.stress.lab import Lab
+from hassay.stress.trying import Outcome, Plan, Trying
 from hassay.stress.values import Values
 
-MOST_TRIGGERS = 6
 _PER_EXCERPT = 12
 _SMALL_HOME = 30  # routines; an excerpt of one so small saves nothing
+_AT_REST = 600  # seconds in which the home shows what runs of its own accord
+_MOST_BYSTANDING = 1000  # runs and calls of one unrelated automation that a trial sits through
 
 
-@dataclass
 class Search:
-    engines: Engines
-    values: Values
-    seed: int
-    found: dict[object, Found] = field(default_factory=dict)
-    triggered: set[Routine] = field(default_factory=set)
-    acted: set[Routine] = field(default_factory=set)
-    lost: list[str] = field(default_factory=list)
-    obstacles: dict[Routine, str] = field(default_factory=dict)
+    """Batches of automations are tried apart, so the number of engines changes no result."""
 
-    def __post_init__(self) -> None:
-        self._whole = Lab(self.engines, self.values, self.lost)
-        every = [r for r in self.engines.project.routines if r.domain == "automation"]
-        self._neighbours = succession.Neighbours(self.values, every)
-        self.nights = clock_changes.changes(self.values.zone)
+    def __init__(self, engines: Engines, values: Values, seed: int) -> None:
+        self.values = values
+        self.lost: list[str] = []
+        self._whole = Lab(engines, values, self.lost)
+        self._project = engines.project
+        every = [r for r in self._project.routines if r.domain == "automation"]
+        self._neighbours = succession.Neighbours(values, every)
+        self._plan = Plan(seed, self._neighbours, clock_changes.changes(values.zone))
+        self._restless = self._at_rest()
 
-    def automations(self, chosen: list[Routine], tell: Callable[[int], None]) -> None:
-        project = self.engines.project
-        if len(project.routines) <= _SMALL_HOME:
-            for routine in chosen:
-                self._try(self._whole, self._suspicions(self._whole, routine), routine)
-            return
-        with Engines(project) as engines:
-            for first in range(0, len(chosen), _PER_EXCERPT):
-                batch = chosen[first : first + _PER_EXCERPT]
-                company = [other for routine in batch for other in self._company(routine)]
-                engines.switch_to(excerpt(self.values.wiring, [*batch, *company]))
-                lab = Lab(engines, self.values, self.lost)
-                for routine in batch:
-                    own = lab.among([routine, *self._company(routine)])
-                    self._try(own, self._suspicions(own, routine), routine)
-                tell(first + len(batch))
+    def run(
+        self, chosen: list[Routine], templates: bool, jobs: int | None, tell: Callable[[int], None]
+    ) -> Outcome:
+        batches = [chosen[n : n + _PER_EXCERPT] for n in range(0, len(chosen), _PER_EXCERPT)]
+        work = [self._templates] * templates + [partial(self._automations, b) for b in batches]
+        workers, outcome = workers_for(len(work), jobs), Outcome()
+        spare: SimpleQueue[Engines] = SimpleQueue()
 
-    def templates(self) -> None:
-        self._try(self._whole, computed.suspicions(self._whole))
+        def with_engines(job: Callable[[Engines], Outcome]) -> Outcome:
+            engines = spare.get()
+            try:
+                return job(engines)
+            finally:
+                spare.put(engines)
+
+        with ExitStack() as stack:
+            for _ in range(workers):
+                spare.put(stack.enter_context(Engines(self._project)))
+            for number, part in enumerate(in_parallel(with_engines, work, workers), not templates):
+                outcome.add(part)
+                tell(min(number * _PER_EXCERPT, len(chosen)))
+        return outcome
+
+    def _templates(self, engines: Engines) -> Outcome:
+        trying = Trying(self._plan, self._whole, self._whole, Outcome())
+        trying.suspicions(computed.suspicions(self._whole))
+        return trying.outcome
+
+    def _automations(self, batch: list[Routine], engines: Engines) -> Outcome:
+        lab, outcome = self._whole, Outcome()
+        if len(self._project.routines) > _SMALL_HOME:
+            involved = [other for routine in batch for other in self._company(routine)]
+            engines.switch_to(excerpt(self.values.wiring, involved))
+            lab = Lab(engines, self.values, self.lost)
+        for routine in batch:
+            company = self._company(routine)
+            whole = self._whole.hushing(self._unrelated(company))
+            others = {r: -1.0 for r in self._restless if r not in company}
+            own = whole if lab is self._whole else lab.hushing(others)
+            Trying(self._plan, own, whole, outcome).automation(routine)
+        return outcome
 
     def _company(self, routine: Routine) -> list[Routine]:
+        """It, and the automations that may have a part in what it does."""
         rivals = [other for _, other, _ in self._neighbours.rivals(routine)]
         waiting = (
             self._neighbours.woken_by(routine) if restarts.timers(self.values, routine) else []
         )
-        return [*rivals, *waiting, *self._neighbours.in_a_ring_with(routine)]
+        return [routine, *rivals, *waiting, *self._neighbours.in_a_ring_with(routine)]
 
-    def _suspicions(self, lab: Lab, routine: Routine) -> Iterator[Suspicion]:
-        values = self.values
-        state = values.states.get(values.wiring.entity_of(routine) or "", {}).get("state")
-        if state in ("off", "unavailable"):
-            self.obstacles[routine] = "it is turned off" if state == "off" else "it did not load"
-            return
-        for trigger in triggers_of(routine)[:MOST_TRIGGERS]:
-            drafts = list(recipes(values, routine, trigger, self.seed))
-            if not drafts:
-                continue
-            if recipe := self._working(lab, drafts):
-                yield from succession.suspicions(values, self._neighbours, recipe)
-                yield from outages.suspicions(values, recipe)
-                yield from restarts.suspicions(values, recipe)
-            yield from clock_changes.suspicions(values, recipe or drafts[0], self.nights)
+    def _at_rest(self) -> dict[Routine, int]:
+        """Automations that keep running of their own accord, with their runs and calls."""
+        lab = self._whole
+        result = lab.run(Trial((wait(_AT_REST),)))
+        runs = Counter(lab.routines[run["routine"]] for run in result.runs)
+        calls = Counter(map(lab.maker, result.calls))
+        return {
+            routine: runs[routine] + calls[routine]
+            for routine in lab.routines
+            if routine.domain == "automation"
+            and (runs[routine] > 1 or any(part.type == "time_pattern" for part in routine.parts))
+        }
 
-    def _working(self, lab: Lab, drafts: list[Recipe]) -> Recipe | None:
-        """The first recipe that makes a call, or else the first that got to an action."""
-        routine, fallback = drafts[0].routine, None
-        for recipe in drafts:
-            result = lab.run(recipe.firing)
-            if succession.runaway(lab, result):
-                self.triggered.add(routine)
-                self._try(lab, [Suspicion(partial(succession.loops, recipe), recipe.background)])
-                return None
-            why = result.refusal or f"no way was found to fire its {recipe.trigger.type} trigger"
-            self.obstacles.setdefault(routine, why.partition("\n")[0])
-            if runs := lab.runs(result, routine):
-                self.triggered.add(routine)
-            if any(run["acted"] for run in runs):
-                self.acted.add(routine)
-                fallback = fallback or recipe
-                if lab.calls(result, routine):
-                    return recipe
-        return fallback
+    def _unrelated(self, company: list[Routine]) -> dict[Routine, float]:
+        """For restless automations that share no entity with these, how long each is borne."""
+        wiring = self.values.wiring
 
-    def _try(
-        self, lab: Lab, suspicions: Iterable[Suspicion], routine: Routine | None = None
-    ) -> None:
-        for suspicion in suspicions:
-            if (suspicion.rule, frozenset([routine])) in self.found:
-                continue
-            found = suspicion.judge(lab)
-            if not found or _key(found) in self.found:
-                continue
-            # As few starting states as will do, and on the whole home.
-            needed = {name for step in found.test.steps for name in step.get("set", ())}
-            spare = (set(suspicion.optional) & found.test.given.keys()) - needed - {*found.entities}
-            spare = {n for n in spare if found.test.given[n].get("state") != "unavailable"}
-            lean = lab.without(spare)
-            is_lean = (
-                spare
-                and _is_same(suspicion.judge(lean), found)
-                and len(_outcome(lean, found).errors) <= len(_outcome(lab, found).errors)
-            )
-            for whole in [*[self._whole.without(spare)] * bool(is_lean), self._whole]:
-                if (confirmed := suspicion.judge(whole)) and _is_same(confirmed, found):
-                    self.found[_key(confirmed)] = _finished(whole, confirmed)
-                    break
+        def named(routine: Routine) -> list[str]:
+            return wiring.behind(wiring.named_in(routine.body))
 
-
-def _key(found: Found) -> object:
-    """An automation has one finding of a kind, though several triggers may show it."""
-    return found.rule, frozenset(found.routines) or found.at.location
-
-
-def _is_same(one: Found | None, other: Found) -> bool:
-    return one is not None and _key(one) == _key(other)
-
-
-def _outcome(lab: Lab, found: Found) -> Result:
-    return lab.run(replace(found.test, steps=found.test.steps[:-1]))
-
-
-def _finished(lab: Lab, found: Found) -> Found:
-    test = lab.as_run(found.test)
-    result = _outcome(lab, found)
-    return replace(found, test=test.also_given(lab.bystanders(result, found.routines)).tidied())
+        shared = {name for routine in company for name in named(routine)}
+        return {
+            routine: _AT_REST * _MOST_BYSTANDING / amount
+            for routine, amount in self._restless.items()
+            if amount and routine not in company and shared.isdisjoint(named(routine))
+        }
