@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint docs lock
+.PHONY: demo test lint bench docs lock
 
 demo: $(READY)
 	$(BIN)/hassay test examples/home
@@ -15,6 +15,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python benchmarks/run.py $(ARGS)
 
 docs: $(READY)
 	$(BIN)/python -c "from hassay.rules.pages import reference; print(reference(), end='')" > docs/rules.md

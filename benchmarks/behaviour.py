@@ -1,6 +1,6 @@
 """200 tests on 200 automations, beside pytest-homeassistant-custom-component.
 
-Each test has its own start time and its own Home Assistant. Usage: python benchmarks/behaviour.py
+Each test has its own start time and its own Home Assistant.
 """
 
 import json
@@ -8,7 +8,7 @@ import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from measuring import HASSAY, NO_NETWORK, measure
+from measuring import HASSAY, NO_NETWORK, expecting, judged, measure, typical
 
 from hassay.cache import cache_folder
 from hassay.runtime.building import build_once, uv
@@ -17,6 +17,7 @@ from hassay.runtime.environment import Environment
 VERSION = "2026.10.4"  # the newest that the peer supports
 PEER = "pytest-homeassistant-custom-component==0.13.375"
 ROOMS = 200
+ROUNDS = 3
 PEER_TEST = """
 import asyncio, json, pathlib
 from datetime import timedelta
@@ -98,33 +99,24 @@ def build_peer(folder: Path) -> None:
     uv("pip", "install", "--python", folder, "--compile-bytecode", *packages)
 
 
-def main() -> None:
+def run() -> bool:
     peer = build_once(cache_folder() / "peers" / f"pytest-ha-{VERSION}", "bin/pytest", build_peer)
     pytest = [*NO_NETWORK, peer / "bin/pytest", "-q", "-o", "asyncio_mode=auto", "peer.py"]
     hassay = [*HASSAY, "test", "--no-check", "--ha-version", VERSION]
-    runs = [
-        ("the peer", 200, pytest),
-        ("hassay, one engine", 200, [*hassay, "--jobs", "1"]),
-        ("hassay, as it comes", 200, hassay),
-        ("hassay, as it comes", 2000, hassay),
-    ]
     with tempfile.TemporaryDirectory() as folder:
-        write_home(Path(folder), 1)
-        for command in (pytest, hassay):  # packages are fetched and compiled on first use
-            measure(command, Path(folder))
-        for name, tests, command in runs:
+
+        def timed(label: str, tests: int, command: list, rounds: int = 1) -> float:
             write_home(Path(folder), tests)
-            cost = measure(command, Path(folder))
-            is_whole = f"{tests} passed" in cost.output or f"Passed: {tests:,} tests" in cost.output
-            assert is_whole, cost.output[-3000:]
-            if command is pytest:
-                peer_each = cost.seconds / tests
-            each = cost.seconds / tests
-            print(
-                f"{name:21}{tests:5} tests{cost.seconds:7.1f} s{each * 1000:5.0f} ms a test"
-                f"{peer_each / each:6.1f} times the peer's speed{cost.megabytes:5.0f} MB"
-            )
+            sign = f"{tests} passed" if command is pytest else f"Passed: {tests:,} test"
+            cost = typical([expecting(sign, measure(command, Path(folder))) for _ in range(rounds)])
+            print(f"{label:24}{tests:5} tests{cost.seconds:7.1f} s{cost.megabytes:5.0f} MB")
+            return cost.seconds / tests
 
-
-if __name__ == "__main__":
-    main()
+        for command in (pytest, hassay):
+            timed("fetching and compiling", 1, command)
+        peer_each = timed("the peer", 200, pytest)
+        usual = timed("hassay", 200, hassay, ROUNDS)
+        alone = timed("hassay, one engine", 200, [*hassay, "--jobs", "1"], ROUNDS)
+        many = timed("hassay", 2000, hassay)
+    print(f"{peer_each / alone:.1f} times with one engine; {peer_each / many:.1f} at 2,000 tests")
+    return judged("times the peer's speed", peer_each / usual, least=10)

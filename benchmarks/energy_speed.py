@@ -1,17 +1,15 @@
 """`optimal` against EMHASS, on the same scenarios in the same run.
 
-    python benchmarks/energy_speed.py [SCENARIOS]
-
 The two take turns, scenario by scenario, and the figures are CPU time without start-up.
 `optimal` solves two futures to a proof in its time, and EMHASS solves one to a 0.1% gap.
 """
 
-import sys
 import time
 from contextlib import closing
 from statistics import median
 
 import psutil
+from measuring import judged
 
 from hassay.energy.generator import generate
 from hassay.energy.job import Job
@@ -19,10 +17,10 @@ from hassay.energy.planners import open_planner
 from hassay.energy.scenario import Scenario, pose
 from hassay.energy.site import Site
 
-TARGET = 10
+SCENARIOS = 50
 
 
-def main(count: int) -> bool:
+def run() -> bool:
     ours: list[float] = []
     theirs: list[float] = []
     optimal = open_planner(Job("optimal"))
@@ -32,19 +30,13 @@ def main(count: int) -> bool:
             (optimal, ours, time.process_time),
             (emhass, theirs, lambda: sum(process.cpu_times()[:2])),
         ]
-        for seed in range(count):
+        for seed in range(SCENARIOS):
             problem = pose(Scenario.model_validate(generate(seed, seed)), Site())
             for planner, times, clock in turns:
                 started = clock()
                 planner.plan(problem)
                 times.append(clock() - started)
-    print(f"{count} scenarios, CPU time\n{'':8}{'total':>10}{'median':>10}{'slowest':>10}")
+    print(f"{SCENARIOS} scenarios, CPU time\n{'':8}{'total':>10}{'median':>10}{'slowest':>10}")
     for name, times in (("optimal", ours), ("emhass", theirs)):
         print(f"{name:8}{sum(times):9.2f}s{median(times):9.3f}s{max(times):9.3f}s")
-    ratio = sum(theirs) / sum(ours)
-    print(f"{'ratio':8}{ratio:9.1f}x{median(theirs) / median(ours):9.1f}x")
-    return ratio >= TARGET
-
-
-if __name__ == "__main__":
-    sys.exit(not main(int(sys.argv[1]) if sys.argv[1:] else 100))
+    return judged("times EMHASS's speed", sum(theirs) / sum(ours), least=10)

@@ -1,26 +1,21 @@
 """Replays a synthetic week, leaving out what nothing reads, against feeding the engine everything.
 
-    .venv/bin/python benchmarks/replay.py [--changes 1000000] [--larger 10]
-
-It needs Linux, for the engines' processor time and memory. The larger database takes about a
-gigabyte in the temporary folder.
+The larger database takes about a gigabyte in the temporary folder.
 """
 
-import argparse
-import ctypes
 import json
-import os
 import random
 import sqlite3
 import subprocess
-import sys
 import tempfile
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
+
+from measuring import HASSAY, Cost, judged, measure
 
 START, WEEK = 1_781_478_000, 7 * 86_400
 ROOMS, SENSORS = 20, 600
-SET_CHILD_SUBREAPER = 36
+CHANGES = 1_000_000
 # The recorder's tables and indexes, less the columns that it no longer uses.
 SCHEMA = """
 CREATE TABLE states_meta (metadata_id INTEGER PRIMARY KEY, entity_id);
@@ -94,35 +89,17 @@ def write_history(path: Path, changes: int) -> int:
     return len(rows)
 
 
-def measure(label: str, folder: Path, history: Path, *options: str) -> tuple[object, float, float]:
-    """The differences, seconds of processor time, and the largest process's peak in MB."""
-    command = [sys.executable, "-m", "hassay", "replay", folder, "--history", history]
-    with tempfile.TemporaryFile() as output:
-        process = subprocess.Popen([*command, "--format", "json", *options], stdout=output)
-        seconds = peak = 0.0
-        with suppress(ChildProcessError):
-            while True:  # the command, and each engine that outlived its parent
-                usage = os.wait3(0)[2]
-                seconds += usage.ru_utime + usage.ru_stime
-                peak = max(peak, usage.ru_maxrss / 1024)
-        process.poll()
-        output.seek(0)
-        report = json.load(output)
-    if report["error"] or not report["differences"]:
-        sys.exit(f"the replay showed nothing: {report['error']}")
-    differences = report["differences"]
+def replayed(label: str, folder: Path, history: Path, *options: str) -> tuple[object, Cost]:
+    cost = measure([*HASSAY, "replay", folder, "--history", history, "--format", "json", *options])
+    differences = json.loads(cost.output[cost.output.index("{") :])["differences"]
+    assert differences, cost.output[-3000:]
     print(
-        f"{label:30}{seconds:7.1f} s {peak:6.0f} MB {len(differences):7,} differences", flush=True
+        f"{label:22}{cost.seconds:7.1f} s{cost.megabytes:6.0f} MB{len(differences):6} differences"
     )
-    return differences, seconds, peak
+    return differences, cost
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--changes", type=int, default=1_000_000)
-    parser.add_argument("--larger", type=int, default=10, help="times the size, for memory; or 0")
-    options = parser.parse_args()
-    ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1)
+def run() -> bool:
     with tempfile.TemporaryDirectory() as scratch:
         folder, small, large = (Path(scratch, name) for name in ("home", "small.db", "large.db"))
         write_home(folder, 5)
@@ -130,20 +107,13 @@ def main() -> None:
         for arguments in (("init", "-q"), ("add", "."), ("commit", "-qm", "Start")):
             subprocess.run(["git", *identity, *arguments], cwd=folder, check=True)
         write_home(folder, 10)
-        subprocess.run([sys.executable, "-m", "hassay", "check", folder], capture_output=True)
-        read = write_history(small, options.changes)
-        print(f"{read:,} changes are of the {len(READ)} entities that the home reads")
-        label = f"{options.changes:,} changes"
-        differences, seconds, peak = measure(label, folder, small)
-        same, slower, _ = measure(f"{label}, all fed", folder, small, "--feed-all")
-        if same != differences:
-            sys.exit("the results differ")
-        print(f"The same result, {slower / seconds:.1f} times faster than feeding everything")
-        if changes := options.changes * options.larger:
-            write_history(large, changes)
-            _, _, higher = measure(f"{changes:,} changes", folder, large)
-            print(f"At {options.larger} times the size, {higher / peak:.2f} times the memory")
-
-
-if __name__ == "__main__":
-    main()
+        measure([*HASSAY, "check", folder])
+        read = write_history(small, CHANGES)
+        print(f"{read:,} of {CHANGES:,} changes are of the {len(READ)} entities that it reads")
+        differences, usual = replayed("what the home reads", folder, small)
+        same, everything = replayed("everything", folder, small, "--feed-all")
+        assert same == differences, "the results differ"
+        write_history(large, CHANGES * 10)
+        _, larger = replayed("ten times the changes", folder, large)
+    is_fast = judged("times as fast as feeding all", everything.seconds / usual.seconds, least=3)
+    return judged("memory at ten times", larger.megabytes / usual.megabytes, most=1.25) and is_fast

@@ -1,7 +1,4 @@
-"""The cost of a snapshot of 10,000 entities on a real Home Assistant, beside a bare download.
-
-It needs root, for the network namespace.
-"""
+"""The cost of a snapshot of 10,000 entities on a real Home Assistant, beside a bare download."""
 
 import sys
 import time
@@ -31,7 +28,7 @@ class Counting(LiveHome):
         return super().ask_all(commands, timeout)
 
 
-def measure(home: Counting, folder: Path) -> None:
+def _measure(home: Counting, folder: Path) -> None:
     start = time.process_time()
     raw = capture(home)
     downloaded = time.process_time()
@@ -42,15 +39,17 @@ def measure(home: Counting, folder: Path) -> None:
     print(f"{whole:.1f} s of CPU: {whole / download:.1f} times the download and its parsing")
 
 
-with TemporaryDirectory() as scratch:
-    config = Path(scratch, "config")
-    config.mkdir()
-    helpers = "".join(f"  switch_{n}: {{name: Switch {n}}}\n" for n in range(ENTITIES))
-    (config / "configuration.yaml").write_text(f"input_boolean:\n{helpers}")
-    server = HomeAssistant(config)
-    with Network().entered():
-        try:
-            server.start()
-            measure(Counting(URL, server.token), Path(scratch))
-        finally:
-            server.stop()
+def run() -> bool:
+    with TemporaryDirectory() as scratch:
+        config = Path(scratch, "config")
+        config.mkdir()
+        helpers = "".join(f"  switch_{n}: {{name: Switch {n}}}\n" for n in range(ENTITIES))
+        (config / "configuration.yaml").write_text(f"input_boolean:\n{helpers}")
+        server = HomeAssistant(config)
+        with Network().entered():
+            try:
+                server.start()
+                _measure(Counting(URL, server.token), Path(scratch))
+            finally:
+                server.stop()
+    return True  # it has no target

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,6 +35,7 @@ def _tiers(context: click.Context, parameter: click.Parameter, text: str) -> set
 @common.format_option
 @common.strict_option
 @click.option("--update-baseline", is_flag=True, help="Accept today's findings from now on.")
+@click.option("--watch", is_flag=True, help="Keep the engine warm, and run again on each save.")
 def check(
     directory: Path,
     tiers: set[int],
@@ -43,13 +43,20 @@ def check(
     format_name: str,
     strict: bool,
     update_baseline: bool,
+    watch: bool,
 ) -> None:
     """Find what would break in a configuration."""
     from hassay.check import run
+    from hassay.watch import Session
+
+    if watch and update_baseline:
+        raise click.UsageError("--update-baseline would accept every save; leave out --watch")
+    session = Session(directory, watch)
 
     def work(project: Project) -> Report:
-        report = run.check(project, tiers, update_baseline=update_baseline)
+        engines = session.engines(project) if watch else None
+        report = run.check(project, tiers, engines=engines, update_baseline=update_baseline)
         report.strict = strict
         return report
 
-    sys.exit(common.run_and_print(directory, ha_version, format_name, work))
+    session.run(lambda: common.run_and_print(directory, ha_version, format_name, work))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,8 @@ from hassay.cli import common, scenario
 if TYPE_CHECKING:
     from hassay.project.project import Project
     from hassay.report.model import Report
-    from hassay.runtime.engine import Engines
+
+_WATCHING_ENGINES = 4  # they are started once, so even a few tests repay them
 
 
 @click.command()
@@ -49,45 +49,34 @@ def test(
 ) -> None:
     """Run the checks, the behaviour tests and the scenarios."""
     from hassay.gate import CoverageWanted, run_gate
-    from hassay.runtime import engine
+    from hassay.runtime.parallel import workers_for
     from hassay.scenarios.run import Writes
     from hassay.scenarios.subjects import is_integration_only
-    from hassay.watch import stamps, wait_for_change
+    from hassay.watch import Session
 
     wanted = None
     if coverage or coverage_xml or fail_under is not None:
         wanted = CoverageWanted(coverage_xml or Path("coverage.xml"), fail_under)
-    engines: Engines | None = None
+    session = Session(directory, watch)
 
     def work(project: Project) -> Report:
-        nonlocal engines
-        engines = engines or engine.Engines(project)
-        engines.switch_to(project)
         report = run_gate(
             project,
             check=not no_check,
             select=select,
-            jobs=jobs,
+            jobs=jobs or (workers_for(_WATCHING_ENGINES, None) if watch else None),
             coverage=wanted,
-            engines=engines,
+            engines=session.engines(project),
             writes=Writes.asked(snapshot_update),
         )
         report.strict = strict
         return report
 
-    try:
-        while True:
-            before = stamps(directory) if watch else {}
-            if is_integration_only(directory) and not wanted:
-                status = scenario.run_and_print(
-                    (directory,), select, ha_version, snapshot_update, format_name, strict
-                )
-            else:
-                status = common.run_and_print(directory, ha_version, format_name, work)
-            if not watch:
-                sys.exit(status)
-            click.echo("\nWatching for changes; Ctrl-C stops.\n", err=True)
-            wait_for_change(directory, before)
-    finally:
-        if engines:
-            engines.close()
+    def command() -> int:
+        if is_integration_only(directory) and not wanted:
+            return scenario.run_and_print(
+                (directory,), select, ha_version, snapshot_update, format_name, strict
+            )
+        return common.run_and_print(directory, ha_version, format_name, work)
+
+    session.run(command)

@@ -6,6 +6,7 @@ scripts and automations, with no trigger attached. The second runs at the test's
 
 import copy
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from homeassistant import config as config_module
@@ -14,7 +15,9 @@ from homeassistant.core import Context, State
 from homeassistant.helpers import translation
 from homeassistant.helpers.entity import entity_sources
 from homeassistant.helpers.entity_component import DATA_INSTANCES
+from homeassistant.helpers.template import TemplateEnvironment
 from homeassistant.util import dt as dt_util
+from jinja2 import TemplateError
 
 from hassay.domains import ENTITY_ID, HELPERS, PLATFORMS, domain_of
 from hassay.engine import foundation
@@ -141,12 +144,15 @@ class Instance:
             integration = await loader.async_get_integration(hass, domain)
             await integration.async_get_component()
             platforms = sorted(
-                ({"config_flow"} if domain == "sun" else set())
+                {"condition", "trigger", *(["config_flow"] if domain == "sun" else [])}
                 | (PLATFORMS & hass.config.components)
             )
             await integration.async_get_platforms(integration.platforms_exists(platforms))
             if domain in self._timed:
                 hass.data[_PROCESSED][domain] = await _process(hass, self._config, integration)
+        for name in subject.macros:
+            with suppress(TemplateError):  # it is raised again where the macro is used
+                TemplateEnvironment(hass).get_template(name)
         if needed & history.READERS:
             hass.config.components.add("recorder")
             self.history_sources = set(self._named_by(history.READERS))

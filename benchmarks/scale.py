@@ -1,0 +1,75 @@
+"""`hassay check` on ten copies of the largest home in one, beside one copy.
+
+Each copy has ids and names of its own, and so its own templates.
+"""
+
+import json
+import re
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from homes import copied, edit
+from measuring import HASSAY, VERSION, expecting, judged, measure
+
+from hassay.domains import ENTITY_DOMAINS, HELPERS
+from hassay.project.project import Project
+
+COPIES = 10
+LISTED = ("automation", "binary_sensor", "scene", "sensor", "template")
+NAMED = (*sorted(HELPERS), "group", "script", "utility_meter")
+_ENTITY = re.compile(rf"\b({'|'.join(sorted(ENTITY_DOMAINS - {'sun', 'zone'}))})\.[a-z0-9_]+")
+_NAMES = ("alias", "id", "name", "unique_id", "webhook_id", "default_entity_id")
+
+
+def run(homes: list[Path]) -> bool:
+    source = max(homes, key=lambda home: sum(map(len, Project(home).sources.texts.values())))
+    costs = {}
+    for copies in (1, COPIES):
+        with copied(source) as original, TemporaryDirectory() as folder:
+            home = Path(folder)
+            _multiply(original, home, copies)
+            command = [*HASSAY, "check", home, "--ha-version", VERSION]
+            first = expecting("tiers: 0, 1, 2, 3, 4", measure(command))
+            edit(home, 0)
+            costs[copies] = first, expecting("tiers: 0, 1, 2, 3, 4", measure(command))
+        print(next(line for line in first.output.splitlines() if line.startswith("Checked")))
+        print(*(f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB;" for cost in costs[copies]))
+    verdicts = [
+        judged(f"{source.name} ten times, {when}", large.seconds / small.seconds, most=12)
+        for when, small, large in zip(("first run", "after an edit"), *costs.values(), strict=True)
+    ]
+    return all(verdicts)
+
+
+def _multiply(original: Path, home: Path, copies: int) -> None:
+    configuration = Project(original).configuration
+    for folder in ("blueprints", "custom_templates"):
+        if (original / folder).is_dir():
+            shutil.copytree(original / folder, home / folder, copy_function=shutil.copyfile)
+    (home / "packages").mkdir()
+    (home / "configuration.yaml").write_text(
+        "homeassistant:\n  packages: !include_dir_named packages\n"
+    )
+    for copy in range(copies):
+        for domain in (*LISTED, *NAMED):
+            if domain in LISTED:
+                body = [_renamed(entry.plain(), copy) for entry in configuration.listed(domain)]
+            else:
+                named = configuration.named(domain)
+                body = {f"{key.value}_{copy}": _renamed(e.plain(), copy) for key, e in named}
+            text = json.dumps({domain: body}, indent=1, default=str, ensure_ascii=False)
+            if body:
+                (home / "packages" / f"{domain}_{copy}.yaml").write_text(f"{text}\n")
+
+
+def _renamed(value: Any, copy: int, key: object = None) -> Any:
+    if isinstance(value, dict):
+        return {_renamed(k, copy): _renamed(child, copy, k) for k, child in value.items()}
+    if isinstance(value, list):
+        return [_renamed(child, copy, key) for child in value]
+    is_action = key in ("action", "service") and not re.match(r"script\.(?!turn_)", str(value))
+    if not isinstance(value, str) or is_action:
+        return value
+    return f"{value}_{copy}" if key in _NAMES else _ENTITY.sub(rf"\g<0>_{copy}", value)
