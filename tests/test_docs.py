@@ -3,8 +3,12 @@
 import re
 import shutil
 
+import click
+import yaml
+
+from hassay.cli import main
 from hassay.project.settings import parse_settings
-from support import EXAMPLE, ROOT, assert_all_pass, write
+from support import EXAMPLE, ROOT, assert_all_pass, findings, hassay, places, small_home, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -33,6 +37,45 @@ def test_the_example_tests_pass_on_the_example_home(tmp_path, warm):
 
 def test_the_example_settings_parse(tmp_path):
     assert parse_settings(tmp_path, blocks("toml", "settings.md")[0]).rules["yaml-style"] == "off"
+
+
+def test_the_readmes_finding_is_what_hassay_prints(tmp_path):
+    home = small_home(tmp_path)
+    text = (home / "automations.yaml").read_text()
+    (home / "automations.yaml").write_text(text.replace("light.porch", "light.porhc", 1))
+    assert blocks("text", "README.md")[0] in hassay("check", home, "--tier", "3").out
+
+
+def test_the_example_rule_and_ignore_comment_work(tmp_path):
+    step = {"action": "lock.unlock", "target": {"entity_id": "lock.front_door"}}
+    files = {
+        "hassay.toml": 'rule_files = ["mine.py"]',
+        "mine.py": blocks("python", "check.md")[0],
+        "packages/a.yaml": yaml.dump({"script": {"open": {"sequence": [step]}}}),
+        "packages/b.yaml": "script:\n  tree:\n    sequence:\n      action: light.turn_on\n      "
+        + blocks("yaml", "check.md")[0],
+    }
+    assert places(findings(small_home(tmp_path, files))) == [("no-unlock", "packages/a.yaml", 4)]
+
+
+def test_the_example_stress_test_fails_on_the_fault_that_it_is_for(tmp_path, warm):
+    report = warm.test(small_home(tmp_path, {"tests/a.test.yaml": blocks("yaml", "stress.md")[0]}))
+    assert [test.outcome for test in report.tests] == ["failed"]
+    assert "light.hall" in report.tests[0].message
+
+
+def test_every_command_and_option_in_the_manual_exists():
+    quoted = r"(?:^ *|`|\$ |=\S+ )hassay ((?:[^`#\n\\]|\\\n|\n +(?=\[))+)"
+    texts = (re.findall(r"```(?:sh)?\n.*?```|`[^`]+`", page.read_text(), re.S) for page in PAGES)
+    lines = [line for code in texts for part in code for line in re.findall(quoted, part, re.M)]
+    assert len(lines) > 60
+    for line in lines:
+        command, context, words = main, click.Context(main), line.split()
+        while isinstance(command, click.Group) and words and words[0][0] != "-":
+            command = command.get_command(context, words.pop(0))
+            assert command, line
+        known = {name for option in command.get_params(context) for name in option.opts}
+        assert {*re.findall(r"(?<![\w-])--?[a-z][\w-]*", " ".join(words))} <= known, line
 
 
 def test_every_link_between_pages_leads_somewhere():

@@ -34,17 +34,17 @@ class Results:
     """A JSON object kept between runs on one repository. Losing it costs time, not the verdict."""
 
     def __init__(self, name: str, repository: Path) -> None:
-        self._path = cache_folder() / "results" / f"{name}-{digest(str(repository))}.json"
+        self.path = cache_folder() / "results" / f"{name}-{digest(str(repository))}.json"
 
     def read(self) -> dict[str, Any]:
         try:
-            return dict(json.loads(self._path.read_bytes()))
+            return dict(json.loads(self.path.read_bytes()))
         except (OSError, ValueError, TypeError):
             return {}
 
     def write(self, results: dict[str, Any]) -> None:
         with suppress(OSError):
-            write_whole(self._path, json.dumps(results))
+            write_whole(self.path, json.dumps(results))
 
 
 class Memo:

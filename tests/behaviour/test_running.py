@@ -311,11 +311,18 @@ def test_tests_run_in_parallel_with_results_in_order(tmp_path, warm):
     assert [result == "passed" for result in results.values()] == [n == 3 for n in range(8)]
 
 
-def test_watch_runs_again_on_each_save_and_stops_cleanly(tmp_path):
+@pytest.mark.parametrize(
+    ("command", "slip", "passed", "failed"),
+    [
+        ("test", "light.turn_off", "Passed: 1 test passed", "Failed: 1 test failed"),
+        ("check", "light.turn_onn", "Passed", "Failed: 1 error"),
+    ],
+)
+def test_watch_runs_again_on_each_save_and_stops_cleanly(tmp_path, command, slip, passed, failed):
     text = one_test("set: {binary_sensor.hall_motion: on}", "expect: {light.hall: on}")
     home = small_home(tmp_path, {"tests/a.test.yaml": text})
     watch = subprocess.Popen(
-        [sys.executable, "-m", "hassay", "test", home, "--watch"],
+        [sys.executable, "-m", "hassay", command, home, "--watch"],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -330,14 +337,12 @@ def test_watch_runs_again_on_each_save_and_stops_cleanly(tmp_path):
         return "".join([*lines, "ended"])
 
     try:
-        assert "Passed: 1 test passed" in next_run()
+        assert passed in next_run()
         automations = (home / "automations.yaml").read_text()
-        (home / "automations.yaml").write_text(
-            automations.replace("light.turn_on", "light.turn_off", 1)
-        )
-        assert "Failed: 1 test failed" in next_run()
+        (home / "automations.yaml").write_text(automations.replace("light.turn_on", slip, 1))
+        assert failed in next_run()
         (home / "automations.yaml").write_text(automations)
-        assert "Passed: 1 test passed" in next_run()
+        assert passed in next_run()
     finally:
         os.kill(watch.pid, signal.SIGINT)
         watch.communicate()

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from homeassistant.const import EVENT_STATE_CHANGED
 from homeassistant.core import SupportsResponse, callback
 from homeassistant.exceptions import TemplateError
+from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
 from homeassistant.helpers.sun import get_astral_event_next
 from homeassistant.helpers.template import Template
 from homeassistant.util import dt as dt_util
@@ -262,7 +263,7 @@ class Home:
         """A template entity with triggers has no state until one fires; the snapshot's stands."""
         waiting = {
             entity.entity_id
-            for entities in self._hass.data["domain_entities"].values()
+            for entities in self._hass.data[DATA_DOMAIN_ENTITIES].values()
             for entity in entities.values()
             if hasattr(entity, "coordinator") and entity.platform.platform_name == "template"
         }

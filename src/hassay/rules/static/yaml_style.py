@@ -5,6 +5,7 @@ length, line ends, spacing and indentation style alone. Each of yamllint's rules
 once for a file. Set `yaml-style = "off"` under `[rules]` to leave style out.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import chdir
 from typing import Any
@@ -25,8 +26,9 @@ rules:
   trailing-spaces: enable
   octal-values: {forbid-implicit-octal: true, forbid-explicit-octal: false}
 """
-_REPORTED_ELSEWHERE = (None, "key-duplicates", "new-lines")
-# yamllint takes about ten seconds a megabyte.
+_REPORTED_ELSEWHERE = ("key-duplicates", "new-lines")
+_DISABLED = re.compile(r"# *yamllint disable-file *$", re.MULTILINE)
+# yamllint takes about five seconds a megabyte.
 _LARGEST = MEGABYTE
 
 
@@ -39,12 +41,16 @@ def check(project: Project) -> Iterator[Problem | Skip]:
 
     def lint(text: str) -> list[tuple[int, int, str, str]]:
         try:
-            return [(p.line, p.column, p.rule, p.desc) for p in linter.run(text, config)]
+            # Not `linter.run`, which first parses the file again for its syntax.
+            problems = linter.get_cosmetic_problems(text, config, None)
+            return [(p.line, p.column, p.rule, p.desc) for p in problems]
         except YAMLError:
             return []  # yaml-syntax has it
 
     for name, text in project.sources.texts.items():
         if not name.endswith((".yaml", ".yml")) or config.is_file_ignored(name):
+            continue
+        if _DISABLED.match(text):
             continue
         if len(text) > _LARGEST:
             yield Skip(f"the style of {name}", "the file is over 1 MB")
