@@ -159,7 +159,7 @@ def test_planted_values_go_and_the_rest_stays(tmp_path, source):
     snapshot, withheld = sanitise(SOURCES[source](tmp_path), {"washer_status"})
     text = json.dumps(snapshot).lower()
     assert [value for value in PLANTED if value.lower() in text] == []
-    assert withheld == 3
+    assert withheld == ["binary_sensor.***", "sensor.inverter_***", "switch.plug_***"]
 
     states = {each["entity_id"]: each["state"] for each in snapshot["states"]}
     expected = {
@@ -191,9 +191,40 @@ def test_an_id_with_an_address_is_kept_once_the_repository_names_it(tmp_path):
         {"configuration.yaml": f'template: [sensor: [state: "{template}"]]'},
     )
     run = hassay("snapshot", tmp_path / "repository", "--storage", tmp_path / "host")
-    assert "Left out 2 entities" in run.out
+    assert "Left out 2 entities" in run.out and "binary_sensor.***, sensor.inverter_***" in run.out
     listed = (tmp_path / "repository/tests/fixtures/entities.txt").read_text().splitlines()
     assert "switch.plug_a4cf129b07e1" in listed and listed == sorted(listed)
+
+
+@pytest.mark.parametrize(
+    ("entity_id", "name"),
+    [
+        ("binary_sensor.203_0_113_7", "203.0.113.7"),
+        ("calendar.sam_smith_example_org", "sam.smith@example.org"),
+        ("sensor.smiths_duckdns_org_cert_expiry_2", "Certificate"),
+        ("sensor.planted_example_com_cert_expiry", "Certificate"),  # the home's external URL
+    ],
+)
+def test_an_id_made_from_an_address_is_left_out(entity_id, name):
+    states = [state(entity_id, "on", friendly_name=name)]
+    snapshot, withheld = sanitise({**LIVE, "states": states, "entities": []})
+    assert (snapshot["states"], withheld) == ([], [f"{entity_id.partition('.')[0]}.***"])
+
+
+def test_the_saved_state_of_an_entity_that_is_gone_does_not_bring_it_back(tmp_path):
+    saved = [
+        {"state": state(entity_id, value), "last_seen": f"2026-06-{day}T10:00:00+00:00"}
+        for entity_id, value, day in [
+            ("sensor.no_unique_id", "on", 15),
+            ("light.hall", "on", 15),
+            ("light.hall", "off", 12),  # an earlier holder of the id
+            ("automation.wake", "off", 14),
+            ("input_boolean.deleted", "on", 14),
+        ]
+    ]
+    raw = read_storage(write(tmp_path, {**STORES, ".storage/core.restore_state": {"data": saved}}))
+    states = {each["entity_id"]: each["state"] for each in raw["states"] if each["state"]}
+    assert states == {"sensor.no_unique_id": "on", "light.hall": "on", "automation.wake": "off"}
 
 
 @pytest.mark.parametrize(
@@ -207,7 +238,8 @@ def test_an_id_with_an_address_is_kept_once_the_repository_names_it(tmp_path):
     ],
 )
 def test_ordinary_ids_are_kept(entity_id):
-    snapshot, _ = sanitise({**LIVE, "states": [state(entity_id, "on")], "entities": []})
+    states = [state(entity_id, "on", friendly_name="OBIS 1.0.1.8.0")]
+    snapshot, _ = sanitise({**LIVE, "states": states, "entities": []})
     assert snapshot["states"][0]["entity_id"] == entity_id
 
 

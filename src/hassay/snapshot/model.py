@@ -97,6 +97,10 @@ class Snapshot(BaseModel):
     helpers: dict[str, list[Helper]] | None = None
 
 
+class OtherFormat(CannotRun):
+    """Another release wrote the file."""
+
+
 def load_snapshot(path: Path, name: str) -> Snapshot:
     try:
         data = json.loads(read_text(path, name, MAX_SNAPSHOT_BYTES))
@@ -104,7 +108,7 @@ def load_snapshot(path: Path, name: str) -> Snapshot:
         raise CannotRun(f"{name}: invalid JSON: {error}") from None
     found = data.get("format", FORMAT) if isinstance(data, dict) else FORMAT
     if found != FORMAT:
-        raise CannotRun(f"{name}: this hassay reads snapshot format {FORMAT}, not {found!r}")
+        raise OtherFormat(f"{name}: this hassay reads snapshot format {FORMAT}, not {found!r}")
     try:
         snapshot = Snapshot.model_validate(data)
     except ValidationError as error:

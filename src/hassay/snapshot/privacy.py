@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from hassay.credentials import mask_credentials
+from hassay.credentials import MASK, mask_credentials
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
+_PERSONAL_HOST = r"_(?:duckdns_org|nabu_casa|gmail_com)(?![a-z0-9])"  # as an id spells it
 _SHAPES = re.compile(
     rf"""(?<![a-z0-9])(?:
         (?:[0-9a-f]{{2}}[:-]){{5,7}}[0-9a-f]{{2}}                  # MAC or Zigbee address
@@ -18,13 +19,22 @@ _SHAPES = re.compile(
         | [0-9a-f]{{4}}:[0-9a-f:]*:[0-9a-f]{{1,4}}                  # IPv6
         | -?\d{{1,3}}\.\d{{4,}}                                    # a coordinate
     )(?![a-z0-9])
-    | :// | \w@[\w-]+\.\w | \w\.(?:local|lan|duckdns\.org|nabu\.casa)\b | \beyj[\w-]{{16}}""",
+    | :// | \w@[\w-]+\.\w | \w\.(?:local|lan|duckdns\.org|nabu\.casa)\b | \beyj[\w-]{{16}}
+    | {_PERSONAL_HOST}""",
     re.VERBOSE,
 )
 _UUID = re.compile(r"[0-9a-f]{8}(?:[_-][0-9a-f]{4}){3}[_-][0-9a-f]{12}")
 _PRIVATE_KEY = re.compile(
     r"(?:^|_)(?:mac|ip|address|serial|serial_number|imei|bssid|ieee|email"
     r"|token|password|secret|api_?key|webhook_id|connections)$"
+)
+# Home Assistant makes an id from a name, in which an address still has its dots.
+_NAMING_KEY = re.compile(r"(?:^|_)name$|^(?:name_by_user|title|host|external_url|internal_url)$")
+_ADDRESS = re.compile(
+    rf"""(?<![\w.])(?: (?:{_OCTET}\.){{3}}{_OCTET}
+        | [\w.+-]+@[\w-]+(?:\.[\w-]+)+
+        | (?<=://)[\w-]+(?:\.[\w-]+)+ )(?!\w|\.\d)""",
+    re.VERBOSE,
 )
 _SHORTEST, _LONGEST = 6, 40
 
@@ -34,16 +44,30 @@ class Privacy:
 
     def __init__(self, raw: dict[str, Any], public: Collection[str]) -> None:
         self.public = public
-        squeezed = (_squeezed(text)[:_LONGEST] for text in _private_values(raw, False))
+        squeezed = (_squeezed(text)[:_LONGEST] for text in _values_under(_PRIVATE_KEY, raw))
         # Without a digit it may be an everyday word, such as a serial number of "unknown".
         self._known = {t for t in squeezed if len(t) >= _SHORTEST and re.search(r"\d", t)}
         self._lengths = {len(text) for text in self._known}
         self._starts = {text[:_SHORTEST] for text in self._known}
+        naming = (text.lower() for text in _values_under(_NAMING_KEY, raw))
+        addresses = {_slug(address) for text in naming for address in _ADDRESS.findall(text)}
+        either = "|".join(sorted(addresses)) or "(?!)"
+        self._addresses = re.compile(rf"(?<![a-z0-9])(?:{either})(?![a-z0-9])")
+
+    def masked(self, entity_id: str) -> str:
+        """As much of a hidden id as can be shown, for the user to know it by."""
+        domain, _, name = entity_id.partition(".")
+        first, _, rest = name.partition("_")
+        is_address = self._addresses.match(name) or re.search(_PERSONAL_HOST, name)
+        is_shown = first.isalpha() and self.hides(rest) and not (is_address or self.hides(first))
+        return f"{domain}.{first}_{MASK}" if is_shown else f"{domain}.{MASK}"
 
     def hides(self, text: str) -> bool:
         if text.lower() in self.public:
             return False
         if _SHAPES.search(_UUID.sub("", text.lower())) or mask_credentials(text) != text:
+            return True
+        if self._addresses.search(_slug(text)):
             return True
         letters = _squeezed(text)
         return any(
@@ -59,13 +83,17 @@ def _squeezed(text: str) -> str:
     return re.sub(r"[^a-z0-9]", "", text.lower())
 
 
-def _private_values(value: Any, is_private: bool) -> Iterator[str]:
+def _slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "_", text.lower())
+
+
+def _values_under(keys: re.Pattern[str], value: Any, is_under: bool = False) -> Iterator[str]:
     if isinstance(value, dict):
         for key, child in value.items():
             if key != "services":
-                yield from _private_values(child, bool(_PRIVATE_KEY.search(str(key).lower())))
+                yield from _values_under(keys, child, bool(keys.search(str(key).lower())))
     elif isinstance(value, list):
         for child in value:
-            yield from _private_values(child, is_private)
-    elif is_private and isinstance(value, str | int):
+            yield from _values_under(keys, child, is_under)
+    elif is_under and isinstance(value, str | int):
         yield str(value)

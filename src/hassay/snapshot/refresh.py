@@ -7,11 +7,11 @@ from pathlib import Path
 from hassay.errors import CannotRun
 from hassay.files import read_text
 from hassay.snapshot.id_list import parse_id_list
-from hassay.snapshot.model import load_snapshot
+from hassay.snapshot.model import OtherFormat, load_snapshot
 from hassay.snapshot.sanitise import sanitise
 from hassay.snapshot.states import DESCRIPTION, TRAITS
 from hassay.snapshot.writing import Data, entity_ids, write_snapshot
-from hassay.wording import count
+from hassay.wording import count, some
 
 _LISTED = 200
 
@@ -23,12 +23,8 @@ def refresh(
     new, withheld = sanitise(raw, public)
     if not entity_ids(new):
         raise CannotRun("the home has no entities, so there is nothing to record")
-    old: Data = {}
+    old = _committed(root, json_name)
     listed: set[str] = set()
-    # A file that a merge left unreadable is simply replaced.
-    with suppress(CannotRun):
-        old = load_snapshot(root / json_name, json_name).model_dump()
-        old = {key: part for key, part in old.items() if part is not None}
     with suppress(CannotRun):
         listed = set(parse_id_list(list_name, read_text(root / list_name, list_name)))
     # Stored files hold few states, so the first live snapshot brings its own.
@@ -43,13 +39,25 @@ def refresh(
         total = count(len(entity_ids(new)), "entity", "entities")
         lines.append(f"Wrote {json_name} and {list_name}: {total}")
     if withheld:
-        lines.append(
-            f"Left out {count(withheld, 'entity', 'entities')} with an address or serial number "
-            "in the id. Rename one, or use it in a file, and the next snapshot has it."
-        )
+        lines += [
+            f"Left out {count(len(withheld), 'entity', 'entities')} with an address or serial "
+            f"number in the id: {some(dict.fromkeys(withheld), 10)}",
+            "Checks will say that they do not exist. To use one, rename it in Home Assistant or "
+            "write its id in your configuration, and then take another snapshot.",
+        ]
     if "services" not in new:
         lines.append("Stored files list no actions, so action names will not be checked")
     return lines
+
+
+def _committed(root: Path, name: str) -> Data:
+    try:
+        parts = load_snapshot(root / name, name).model_dump()
+    except OtherFormat:
+        raise
+    except CannotRun:  # absent, or left unreadable by a merge
+        return {}
+    return {key: part for key, part in parts.items() if part is not None}
 
 
 def keeping_readings(old: Data, new: Data) -> Data:

@@ -17,7 +17,7 @@ _WEEK = "monday tuesday wednesday thursday friday saturday sunday"
 
 class Sanitised(NamedTuple):
     snapshot: dict[str, Any]
-    withheld: int  # entities left out because their ids hold something private
+    withheld: list[str]  # ids that were left out for holding something private, masked
 
 
 def sanitise(raw: dict[str, Any], public: Collection[str] = ()) -> Sanitised:
@@ -52,7 +52,7 @@ def sanitise(raw: dict[str, Any], public: Collection[str] = ()) -> Sanitised:
         },
     }
     parts = {key: part for key, part in snapshot.items() if part is not None}
-    return Sanitised(parts, len(lasting - kept))
+    return Sanitised(parts, sorted(map(privacy.masked, lasting - kept)))
 
 
 def _sorted(items: Iterable[Item], key: str) -> list[Item]:

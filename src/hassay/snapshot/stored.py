@@ -92,7 +92,15 @@ def _states(
     entities: list[dict[str, Any]], saved: Iterable[Any], made_in_ui: dict[str, list[Any]]
 ) -> list[dict[str, Any]]:
     """Only some entities have their state saved. The registry describes the rest."""
-    states = {item["state"]["entity_id"]: item["state"] for item in saved}
+    # The state of an entity that is gone stays for a week, with the time when it was last seen.
+    saved = sorted(saved, key=lambda item: item.get("last_seen", ""))
+    registered = {entry["entity_id"] for entry in entities}
+    states = {
+        item["state"]["entity_id"]: item["state"]
+        for item in saved
+        if item["state"]["entity_id"] in registered
+        or item.get("last_seen") == saved[-1].get("last_seen")
+    }
     zones = {zone["id"]: zone for zone in made_in_ui["zone"]}
     for entry in entities:
         entity_id = entry["entity_id"]
