@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from hassay.deploy.scaffold import source
 from hassay.runtime.building import _install_conda, build_once
 from realhome import debian
 from site_under_test import commit, git
-from support import EXAMPLE, findings, hassay, require, write
+from support import EXAMPLE, ROOT, findings, hassay, require, write
 
 HASSAY = {"HASSAY": str(Path(sys.executable).with_name("hassay"))}
 
@@ -83,6 +84,14 @@ def test_the_workflows(scaffolded):
     assert "if" not in jobs["test"] and "secrets." not in json.dumps(
         [jobs["test"], jobs["changes"]]
     )
+
+
+def test_the_manual_names_every_file_and_credential(scaffolded):
+    named = set(re.findall(r"`([^`\n]+)`", (ROOT / "docs/ci.md").read_text()))
+    written = git(scaffolded, "show", "--name-only", "--format=").split()
+    workflows = "".join(path.read_text() for path in scaffolded.glob(".github/workflows/*"))
+    used = re.findall(r"\b(?:secrets|vars)\.([A-Z_]+)", workflows)
+    assert written and used and {*written, *used} - named == set()
 
 
 def test_the_changes_step_goes_back_to_the_last_run_that_passed(scaffolded, tmp_path):
@@ -153,6 +162,28 @@ def test_a_subfolder_with_docker_and_files_of_its_own(tmp_path):
     commit(tmp_path)
     assert "wrote" not in hassay("init", tmp_path / "home").out
     assert git(tmp_path, "status", "--porcelain") == ""
+
+
+def test_ci_runs_hassay_beside_the_users_own_script_and_on_their_branch(tmp_path):
+    own = {"scripts/test.sh": "true", ".gitattributes": "*.png filter=lfs"}
+    write(tmp_path, {**own, "configuration.yaml": "sun:"})
+    git(tmp_path, "init", "--quiet", "--initial-branch", "it's+live")
+    assert hassay("init", tmp_path).status == 0
+    actionlint(tmp_path)
+    ci = workflow(tmp_path)
+    checkout, *_, test = ci["jobs"]["test"]["steps"]
+    assert test["run"] == "sh scripts/hassay.sh test --format github"
+    assert (checkout["with"]["submodules"], checkout["with"]["lfs"]) == ("recursive", True)
+    assert ci[True]["push"]["branches"] == [r"it's\+live"]
+    assert "== 'refs/heads/it''s+live'" in ci["jobs"]["deploy-ha"]["if"]
+
+
+def test_a_name_that_a_workflow_would_run_is_refused(tmp_path):
+    write(tmp_path, {"configuration.yaml": "sun:"})
+    git(tmp_path, "init", "--quiet", "--initial-branch", "${{github.sha}}")
+    run = hassay("init", tmp_path)
+    assert run.status == 2 and "as an expression" in run.err
+    assert not (tmp_path / ".github").exists()
 
 
 def test_dummy_secrets_raise_no_false_alarm(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,6 @@ from hassay.deploy.scaffold.dummies import dummy_secrets
 from hassay.deploy.scaffold.source import own_source, requirement
 from hassay.deploy.session import PARTS
 from hassay.errors import CannotRun
-from hassay.files import read_text
 from hassay.project.project import CONFIGURATION_FILE, Project
 from hassay.project.settings import SETTINGS_FILE, Paths, Settings
 from hassay.runtime.releases import require_supported
@@ -23,9 +23,10 @@ from hassay.runtime.releases import require_supported
 _ASSUMED_VERSION = "2026.12.2"
 _REQUIREMENTS = "requirements-hassay.txt"
 _SCRIPTS = ("hassay.sh", "test.sh", "refresh-entity-snapshot.sh")
+_WORKFLOWS = ("ci.yml", "snapshot.yml")
 _NEXT = """
 Next:
-  1. With HA_URL and HA_TOKEN set, `make snapshot`, then `make test`.
+  1. With HA_URL and HA_TOKEN set, `{run} snapshot`, then `{run} test`.
   2. On GitHub, make an environment called `home` that only {branch} may deploy to, with the secrets
      HA_URL, HA_TOKEN, HA_SSH, HA_SSH_KEY and HA_SSH_KNOWN_HOSTS. See hassay's docs/ci.md."""
 
@@ -38,6 +39,9 @@ def create(root: Path, runner: str, version: str | None, source: str | None) -> 
     require_supported(known_version or _ASSUMED_VERSION)
     top = Path(_ask_git(root, "rev-parse", "--show-toplevel") or root).resolve()
     branch = _main_branch(root)
+    folder = "" if top == root else root.relative_to(top).as_posix()
+    for name in (name for name in (branch, folder) if "${{" in name):
+        raise CannotRun(f"{name}: a workflow would run this name as an expression; rename it")
     has_requirement = (root / _REQUIREMENTS).exists() and not source
     values = {
         "version": known_version or _ASSUMED_VERSION,
@@ -45,10 +49,14 @@ def create(root: Path, runner: str, version: str | None, source: str | None) -> 
         "config": paths.config,
         "source": "" if has_requirement else requirement(source or own_source()),
         "secrets": _as_yaml(dummy_secrets(project)),
-        "folder": "" if top == root else root.relative_to(top).as_posix(),
+        "folder": folder,
         "branch": branch,
+        "branch_pattern": re.sub(r"[+!]", r"\\\g<0>", branch),
+        "test": _command(root, "test.sh", "test"),
+        "snapshot": _command(root, "refresh-entity-snapshot.sh", "snapshot"),
         "ref": f"refs/heads/{branch}".replace("'", "''"),
         "parts": PARTS,
+        "uses_lfs": any(_mentions(place / ".gitattributes", "filter=lfs") for place in (top, root)),
         **_first_test(project),
     }
     templates = {
@@ -59,7 +67,7 @@ def create(root: Path, runner: str, version: str | None, source: str | None) -> 
         root / "Makefile": "Makefile",
         root / _REQUIREMENTS: _REQUIREMENTS,
         **{root / "scripts" / name: name for name in _SCRIPTS},
-        **{top / ".github" / "workflows" / name: name for name in ("ci.yml", "snapshot.yml")},
+        **{top / ".github" / "workflows" / name: name for name in _WORKFLOWS},
         # Any other name for it would be hidden by this one.
         next(root.glob(".yamllint.y*ml"), root / ".yamllint"): "yamllint",
     }
@@ -77,12 +85,25 @@ def create(root: Path, runner: str, version: str | None, source: str | None) -> 
         yield f"\nha_version in {SETTINGS_FILE} is a guess; set it to the version that you run."
     if SETTINGS_FILE not in written and runner not in ("local", project.settings.runner):
         yield f'\nTo use the official image, add runner = "{runner}" to {SETTINGS_FILE}.'
-    workflow = top / ".github" / "workflows" / "ci.yml"
-    if "hassay" not in read_text(workflow, project.sources.name(workflow)):
-        yield "\nYour ci.yml does not run hassay. Rename it, and run init again."
+    for name in (name for name in _WORKFLOWS if _is_foreign(top / ".github" / "workflows" / name)):
+        yield f"\nYour {name} does not run hassay. Rename it, and run init again."
     if _REQUIREMENTS in written and "file://" in texts[root / _REQUIREMENTS]:
         yield f"\n{_REQUIREMENTS} names a place on this machine. For CI, put a git URL there."
-    yield _NEXT.format(branch=branch)
+    yield _NEXT.format(branch=branch, run="hassay" if _is_foreign(root / "Makefile") else "make")
+
+
+def _mentions(path: Path, word: str) -> bool:
+    return path.is_file() and word.encode() in path.read_bytes()
+
+
+def _is_foreign(path: Path) -> bool:
+    return path.exists() and not _mentions(path, "hassay")
+
+
+def _command(root: Path, script: str, command: str) -> str:
+    """A script of the user's own that has this name would pass in CI without running hassay."""
+    is_foreign = _is_foreign(root / "scripts" / script)
+    return f"sh scripts/hassay.sh {command}" if is_foreign else f"sh scripts/{script}"
 
 
 def _load(root: Path) -> Project:
@@ -112,8 +133,9 @@ def _ask_git(root: Path, *arguments: str) -> str:
 def _main_branch(root: Path) -> str:
     default = _ask_git(root, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
     branches = _ask_git(root, "branch", "--format=%(refname:short)").split()
-    usual = "master" if "master" in branches and "main" not in branches else "main"
-    return default.removeprefix("origin/") or usual
+    usual = next((name for name in ("main", "master") if name in branches), None)
+    current = _ask_git(root, "branch", "--show-current")
+    return default.removeprefix("origin/") or usual or current or "main"
 
 
 def _as_yaml(values: dict[str, Any]) -> str:
