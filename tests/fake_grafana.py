@@ -30,6 +30,7 @@ class Grafana(ThreadingHTTPServer):
         self.datasources = [{"id": 1, "uid": "influx", "name": "InfluxDB", "type": "influxdb"}]
         self.result = {"frames": [{"data": {"values": [[1, 2], [None, 40.5]]}}]}
         self.queries, self.redirect = [], None
+        self.saved = []  # dashboards in its database that no file has replaced
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -42,8 +43,8 @@ class Grafana(ThreadingHTTPServer):
         if path == "/api/ds/query":
             self.queries += body["queries"]
             return 400 if "error" in self.result else 200, {"results": {"A": self.result}}
-        for file in self.folder.glob("*.json"):
-            saved = json.loads(file.read_text())
+        provisioned = (json.loads(file.read_text()) for file in self.folder.glob("*.json"))
+        for saved in (*self.saved, *provisioned):
             if path == f"/api/dashboards/uid/{saved.get('uid')}":
                 return 200, {"dashboard": {**saved, "id": 7, "version": 3}, "meta": {}}
             name = saved.get("metadata", {}).get("name")

@@ -40,6 +40,15 @@ def test_a_missing_or_stale_dashboard(tmp_path, grafana):
     assert "no such dashboard" in faults(tmp_path, grafana)
 
 
+def test_a_dashboard_with_no_uid_still_has_its_datasources_checked(tmp_path, grafana):
+    write(tmp_path, {"grafana/energy.json": {**dashboard("influxx"), "uid": None}})
+    report = verify(Project(tmp_path), LiveGrafana(grafana.url, TOKEN), query=False)
+    assert [(t.name, t.outcome) for t in report.tests] == [
+        ("Energy has real datasources", "failed")
+    ]
+    assert [skip.why for skip in report.skipped] == ["it has no uid to ask for"]
+
+
 def test_a_migrated_dashboard_is_judged_by_its_queries(tmp_path, grafana):
     migrated = {**dashboard(), "schemaVersion": 42}
     migrated["panels"][0]["type"] = "gauge"

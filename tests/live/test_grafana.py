@@ -4,7 +4,7 @@ from fake_grafana import TOKEN, Grafana, dashboard
 from site_under_test import contents
 
 
-def test_a_grafana_deploy_stands_only_if_it_is_verified(site, tmp_path):
+def test_a_grafana_deploy_is_verified_and_a_missing_datasource_stops_it(site, tmp_path):
     with Grafana(tmp_path / "provisioned") as grafana:
         settings = f"""{site.settings}[deploy.grafana]
             folder = "{grafana.folder}"
@@ -22,4 +22,5 @@ def test_a_grafana_deploy_stands_only_if_it_is_verified(site, tmp_path):
         site.commit({"grafana/energy.json": dashboard("elsewhere")})
         output = site.deploy("--only", "grafana", GRAFANA_TOKEN=TOKEN, status=1)
         assert "uses elsewhere, which Grafana does not have" in output
+        assert "Nothing was sent" in output
         assert contents(grafana.folder) == first

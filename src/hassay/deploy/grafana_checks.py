@@ -6,11 +6,19 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from hassay.deploy.grafana_versions import difference, served_version
 from hassay.errors import CannotRun
 from hassay.live.grafana import LiveGrafana
 from hassay.live.shell import Shell
 from hassay.live.web import token_from
-from hassay.project.grafana import Dashboard, Datasource, Target, read_dashboard
+from hassay.project.grafana import (
+    VARIABLE,
+    Dashboard,
+    Datasource,
+    Target,
+    read_dashboard,
+    variable_name,
+)
 from hassay.project.nodes import Node
 from hassay.project.problems import Skip
 from hassay.project.project import Project
@@ -19,9 +27,6 @@ from hassay.report.model import Report, TestResult
 from hassay.wording import count, did_you_mean, some
 
 NO_TOKEN = Skip("Grafana verification", "GRAFANA_TOKEN is not set")
-_VARIABLE = re.compile(r"\$\{(\w+)(?::\w+)?\}|\$(\w+)|\[\[(\w+)(?::\w+)?\]\]")
-# Grafana assigns these, or rewrites them as it provisions.
-_ITS_OWN = ("id", "version", "iteration", "__inputs", "__requires", "__elements")
 _SAMPLES = 5
 Source = dict[str, Any]
 
@@ -40,7 +45,10 @@ def find_grafana(
     return LiveGrafana(url, token, through)
 
 
-def verify(project: Project, grafana: LiveGrafana | None, *, query: bool) -> Report:
+def verify(
+    project: Project, grafana: LiveGrafana | None, *, query: bool, is_sent: bool = True
+) -> Report:
+    """Datasources and queries can be tried before the files are sent."""
     if not project.grafana:
         raise CannotRun("nothing to verify: no file matches paths.grafana")
     if grafana is None:
@@ -48,12 +56,14 @@ def verify(project: Project, grafana: LiveGrafana | None, *, query: bool) -> Rep
     report, sources = Report(), grafana.datasources()
     for file in project.grafana:
         name = file.location.file
-        if (dashboard := read_dashboard(file)) is None or not dashboard.uid:
-            raise CannotRun(f"{name}: this is not a dashboard with a uid; run `hassay check`")
-        checks = {
-            "exists and is current": _staleness(dashboard, grafana),
-            "has real datasources": "\n".join(_unresolved(dashboard, sources)) or None,
-        }
+        if (dashboard := read_dashboard(file)) is None:
+            raise CannotRun(f"{name}: this is not a Grafana dashboard; run `hassay check`")
+        checks = {}
+        if not dashboard.uid:
+            report.skipped.append(Skip(f"whether {name} is current", "it has no uid to ask for"))
+        elif is_sent:
+            checks["exists and is current"] = _staleness(dashboard, grafana)
+        checks["has real datasources"] = "\n".join(_unresolved(dashboard, sources)) or None
         samples = list(_samples(dashboard, sources))[:_SAMPLES] if query else []
         if samples:
             checks["returns rows"] = _emptiness(dashboard, samples, grafana)
@@ -62,8 +72,9 @@ def verify(project: Project, grafana: LiveGrafana | None, *, query: bool) -> Rep
         if dashboard.library_panels:
             panels = count(len(dashboard.library_panels), "library panel")
             report.skipped.append(Skip(f"{panels} of {name}", "their queries are not in the file"))
+        label = dashboard.uid or dashboard.body["title"].text
         report.tests += [
-            TestResult(f"{dashboard.uid} {claim}", name, "failed" if fault else "passed", fault)
+            TestResult(f"{label} {claim}", name, "failed" if fault else "passed", fault)
             for claim, fault in checks.items()
         ]
     report.summary.append(f"Verified {count(len(project.grafana), 'dashboard')} at {grafana.url}")
@@ -71,49 +82,10 @@ def verify(project: Project, grafana: LiveGrafana | None, *, query: bool) -> Rep
 
 
 def _staleness(dashboard: Dashboard, grafana: LiveGrafana) -> str | None:
-    api_version = dashboard.file["apiVersion"].text or None
-    if api_version is None and "elements" in dashboard.body:
-        api_version = "dashboard.grafana.app/v2"
-    served = grafana.dashboard(dashboard.uid, api_version)
-    if served is None:
+    if (served := served_version(dashboard, grafana)) is None:
         return "Grafana has no such dashboard, or the token's account may not see its folder"
-    ours = {key: value for key, value in dashboard.body.plain().items() if key not in _ITS_OWN}
-    if served.get("schemaVersion") != ours.get("schemaVersion"):
-        # Grafana has migrated it, which rewrites options but leaves titles and queries.
-        theirs = read_dashboard(_as_node(served, dashboard.body))
-        ours, served = _essentials(dashboard), _essentials(theirs) if theirs else {}
-    place = next(_differences(ours, served, ""), None)
+    place = difference(dashboard, served)
     return None if place is None else f"Grafana serves another version: it differs at {place}"
-
-
-def _as_node(value: Any, like: Node) -> Node:
-    if isinstance(value, dict):
-        value = {key: _as_node(child, like) for key, child in value.items()}
-    elif isinstance(value, list):
-        value = [_as_node(child, like) for child in value]
-    return Node(value, like.location)
-
-
-def _essentials(dashboard: Dashboard) -> dict[str, Any]:
-    queries = [
-        {**target.query.plain(), "datasource": None, "panel": target.title}
-        for target in dashboard.targets
-        if target.role == "panel" and target.query.is_mapping
-    ]
-    return {"title": dashboard.body["title"].value, "queries": queries}
-
-
-def _differences(ours: Any, theirs: Any, path: str) -> Iterator[str]:
-    """Grafana may add defaults and drop empty values."""
-    if isinstance(ours, dict) and isinstance(theirs, dict):
-        for key, value in ours.items():
-            if value is not None:
-                yield from _differences(value, theirs.get(key), f"{path}.{key}".lstrip("."))
-    elif isinstance(ours, list) and isinstance(theirs, list) and len(ours) == len(theirs):
-        for number, (one, other) in enumerate(zip(ours, theirs, strict=True)):
-            yield from _differences(one, other, f"{path}[{number}]")
-    elif ours != theirs and (ours or theirs is not None):
-        yield path
 
 
 def _unresolved(dashboard: Dashboard, sources: list[Source]) -> Iterator[str]:
@@ -131,7 +103,9 @@ def _unresolved(dashboard: Dashboard, sources: list[Source]) -> Iterator[str]:
 
 def _resolve(wanted: Datasource, dashboard: Dashboard, sources: list[Source]) -> Source | None:
     uid = wanted.uid
-    if (match := _VARIABLE.fullmatch(uid)) and (variable := dashboard.variables.get(_name(match))):
+    if (match := VARIABLE.fullmatch(uid)) and (
+        variable := dashboard.variables.get(variable_name(match))
+    ):
         uid = _value_of(variable) or ""
         if plugin := variable["pluginId"].text or (
             variable["type"].text == "datasource" and variable["query"].text
@@ -144,10 +118,6 @@ def _resolve(wanted: Datasource, dashboard: Dashboard, sources: list[Source]) ->
         return next((source for source in sources if source.get("isDefault")), None)
     by_key = (s for key in ("uid", "name", "id") for s in sources if str(s.get(key)) == uid)
     return next(by_key, None)
-
-
-def _name(match: re.Match[str]) -> str:
-    return match[1] or match[2] or match[3]
 
 
 def _value_of(variable: Node) -> str | None:
@@ -163,7 +133,7 @@ def _samples(dashboard: Dashboard, sources: list[Source]) -> Iterator[tuple[Targ
     values = {name: _value_of(variable) for name, variable in dashboard.variables.items()}
 
     def fill(match: re.Match[str]) -> str:
-        value = values.get(_name(match))
+        value = values.get(variable_name(match))
         return match[0] if value is None else json.dumps(value)[1:-1]
 
     for target in dashboard.targets:
@@ -172,8 +142,8 @@ def _samples(dashboard: Dashboard, sources: list[Source]) -> Iterator[tuple[Targ
         )
         source = _resolve(target.datasource, dashboard, sources)
         if is_shown and source and target.query.is_mapping:
-            text = _VARIABLE.sub(fill, json.dumps(target.query.plain()))
-            if not any(_name(match) in values for match in _VARIABLE.finditer(text)):
+            text = VARIABLE.sub(fill, json.dumps(target.query.plain()))
+            if not any(variable_name(match) in values for match in VARIABLE.finditer(text)):
                 reference = {"uid": source.get("uid"), "type": source.get("type")}
                 limits = {"intervalMs": 60_000, "maxDataPoints": 500}
                 yield target, {**json.loads(text), **limits, "datasource": reference}

@@ -4,16 +4,20 @@ import codecs
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import PurePosixPath
 
+from hassay.deploy.edits import Edit
 from hassay.deploy.file_plan import FilePlan
 from hassay.deploy.grafana_checks import find_grafana, verify
+from hassay.deploy.grafana_versions import as_file, holds, served_version
 from hassay.deploy.payload import File, read_file
 from hassay.deploy.records import About
 from hassay.deploy.session import Session, Stopped
 from hassay.deploy.staging import Stage
 from hassay.errors import CannotRun
+from hassay.live.grafana import LiveGrafana
+from hassay.project.grafana import Dashboard, read_dashboards
 from hassay.project.project import Project
 from hassay.project.settings import matching
 from hassay.report.formats import render
@@ -43,6 +47,26 @@ def _top(pattern: str) -> PurePosixPath:
     return PurePosixPath(*takewhile(lambda step: not set(step) & set("*?["), folders))
 
 
+def _require_provisionable(dashboards: list[Dashboard]) -> None:
+    """Grafana passes over such a file with only a line in its log."""
+    by_uid: dict[str, str] = {}
+    for dashboard in dashboards:
+        name, is_resource = dashboard.file.location.file, "apiVersion" in dashboard.file
+        if not name.endswith(".json"):
+            problem = "its name must end in .json"
+        elif dashboard.body is not dashboard.file and not is_resource:
+            problem = "the dashboard must be at the top of the file, not inside another object"
+        elif "elements" in dashboard.body and not is_resource:
+            problem = "schema v2 must be exported as a resource, with `apiVersion` and `spec`"
+        elif not dashboard.body["title"].text.strip():
+            problem = "it has no title"
+        elif dashboard.uid and by_uid.setdefault(dashboard.uid, name) != name:
+            problem = f"{by_uid[dashboard.uid]} has the same uid"
+        else:
+            continue
+        raise CannotRun(f"{name}: Grafana would not provision this: {problem}")
+
+
 class GrafanaPart:
     def __init__(
         self, session: Session, stage: Stage, files: dict[str, File], *, may_write: bool
@@ -51,11 +75,17 @@ class GrafanaPart:
         self._target = session.target("grafana")
         session.settled(self._target, may_write=may_write)
         self._grafana = find_grafana(self._settings, lambda: self._target.shell)
-        if self._grafana:
-            self._grafana.datasources()  # a wrong token is better found before anything is sent
+        dashboards = list(read_dashboards(stage.project.grafana))
+        _require_provisionable(dashboards)
         top = _top(next(iter(session.settings.paths.grafana), ""))
         self._plan = FilePlan(self._target, session.repository, files, lambda path: str(top / path))
         self.edits = self._plan.edits
+        by_name = {each.file.location.file: each for each in dashboards if each.uid}
+        for path in self._plan.live.keys() & files.keys():
+            file = files[path]
+            is_due = file.name in by_name and all(edit.name != file.name for edit in self.edits)
+            if self._grafana and is_due:
+                self.edits += self._saved_in(self._grafana, by_name[file.name], file, path)
 
     def __bool__(self) -> bool:
         return bool(self._plan)
@@ -63,6 +93,15 @@ class GrafanaPart:
     def describe(self) -> Iterator[str]:
         yield f"Grafana, to {self._target}:"
         yield from (f"  {line}" for line in [*self._plan.describe()] or ["nothing to change"])
+
+    def try_out(self) -> None:
+        """Before anything is sent, since Grafana deletes a dashboard whose file is taken back."""
+        if self and self._grafana and self._stage.project.grafana:
+            project, query = self._stage.project, self._settings.query
+            report = verify(project, self._grafana, query=query, is_sent=False)
+            if report.exit_status:
+                self._session.say(render(report, "terminal"))
+                raise Stopped("Grafana could not run these dashboards. Nothing was sent.")
 
     def apply(self) -> None:
         if not self:
@@ -84,6 +123,19 @@ class GrafanaPart:
             self._target.release(is_activated=True)
         if has_failed:
             raise Stopped(f"Grafana's previous files are back. {note}".strip())
+
+    def _saved_in(
+        self, grafana: LiveGrafana, dashboard: Dashboard, file: File, path: str
+    ) -> Iterator[Edit]:
+        """Provisioning overwrites what was saved in Grafana's own editor under the same uid."""
+        if (served := served_version(dashboard, grafana)) is None:
+            return
+        on_target = self._plan.live[path]
+        history = self._session.repository.versions(file.name, None)
+        versions = chain([file.content, on_target or b""], history)
+        if not any(holds(content, served, dashboard) for content in versions):
+            ours, live = as_file(dashboard.body.plain(), dashboard), as_file(served, dashboard)
+            yield Edit(file.name, ours, live, None, on_target is not None)
 
     def _verify(self) -> Report:
         """Grafana looks at its folder only every so often."""

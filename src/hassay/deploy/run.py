@@ -67,6 +67,9 @@ def deploy(session: Session, options: Options) -> None:
         parts = list(_parts(session, stage, payload, options))
         session.say("\n".join(["", *(line for part in parts for line in part.describe()), ""]))
         _respect_edits(session, parts, options.overwrite)
+        for part in parts:
+            if isinstance(part, GrafanaPart):
+                part.try_out()
         if options.replay:
             show_replay(session, stage, parts, options.history)
         if options.dry_run:
@@ -151,7 +154,10 @@ def _parts(session: Session, stage: Stage, payload: Payload, options: Options) -
     if "grafana" in (only or PARTS):
         files = grafana_files(stage.project)
         if only or session.deploy.grafana.folder:
-            yield GrafanaPart(session, stage, files, may_write=may_write)
+            part = GrafanaPart(session, stage, files, may_write=may_write)
+            if only and "ha" not in only and not (files or part):
+                raise CannotRun("no dashboard can be deployed: no file matches paths.grafana")
+            yield part
         elif files:
             session.say("skipped: Grafana: deploy.grafana.folder is not set")
 

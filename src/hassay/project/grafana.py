@@ -1,5 +1,6 @@
 """The queries of a Grafana dashboard and the datasource that each runs on, in any schema."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,6 +10,12 @@ from hassay.project.nodes import Node
 
 # Grafana saves a stub query in these panels, and never runs it.
 _WITHOUT_QUERIES = names("alertlist annolist dashlist gettingstarted news row text welcome")
+# A use of a variable. An export names one after a datasource, spaces and dots included.
+VARIABLE = re.compile(r"\$\{([^}:]*)[^}]*\}|\$(\w+)|\[\[(\w+)(?::\w+)?\]\]")
+
+
+def variable_name(use: re.Match[str]) -> str:
+    return use[1] or use[2] or use[3] or ""
 
 
 @dataclass(frozen=True)

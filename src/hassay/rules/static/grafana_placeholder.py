@@ -9,13 +9,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from hassay.project.grafana import Dashboard, read_dashboards
+from hassay.project.grafana import VARIABLE, Dashboard, read_dashboards, variable_name
 from hassay.project.nodes import Node
 from hassay.rules import Problem, Project, rule
 from hassay.wording import nearest
-
-# An export names the placeholder after the datasource, spaces and dots included.
-_PLACEHOLDER = re.compile(r"\$\{([^}:]*)[^}]*\}|\$(\w+)|\[\[(\w+)(?::\w+)?\]\]")
 
 
 @rule("grafana-placeholder", tier=0)
@@ -46,8 +43,7 @@ def _unresolved(dashboard: Dashboard) -> dict[str, list[Node]]:
     filled = {n for n, v in dashboard.variables.items() if v["query"].text != f"${{{n}}}"}
     uses = defaultdict(list)
     for node in holders:
-        for match in _PLACEHOLDER.finditer(node.text):
-            name = match[1] or match[2] or match[3] or ""
+        for name in map(variable_name, VARIABLE.finditer(node.text)):
             if name not in filled and not name.startswith("__"):
                 uses[name].append(node)
     return uses

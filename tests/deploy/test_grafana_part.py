@@ -1,0 +1,104 @@
+"""Grafana's part of a deploy, to a local folder that a stand-in provisions from."""
+
+import json
+from contextlib import contextmanager
+
+import pytest
+
+from fake_grafana import TOKEN, Grafana, dashboard
+from hassay.deploy import run
+from hassay.deploy.grafana_part import GrafanaPart, grafana_files
+from hassay.deploy.session import Stopped, open_session
+from hassay.deploy.staging import staged
+from hassay.errors import CannotRun
+from site_under_test import commit, contents
+from support import write
+
+V2 = {"title": "New", "elements": {}, "layout": {}}
+RESOURCE = {"apiVersion": "dashboard.grafana.app/v2", "metadata": {"name": "new"}, "spec": V2}
+
+
+@pytest.fixture
+def grafana(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRAFANA_TOKEN", TOKEN)
+    with Grafana(tmp_path / "provisioned") as server:
+        yield server
+
+
+@pytest.fixture
+def repository(tmp_path, grafana):
+    write(tmp_path / "live", {"configuration.yaml": "sun:"})
+    settings = f"""[deploy]
+        folder = "../live"
+        grafana = {{folder = "../provisioned", url = "{grafana.url}", wait = 0}}"""
+    files = {"configuration.yaml": "sun:", "hassay.toml": settings}
+    commit(tmp_path / "repository", {**files, "grafana/energy.json": dashboard()})
+    return tmp_path / "repository"
+
+
+@contextmanager
+def planned(repository):
+    with (
+        open_session(repository, print) as session,
+        staged(session.repository, session.settings) as stage,
+    ):
+        yield GrafanaPart(session, stage, grafana_files(stage.project), may_write=True)
+
+
+def edits(repository):
+    with planned(repository) as part:
+        return [line for edit in part.edits for line in edit.describe()]
+
+
+def pull(repository):
+    with open_session(repository, print) as session:
+        run.pull(session, ["grafana"])
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        ({"dashboard": dashboard(), "meta": {}}, "must be at the top"),
+        (V2, "must be exported as a resource"),
+        ({"uid": "other", "panels": []}, "no title"),
+        (dashboard(title="A copy"), "grafana/energy.json has the same uid"),
+    ],
+)
+def test_a_file_that_grafana_would_pass_over_is_refused(repository, content, problem):
+    commit(repository, {"grafana/other.json": content})
+    with pytest.raises(CannotRun, match=rf"grafana/other\.json: .*{problem}"):
+        edits(repository)
+
+
+def test_a_resource_is_deployed(repository, grafana):
+    commit(repository, {"grafana/new.json": RESOURCE})
+    with planned(repository) as part:
+        part.apply()
+    assert contents(grafana.folder) == contents(repository / "grafana")
+
+
+def test_an_edit_saved_in_grafana_stops_a_deploy_until_it_is_taken_in(repository, grafana):
+    commit(repository, {"grafana/energy.json": dashboard(title="Second")})
+    grafana.saved = [dashboard()]  # what the repository began with
+    assert edits(repository) == []
+
+    grafana.saved = [dashboard(title="From the editor")]
+    assert '  +  "title": "From the editor",' in edits(repository)
+    pull(repository)
+    assert json.loads((repository / "grafana/energy.json").read_text()) == grafana.saved[0]
+    assert edits(repository) == []
+
+
+def test_files_that_grafana_does_not_take_up_are_taken_back(repository, grafana):
+    write(grafana.folder, {"energy.json": dashboard()})
+    before, grafana.saved = contents(grafana.folder), [dashboard()]
+    commit(repository, {"grafana/energy.json": dashboard(title="Second")})
+    with pytest.raises(Stopped, match="previous files are back"), planned(repository) as part:
+        part.apply()
+    assert contents(grafana.folder) == before
+
+
+def test_asking_for_grafana_with_no_dashboard_is_an_error(repository):
+    commit(repository, {"grafana/energy.json": None})
+    with pytest.raises(CannotRun, match=r"no file matches paths\.grafana"):
+        pull(repository)
