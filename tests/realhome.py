@@ -54,6 +54,16 @@ def eventually(condition, seconds=120):
     return result
 
 
+def _post(path, body):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    return json.load(opener.open(URL + path, body))
+
+
+def _token_for(code):
+    form = {"grant_type": "authorization_code", "code": code, "client_id": URL}
+    return _post("/auth/token", urllib.parse.urlencode(form).encode())["access_token"]
+
+
 class Network:
     """Within `entered`, this thread and all that it starts see only their own loopback."""
 
@@ -162,12 +172,19 @@ class HomeAssistant:
     def _onboard(self):
         user = dict.fromkeys(("name", "username", "password"), "owner")
         body = json.dumps({**user, "client_id": URL, "language": "en"}).encode()
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with suppress(OSError):
-            code = json.load(opener.open(f"{URL}/api/onboarding/users", body))["auth_code"]
-            form = {"grant_type": "authorization_code", "code": code, "client_id": URL}
-            reply = opener.open(f"{URL}/auth/token", urllib.parse.urlencode(form).encode())
-            return json.load(reply)["access_token"]
+            return _token_for(_post("/api/onboarding/users", body)["auth_code"])
+
+    def token_of_a_guest(self):
+        """Of a user who is no administrator."""
+        user = self.api.ask("config/auth/create", name="guest", group_ids=["system-users"])
+        login = {"username": "guest", "password": "guest"}
+        create = "config/auth_provider/homeassistant/create"
+        self.api.ask(create, user_id=user["user"]["id"], **login)
+        start = {"client_id": URL, "handler": ["homeassistant", None], "redirect_uri": URL}
+        flow = _post("/auth/login_flow", json.dumps(start).encode())["flow_id"]
+        done = _post(f"/auth/login_flow/{flow}", json.dumps({**login, "client_id": URL}).encode())
+        return _token_for(done["result"])
 
     def wait(self):
         def running():

@@ -1,9 +1,14 @@
 """A small repository, and the ways in which tests commit to it and deploy it."""
 
+import re
+import shlex
 import subprocess
+from contextlib import contextmanager
 
+from hassay.deploy.session import open_session
+from hassay.deploy.staging import staged
 from realhome import VERSION
-from support import hassay, write
+from support import ROOT, hassay, write
 
 CONFIGURATION = """\
 homeassistant:
@@ -42,6 +47,13 @@ FILES = {
 LIVE_SECRETS = "pause: plantedLiveValue\nphrase: plantedLivePhrase\n"
 
 
+def commands_in(page, command):
+    """The options of each example of a command on a page of the manual, in order."""
+    text = (ROOT / "docs" / page).read_text()
+    found = re.findall(rf"(?:^|\| `)hassay {command}\b([^`#\n]*)", text, re.MULTILINE)
+    return [shlex.split(options) for options in found]
+
+
 def git(folder, *arguments):
     identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
     done = subprocess.run(
@@ -68,7 +80,18 @@ def contents(folder):
     """The user's files in a folder, without Home Assistant's and hassay's own."""
     names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     foreign = (".", "home-assistant", "blueprints/", "backups/", "tmp_backups/")
-    return {name: (folder / name).read_bytes() for name in names if not name.startswith(foreign)}
+    own = (name for name in names if not name.startswith(foreign) and "__pycache__" not in name)
+    return {name: (folder / name).read_bytes() for name in own}
+
+
+@contextmanager
+def staged_in(repository):
+    """A deploy's session and stage, for tests that leave out the gate."""
+    with (
+        open_session(repository, print) as session,
+        staged(session.repository, session.settings) as stage,
+    ):
+        yield session, stage
 
 
 class Site:

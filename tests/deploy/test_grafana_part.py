@@ -9,9 +9,8 @@ from fake_grafana import TOKEN, Grafana, dashboard
 from hassay.deploy import run
 from hassay.deploy.grafana_part import GrafanaPart, grafana_files
 from hassay.deploy.session import Stopped, open_session
-from hassay.deploy.staging import staged
 from hassay.errors import CannotRun
-from site_under_test import commit, contents
+from site_under_test import commit, contents, staged_in
 from support import write
 
 V2 = {"title": "New", "elements": {}, "layout": {}}
@@ -38,10 +37,7 @@ def repository(tmp_path, grafana):
 
 @contextmanager
 def planned(repository):
-    with (
-        open_session(repository, print) as session,
-        staged(session.repository, session.settings) as stage,
-    ):
+    with staged_in(repository) as (session, stage):
         yield GrafanaPart(session, stage, grafana_files(stage.project), may_write=True)
 
 

@@ -4,9 +4,13 @@ import json
 import shutil
 import threading
 
+import pytest
+
+from hassay.errors import CannotRun
 from hassay.live import web
+from hassay.live.home import LiveHome
 from realhome import URL, eventually
-from site_under_test import AUTOMATIONS, CONFIGURATION, SCRIPTS, contents, git
+from site_under_test import AUTOMATIONS, CONFIGURATION, SCRIPTS, commands_in, contents, git
 from support import write
 
 RENAMED = AUTOMATIONS.replace("alias: Welcome", "alias: Welcome in")
@@ -18,9 +22,10 @@ def name_of_welcome(home):
 
 
 def test_a_reload_deploy_and_its_rollback(site, home, tmp_path):
+    preview, _, send, undo, *_ = commands_in("deploy.md", "deploy")  # replay's tests run the second
     before, pid = contents(site.live), home.pid
     site.commit({"automations.yaml": RENAMED, AWKWARD: "input_boolean:\n  odd:\n", "README": "x"})
-    plan = site.deploy("--dry-run")
+    plan = site.deploy(*preview)
     assert "change automations.yaml" in plan
     assert "then input_boolean.reload, automation.reload" in plan
     assert contents(site.live) == before and not (site.live / ".hassay").exists()
@@ -33,9 +38,9 @@ def test_a_reload_deploy_and_its_rollback(site, home, tmp_path):
         },
     )
     (spy / "ssh").chmod(0o755)
-    site.deploy(PATH=f"{spy}:/usr/bin:/bin")
+    site.deploy(*send, PATH=f"{spy}:/usr/bin:/bin")
     calls = (tmp_path / "calls").read_text()
-    assert "StrictHostKeyChecking=yes" in calls
+    assert "StrictHostKeyChecking=yes" in calls and "IdentitiesOnly=yes" in calls
     assert home.token not in calls and "PRIVATE KEY" not in calls
     sent = {"automations.yaml": RENAMED.encode(), AWKWARD: b"input_boolean:\n  odd:\n"}
     assert contents(site.live) == before | sent
@@ -43,18 +48,26 @@ def test_a_reload_deploy_and_its_rollback(site, home, tmp_path):
     assert home.state("input_boolean.odd")["state"] == "off"
     assert git(site.repository, "status", "--porcelain", "--ignored") == ""
 
-    site.deploy("--rollback")
+    site.deploy(*undo)
     assert contents(site.live) == before
     assert (name_of_welcome(home), home.pid) == ("Welcome", pid)
     assert "undone already" in site.deploy("--rollback", status=2)
 
 
 def test_a_restart_deploy_and_a_rollback_over_ssh_alone(site, home):
+    """Until it restarts, the home's own check says that a new custom integration is not found."""
     before, first = contents(site.live), home.pid
-    site.commit({"configuration.yaml": CONFIGURATION + "logger:\n  default: warning\n"})
-    assert "then restart, for logger" in site.deploy()
-    second = home.pid
-    assert second != first and home.api.config()["state"] == "RUNNING"
+    manifest = {"domain": "mine", "name": "Mine", "version": "1.0"}
+    site.commit(
+        {
+            "configuration.yaml": CONFIGURATION + "logger:\n  default: warning\nmine:\n",
+            "custom_components/mine/manifest.json": manifest,
+            "custom_components/mine/__init__.py": "def setup(hass, config):\n    return True\n",
+        }
+    )
+    assert "then restart, for custom_components/mine, logger, mine" in site.deploy()
+    second, config = home.pid, home.api.config()
+    assert second != first and config["state"] == "RUNNING" and "mine" in config["components"]
 
     site.deploy("--rollback", HA_URL="", HA_TOKEN="")
     assert contents(site.live) == before
@@ -110,6 +123,13 @@ def test_refusals(site, home):
     site.commit({"hassay.toml": 'ha_version = "2026.1.0"\n' + site.settings.partition("\n")[2]})
     assert "the tests run on 2026.1.0" in site.deploy(status=1)
     assert contents(site.live) == before
+
+
+def test_a_good_token_that_is_no_administrators_is_not_called_wrong(home):
+    guest = LiveHome(URL, home.token_of_a_guest())
+    assert guest.config()["state"] == "RUNNING"
+    with pytest.raises(CannotRun, match="must be an administrator's"):
+        guest.check_config(60)
 
 
 def test_an_edit_in_the_ui_is_kept_and_can_be_taken_in(site, home):
@@ -213,8 +233,10 @@ def test_dashboards(site, home):
     site.deploy("--pull", *only)
     merged = {**board("two"), "title": "From the UI"}
     assert json.loads((site.repository / "lovelace/wall.json").read_text()) == merged
-    site.commit()
-    site.deploy(*only)
+    site.commit({"automations.yaml": RENAMED})
+    site.deploy()
     assert live("dashboard-wall") == merged
+    home.crash()  # one rollback brings it back, and then undoes the dashboards
     site.deploy("--rollback")
+    assert name_of_welcome(home) == "Welcome"
     assert (live("dashboard-wall"), live(None)) == (edited, board("main"))

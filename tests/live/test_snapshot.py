@@ -4,7 +4,7 @@ import json
 
 from hassay.live import web
 from realhome import URL, eventually
-from site_under_test import AUTOMATIONS, contents
+from site_under_test import AUTOMATIONS, commands_in, contents
 
 SNAPSHOT = "tests/fixtures/snapshot.json"
 PLANTED = (
@@ -38,10 +38,11 @@ def test_snapshot_then_check_from_every_source(site, home):
         assert [value for value in (*PLANTED, home.token) if value in text] == []
         return json.loads(text)
 
+    by_url, by_backup, by_folder = (each[0] for each in commands_in("snapshot.md", "snapshot"))
     plant(home)
     area = home.api.ask("config/area_registry/create", name="Hall")["area_id"]
     home.api.ask("config/entity_registry/update", entity_id="input_boolean.lamp", area_id=area)
-    live = taken()
+    live = taken(by_url, URL, HA_URL="")
     assert {"entity_id": "lock.door", "state": "locked", "attributes": {}} in live["states"]
     assert live["helpers"]["input_text"][0]["name"] == "Note"
     report = json.loads(site.hassay("check", "--format", "json"))
@@ -55,8 +56,8 @@ def test_snapshot_then_check_from_every_source(site, home):
     assert "HA_BACKUP_KEY is not" in site.hassay(
         "snapshot", "--backup", backup, status=2, HA_BACKUP_KEY="x"
     )
-    stored = taken("--storage", home.folder / ".storage")
-    assert taken("--backup", backup, HA_BACKUP_KEY="THE-KEY")["entities"] == stored["entities"]
+    stored = taken(by_folder, home.folder / ".storage")
+    assert taken(by_backup, backup, HA_BACKUP_KEY="THE-KEY")["entities"] == stored["entities"]
     for part in ("areas", "devices", "helpers"):
         assert stored[part] == live[part]
     for key in ("entity_id", "id", "unique_id", "area_id", "capabilities"):

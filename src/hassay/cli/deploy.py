@@ -58,7 +58,7 @@ def deploy(
             with open_session(directory, _say) as session:
                 if changed_since:
                     for part, is_changed in changed_parts(session, changed_since).items():
-                        click.echo(f"{part}={str(is_changed).lower()}")
+                        common.say(f"{part}={str(is_changed).lower()}")
                 elif rollback:
                     roll_back(session, only, overwrite, dry_run)
                 elif pull:

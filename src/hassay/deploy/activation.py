@@ -38,6 +38,7 @@ class Activation:
     domains: set[str] = field(default_factory=set)  # changed, and still configured
     added: set[str] = field(default_factory=set)
     unchanged: set[str] = field(default_factory=set)  # automations and scripts, by entity id
+    custom: set[str] = field(default_factory=set)  # custom integrations whose code is new
 
     def __bool__(self) -> bool:
         return bool(self.reloads or self.restart_for)
@@ -75,8 +76,11 @@ def plan_activation(
     reloads = () if restart_for else {action for _, action in needs if action}
     was, now = _routines(old), _routines(new)
     unchanged = {entity_id for entity_id in was if was[entity_id] == now.get(entity_id)}
+    touched = {path.split("/")[1] for path in changed if path.startswith("custom_components/")}
+    custom = {n for n in touched if f"custom_components/{n}/manifest.json" in payload.files}
+    must_load = (domains & after) | (custom - (before - after))
     return Activation(
-        sorted(reloads, key=_order), restart_for, domains & after, after - before, unchanged
+        sorted(reloads, key=_order), restart_for, must_load, after - before, unchanged, custom
     )
 
 

@@ -25,6 +25,11 @@ def changed_parts(session: Session, revisions: Collection[str]) -> dict[str, boo
             "lovelace": {node.location.file for top in tops for node in top.walk()},
             "grafana": {file.name for file in grafana_files(project).values()},
         }
+        # A dashboard can begin to show a picture that has not changed, and was never sent.
+        if any("lovelace" in domains for domains in payload.named_by.values()):
+            members["ha"] |= members["lovelace"]
+        for names in members.values():  # git sees a change where a link leads
+            names |= {project.sources.name((stage.root / name).resolve()) for name in names}
     everything = None in commits or SETTINGS_FILE in changed
     # What a deleted file or a submodule belonged to cannot be told from what is left.
     gone = {name for name in changed if not (repository.root / name).is_file()}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hassay.deploy.activation import Activation, plan_activation
 from hassay.deploy.file_plan import FilePlan
 from hassay.deploy.instance import Instance
-from hassay.deploy.payload import Payload, is_protected
+from hassay.deploy.payload import BY_CONVENTION, Payload, is_protected
 from hassay.deploy.records import About
 from hassay.deploy.session import Session, Stopped
 from hassay.deploy.staging import Stage
@@ -15,6 +15,7 @@ from hassay.deploy.target import Swap
 from hassay.errors import CannotRun
 from hassay.live.web import Unreachable
 from hassay.project.project import Project
+from hassay.wording import some
 
 NOT_ACTIVATED = "Restart Home Assistant yourself; with deploy.restart_command set, hassay would"
 
@@ -25,6 +26,7 @@ class ConfigurationPart:
     ) -> None:
         """`wait` is the time to give runs that are under way, or None to cut them short."""
         self._session, self._stage, self._payload, self._wait = session, stage, payload, wait
+        self._require_whole_checkout()
         self._target = session.target("ha")
         self._status = session.settled(self._target, may_write=may_write)
         self._folders = payload.included_folders()
@@ -47,10 +49,8 @@ class ConfigurationPart:
         yield f"Configuration, to {self._target}:"
         yield from (f"  {line}" for line in self._plan.describe())
         yield f"  then {self._activation}" if self else "  nothing to change"
-        folders = tuple(f"{self._payload.name_of(folder)}/" for folder in self._folders)
-        for name in self._session.repository.untracked():
-            if name.endswith(".yaml") and name.startswith(folders):
-                yield f"  not sent, since git does not track it: {name}"
+        if untracked := list(filter(self._would_be_sent, self._session.repository.untracked())):
+            yield f"  not sent, since git does not track it: {some(untracked, 20)}"
 
     def apply(self) -> None:
         if not self:
@@ -83,7 +83,7 @@ class ConfigurationPart:
             raise Stopped(f"The files are deployed, but not in use. {NOT_ACTIVATED}")
 
     def _bring_into_use(self, swap: Swap, instance: Instance) -> bool:
-        instance.check()
+        instance.check(self._activation.custom)
         if self._activation:
             if self._wait is not None:
                 instance.wait_for_runs(self._activation, self._wait)
@@ -93,6 +93,8 @@ class ConfigurationPart:
                 return False
             raise Stopped("Home Assistant stopped answering")
         instance.verify(self._activation, self._stage.project.inventory)
+        if self._activation.custom:
+            instance.check()
         return True
 
     def _undo(self, swap: Swap, instance: Instance) -> str:
@@ -110,6 +112,27 @@ class ConfigurationPart:
         self._target.release(is_activated=is_active)
         return outcome
 
+    def _path_of(self, name: str) -> str:
+        return posixpath.relpath(name, self._session.settings.paths.config)
+
+    def _require_whole_checkout(self) -> None:
+        """What a checkout lacks would be removed from the target."""
+        for name in self._session.repository.not_checked_out():
+            path = self._path_of(name)
+            if not path.startswith("../") and not self._payload.is_excluded(path):
+                raise CannotRun(
+                    f"{name}: git tracks it, and this checkout lacks it. Check it out (for a "
+                    "submodule, `git submodule update --init`), or list it in deploy.exclude"
+                )
+
+    def _would_be_sent(self, name: str) -> bool:
+        path = self._path_of(name)
+        is_included = path.endswith(".yaml") and any(
+            path.startswith(f"{folder}/") for folder in self._folders
+        )
+        is_wanted = is_included or path.partition("/")[0] in BY_CONVENTION
+        return is_wanted and not (is_protected(path) or self._payload.is_excluded(path))
+
     def _is_stray(self, path: str) -> bool:
         """A file that git ignores, or that hassay.toml excludes, is the target's on purpose."""
         payload = self._payload
@@ -122,7 +145,7 @@ class ConfigurationPart:
         if self._session.trouble:
             return Activation(restart_for=["the repair"])
         activation = Activation()
-        if self._plan:
+        if self._plan.live:
             old = self.old = self._stage.as_it_was(self._plan.live)
             activation = plan_activation(old, self._stage.project, self._payload, self._plan.live)
         if "unactivated" in self._status:

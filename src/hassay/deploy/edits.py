@@ -26,6 +26,7 @@ class Edit:
     live: bytes | None
     deployed: bytes | None  # also None where git no longer has it
     was_deployed: bool
+    is_ignored: bool = False  # by git, which may mean "leave it" or "remove it"
 
     def is_taken_in(
         self, repository: Repository, since: str | None, is_same: Callable[[bytes], bool]
@@ -48,6 +49,9 @@ class Edit:
         if self.live is None:
             yield f"{self.name} was deleted on the target"
             return
+        if self.is_ignored:
+            yield f"{self.name} would be removed, but git now ignores it: is it meant to stay?"
+            return
         if self.was_deployed:
             yield f"{self.name} was edited on the target since the last deploy"
         elif self.ours is None:
@@ -67,6 +71,8 @@ class Edit:
     def pull(self, repository: Repository) -> tuple[str, bool]:
         """Takes the edit into the working tree. Gives what happened, and whether that is all."""
         path, name = repository.root / self.name, self.name
+        if self.is_ignored:
+            return f"git ignores {name}; list it in deploy.exclude, or --overwrite it", False
         is_committed = name not in repository.changed_since(repository.revision or "--cached")
         if path.exists() and not (is_committed and name in repository.tracked):
             return f"{name} has changes that are not committed; commit them and pull again", False

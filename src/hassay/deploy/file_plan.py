@@ -1,6 +1,7 @@
 """What a deploy would change in one folder of the target."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
 
 from hassay.deploy import records
 from hassay.deploy.edits import Edit, plain_lines
@@ -8,6 +9,13 @@ from hassay.deploy.payload import File, is_protected
 from hassay.deploy.records import RECORD, Record
 from hassay.deploy.repository import Repository
 from hassay.deploy.target import Change, Target, checksum
+from hassay.errors import CannotRun
+
+# What a checkout holds in place of a file when git lacks the filter that gives its content.
+_PLACEHOLDERS = {
+    b"version https://git-lfs.github.com/spec/": "a Git LFS pointer; run `git lfs pull`",
+    b"\0GITCRYPT\0": "encrypted; run `git-crypt unlock`",
+}
 
 
 class FilePlan:
@@ -22,7 +30,11 @@ class FilePlan:
         is_excluded: Callable[[str], bool] = lambda _: False,
     ) -> None:
         """`strays` are files that only the target has, and that would be loaded with the rest."""
-        self.target, self._repository, self._files = target, repository, files
+        self._target, self._repository, self._files = target, repository, files
+        for file in files.values():
+            for start, problem in _PLACEHOLDERS.items():
+                if file.content.startswith(start):
+                    raise CannotRun(f"{file.name}: this is {problem}, or list it in deploy.exclude")
         self._before = records.load(target, RECORD, Record) or Record()
         sums = {path: checksum(file.content) for path, file in files.items()}
         self._record = Record(revision=repository.revision, checksums=sums)
@@ -35,24 +47,30 @@ class FilePlan:
         self._sums = target.checksums([*paths, self._record_path])
         differing = [path for path in paths if self._sums[path] != sums.get(path)]
         self.live = target.fetch(differing)  # the target's version of each file that would change
+        scripts = (p for p, f in files.items() if f.is_executable and f.content.startswith(b"#!"))
+        self._unrunnable = target.not_executable(p for p in scripts if p not in self.live)
         self.edits = []
         for path in differing:
-            if self._sums[path] != known.get(path):
-                edit = self._edit(path, files[path].name if path in files else name_of(path))
+            name = files[path].name if path in files else name_of(path)
+            if path in dropped and self._sums[path] and repository.ignores(name):
+                self.edits.append(replace(self._edit(path, name), is_ignored=True))
+            elif self._sums[path] != known.get(path):
+                edit = self._edit(path, name)
                 if (path in strays and path not in known) or not self._is_taken_in(edit):
                     self.edits.append(edit)
 
     def __bool__(self) -> bool:
-        return bool(self.live)
+        return bool(self.live or self._unrunnable)
 
     def describe(self) -> Iterator[str]:
         for path, content in self.live.items():
             verb = "remove" if path not in self._files else "add" if content is None else "change"
             yield f"{verb} {path}"
+        yield from (f"make {path} executable" for path in self._unrunnable)
 
     def changes(self) -> Iterator[Change]:
         """The record is swapped with the files, so that it is undone with them."""
-        for path in self.live:
+        for path in (*self.live, *self._unrunnable):
             file = self._files.get(path)
             yield Change(
                 path,
@@ -65,7 +83,7 @@ class FilePlan:
     def record_only(self) -> None:
         """The target has these bytes already. Later edits are judged against them."""
         if self._record.checksums != self._before.checksums:
-            self.target.write_state(RECORD, self._record.encoded())
+            self._target.write_state(RECORD, self._record.encoded())
 
     def _edit(self, path: str, name: str) -> Edit:
         known = self._before.checksums.get(path)

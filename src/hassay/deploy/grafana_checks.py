@@ -103,9 +103,8 @@ def _unresolved(dashboard: Dashboard, sources: list[Source]) -> Iterator[str]:
 
 def _resolve(wanted: Datasource, dashboard: Dashboard, sources: list[Source]) -> Source | None:
     uid = wanted.uid
-    if (match := VARIABLE.fullmatch(uid)) and (
-        variable := dashboard.variables.get(variable_name(match))
-    ):
+    use = VARIABLE.fullmatch(uid)
+    if use and (variable := dashboard.variables.get(variable_name(use))):
         uid = _value_of(variable) or ""
         if plugin := variable["pluginId"].text or (
             variable["type"].text == "datasource" and variable["query"].text

@@ -36,12 +36,14 @@ class Instance:
             self._warnings = None if result.get("errors") else set(_warnings(result))
             self._unavailable = {s["entity_id"] for s in _routines(self._home) if _is_down(s)}
 
-    def check(self) -> None:
+    def check(self, unloaded: Collection[str] = ()) -> None:
+        """It cannot judge `unloaded`, the custom integrations whose code it has yet to read."""
         if self._home and self._session.config:
             result = self._home.check_config(self._settings.timeout)
             # Home Assistant only warns of an integration that it will refuse to set up.
             found, known = _warnings(result), self._warnings
             new = [] if known is None else [found[key] for key in found.keys() - known]
+            new = [line for line in new if not any(_names(line, domain) for domain in unloaded)]
             if faults := result.get("errors") or "\n".join(new):
                 raise Stopped(f"The target's configuration check failed:\n{faults}")
         elif "can-check" in self._status:
@@ -165,6 +167,10 @@ def _require_present(inventory: Inventory, states: list[dict[str, Any]]) -> None
 
 def _is_down(state: dict[str, Any]) -> bool:
     return bool(state["state"] == "unavailable")
+
+
+def _names(warning: str, domain: str) -> bool:
+    return bool(re.search(rf"['.]{re.escape(domain)}'|error: {re.escape(domain)} ", warning))
 
 
 def _warnings(result: dict[str, Any]) -> dict[str, str]:

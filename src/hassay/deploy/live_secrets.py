@@ -1,5 +1,6 @@
 """The target's secrets files, read to find missing names and to keep their values out of output."""
 
+import posixpath
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
@@ -39,8 +40,8 @@ class LiveSecrets:
 
     def _parse(self, name: str, content: bytes, depth: int = 0) -> Node:
         def tagged(tag: str, argument: Node) -> Node:
-            path = str(PurePosixPath(name).parent / argument.text)
-            if tag != "!include" or depth or path.startswith("/") or ".." in path:
+            path = posixpath.normpath(PurePosixPath(name).parent / argument.text)
+            if tag != "!include" or depth or path.startswith(("/", "..")):
                 return argument
             return self._parse(path, self._target.fetch([path])[path] or b"", depth + 1)
 

@@ -20,7 +20,7 @@ from hassay.project.project import Project
 from hassay.project.settings import SETTINGS_FILE, matching
 
 # Home Assistant reads these folders with no line in the configuration.
-_BY_CONVENTION = names(
+BY_CONVENTION = names(
     "blueprints custom_components custom_sentences custom_templates python_scripts"
 )
 _NEVER_FOLDERS = names(".cloud .git .github .hassay .storage __pycache__")
@@ -57,14 +57,14 @@ class Payload:
         own = (paths.snapshot, paths.entities, paths.allowlist, paths.secrets, paths.baseline)
         self._own = {project.root / name for name in (*own, SETTINGS_FILE)}
         self._tests = (project.root / paths.tests).resolve()
-        everything = (path for path in project.folder.rglob("*") if path.is_file())
+        everything = _files_below(project.folder)
         self._sendable = {self._path(file) for file in everything if self._may_send(file)}
         self.loaded = set(self._loaded())
         # The integrations that name each file, as a shell command names its script.
         self.named_by: dict[str, set[str]] = defaultdict(set)
         for domain, path in self._named():
             self.named_by[path].add(domain)
-        usual = {path for path in self._sendable if path.partition("/")[0] in _BY_CONVENTION}
+        usual = {path for path in self._sendable if path.partition("/")[0] in BY_CONVENTION}
         chosen = {*self.loaded, *self.named_by, *usual, *self._included()}
         self.files = {
             path: read_file(project, project.folder / path)
@@ -158,6 +158,16 @@ class Payload:
                     "that may be deployed"
                 )
             yield from found
+
+
+def _files_below(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Through links too, as when a custom integration is linked in from a submodule."""
+    if (real := folder.resolve()) not in above:
+        for path in folder.iterdir():
+            if path.is_dir():
+                yield from _files_below(path, (*above, real))
+            elif path.is_file():
+                yield path
 
 
 def _as_path(word: str) -> str:

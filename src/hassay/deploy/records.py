@@ -57,7 +57,9 @@ def load(target: Target, name: str, kind: type[_S]) -> _S | None:
     try:
         data = json.loads(content)
         if data["format"] != FORMAT:
-            raise CannotRun(f"{place} has format {data['format']}; update hassay")
+            raise CannotRun(
+                f"{place}: this hassay reads deploy record format {FORMAT}, not {data['format']!r}"
+            )
         return kind.model_validate(data)
     except (ValidationError, ValueError, KeyError, TypeError):
         raise CannotRun(f"{place} is damaged; remove it to start as on a first deploy") from None

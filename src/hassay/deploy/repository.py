@@ -39,6 +39,16 @@ class Repository:
     def untracked(self) -> list[str]:
         return self._names("ls-files", "-z", "--others", "--exclude-standard")
 
+    def not_checked_out(self) -> list[str]:
+        """Empty submodules, and what a sparse checkout leaves out. They are not deletions."""
+        entries = self._names("ls-files", "-z", "-t", "--recurse-submodules")
+        paths = ((entry[0], entry[2:], self.root / entry[2:]) for entry in entries)
+        return [
+            name
+            for mark, name, path in paths
+            if not path.is_symlink() and (path.is_dir() or (mark == "S" and not path.exists()))
+        ]
+
     def changed_since(self, revision: str) -> list[str]:
         """Uncommitted changes included."""
         return self._names(
@@ -73,6 +83,8 @@ class Repository:
 
 def merge(ours: bytes, base: bytes, theirs: bytes) -> tuple[bytes, bool]:
     """Both sides' changes, and whether they merged without a conflict."""
+    if ours == base:  # git merges no binary file, even then
+        return theirs, True
     with TemporaryDirectory() as folder:
         sides = {"repository": ours, "deployed": base, "live": theirs}
         for name, content in sides.items():

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection
+from contextlib import suppress
 
 from hassay.deploy import records
 from hassay.deploy.activation import Activation
@@ -19,12 +20,7 @@ from hassay.wording import some
 def roll_back(
     session: Session, only: Collection[str], overwrite: Collection[str], dry_run: bool
 ) -> None:
-    try:
-        session.find_home()
-    except CannotRun as error:  # a lost token must not stand in the way
-        session.home, session.trouble = None, str(error)
-    if session.config is None:
-        session.home = None
+    _look_for_home(session)
     session.read_secrets(None)
     parts = only or [part for part in PARTS if part != "grafana" or session.deploy.grafana.folder]
     targets = {part: session.target(part) for part in PARTS if part in parts}
@@ -36,7 +32,8 @@ def roll_back(
             _activate(session, targets[part], statuses[part], Activation(restart_for=causes))
             targets[part].run("acknowledge")
         session.say(
-            "The last deploy broke off, and is undone. --rollback again undoes the one before"
+            f"A deploy to {some(str(targets[part]) for part in cut_off)} broke off, and is undone. "
+            "--rollback again undoes the last one that finished"
         )
         return
     latest = {part: about for part, target in targets.items() if (about := _latest(target))}
@@ -49,12 +46,34 @@ def roll_back(
     if not due:
         raise CannotRun("the last deploy is undone already; for an older state, deploy its commit")
     for part, about in due.items():
-        if part == "lovelace":
-            continue
-        _undo_files(session, targets[part], statuses[part], about, overwrite, dry_run)
+        if part != "lovelace":
+            _undo_files(session, targets[part], statuses[part], about, overwrite, dry_run)
     if "lovelace" in due:  # last, since they may need Home Assistant to have come back
+        if session.trouble and "ha" in due and not dry_run:
+            _wait_for_home(session, targets["ha"])
         _undo_dashboards(session, targets["lovelace"], overwrite, dry_run)
     session.say("Dry run: nothing was changed" if dry_run else "Rolled back")
+
+
+def _look_for_home(session: Session) -> None:
+    """Files go back without it, so neither a lost token nor a wrong URL stands in the way."""
+    session.config = None
+    try:
+        session.find_home()
+    except CannotRun as error:
+        session.trouble = str(error)
+    if session.config is None:
+        session.home = None
+
+
+def _wait_for_home(session: Session, target: Target) -> None:
+    """It was down, and has been restarted on the old files."""
+    with suppress(CannotRun, Stopped):
+        session.find_home()
+        if session.home and session.trouble:
+            session.say("Waiting for Home Assistant, to undo the dashboards")
+            Instance(session, target, ()).wait_until_running()
+    _look_for_home(session)
 
 
 def _latest(target: Target) -> About | None:
@@ -117,12 +136,10 @@ def _undo_dashboards(
     session: Session, target: Target, overwrite: Collection[str], dry_run: bool
 ) -> None:
     record = records.load(target, RECORD, DashboardRecord) or DashboardRecord()
-    if session.trouble and session.home:
-        session.find_home()
     if not session.home or session.trouble:
         raise Stopped(
             f"The dashboards are not undone: {session.trouble}\n"
-            "Once Home Assistant answers, run `hassay deploy --rollback` again."
+            "Only Home Assistant's API can save them. Once that answers, run --rollback again."
         )
     dashboards = Dashboards(session.home)
     edited = [
@@ -143,5 +160,5 @@ def _respect(edited: list[str], overwrite: Collection[str]) -> None:
     if edited := [name for name in edited if name not in overwrite]:
         raise Stopped(
             f"Edited on the target since the deploy: {some(edited, 20)}\n"
-            "`hassay deploy --pull` takes the edits in, and --overwrite NAME discards one."
+            "--overwrite NAME discards an edit. To keep a copy, `hassay deploy --pull` first."
         )

@@ -79,6 +79,11 @@ class Target:
         sums = (line.lstrip(b"\\")[:64].decode() for line in lines)
         return found | dict(zip(present, sums, strict=True))
 
+    def not_executable(self, paths: Iterable[str]) -> list[str]:
+        wanted = list(paths)
+        answers = self._each("executable", wanted).split()
+        return [path for path, answer in zip(wanted, answers, strict=True) if answer == b"no"]
+
     def fetch(self, paths: Iterable[str]) -> dict[str, bytes | None]:
         wanted = list(paths)
         pieces = self._each("fetch", wanted).split(b".\n")[:-1]

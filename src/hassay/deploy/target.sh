@@ -160,6 +160,11 @@ kinds)
         else echo none; fi
     done
     ;;
+executable)
+    while IFS= read -r path; do
+        if [ -x "$path" ]; then echo yes; else echo no; fi
+    done
+    ;;
 checksums)
     # shellcheck disable=SC2086
     tr '\n' '\0' | xargs -0 $sha

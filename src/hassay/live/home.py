@@ -106,6 +106,8 @@ class LiveHome:
         self, path: str, key: str, body: Any = None, timeout: float = web.TIMEOUT
     ) -> dict[str, Any]:
         status, reply = web.request(self.url, path, self._token, body, timeout)
+        if status == 401 and body is not None:  # any user may read, so the token may be good
+            raise CannotRun(f"{self.url} refused {path}; HA_TOKEN must be an administrator's")
         if status == 401:
             raise self._wrong_token()
         if status == 403:

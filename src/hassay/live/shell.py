@@ -81,6 +81,8 @@ def open_shell(host: str | None, options: Sequence[str]) -> Iterator[Shell]:
                 path.touch(0o600)
                 path.write_text("\n".join(lines) + "\n", encoding="utf-8")
                 files.append(f'{option}="{path}"')
+                if option == "IdentityFile":  # an agent's keys would use up the server's tries
+                    files.append("IdentitiesOnly=yes")
         yield Shell(host, [*_as_options(files), *options])
 
 
