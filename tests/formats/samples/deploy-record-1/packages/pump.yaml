@@ -1,0 +1,2 @@
+input_boolean:
+  pump:

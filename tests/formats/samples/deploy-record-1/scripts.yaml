@@ -1,0 +1,4 @@
+soak:
+  alias: Soak
+  sequence:
+    - delay: 600
