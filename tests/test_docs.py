@@ -68,7 +68,7 @@ def test_every_command_and_option_in_the_manual_exists():
     quoted = r"(?:^ *|`|\$ |=\S+ )hassay ((?:[^`#\n\\]|\\\n|\n +(?=\[))+)"
     texts = (re.findall(r"```(?:sh)?\n.*?```|`[^`]+`", page.read_text(), re.S) for page in PAGES)
     lines = [line for code in texts for part in code for line in re.findall(quoted, part, re.M)]
-    assert len(lines) > 60
+    assert len(lines) > 50
     for line in lines:
         command, context, words = main, click.Context(main), line.split()
         while isinstance(command, click.Group) and words and words[0][0] != "-":

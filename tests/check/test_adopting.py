@@ -153,6 +153,16 @@ def test_a_users_yamllint_is_honoured_and_never_blocks(tmp_path):
     assert "automations.yaml" not in files
 
 
+def test_yamllints_own_comments_are_honoured(tmp_path):
+    text = "input_boolean: {}  \n"
+    files = {
+        "packages/a.yaml": text,
+        "packages/b.yaml": f"# yamllint disable-file\n{text}",
+        "packages/c.yaml": f"# yamllint disable-line\n{text}",
+    }
+    assert places(findings(small_home(tmp_path, files))) == [("yaml-style", "packages/a.yaml", 1)]
+
+
 def test_static_tiers_build_no_environment_and_the_cache_changes_no_verdict(tmp_path):
     home, cache = small_home(tmp_path / "home"), {"HASSAY_CACHE": str(tmp_path / "cache")}
 

@@ -8,14 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hassay.errors import CannotRun
-
-
-def git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    try:
-        command = ["git", "--literal-pathspecs", "--no-optional-locks", *arguments]
-        return subprocess.run(command, cwd=folder, capture_output=True, check=False)
-    except FileNotFoundError:
-        raise CannotRun("git is not installed") from None
+from hassay.git import git
 
 
 class Repository:

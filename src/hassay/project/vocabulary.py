@@ -2,10 +2,12 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 
 from hassay.domains import ENTITY_ID, names
 from hassay.files import MAX_FILE_BYTES
+from hassay.git import git
 from hassay.project.settings import Paths
 
 _SUFFIXES = (".yaml", ".yml", ".json", ".jinja", ".py", ".toml", ".txt")
@@ -18,14 +20,25 @@ _NOT_OWN = names(
 
 def words_in(root: Path, paths: Paths) -> set[str]:
     """In lower case. It needs no configuration that loads, since a snapshot may come first."""
-    generated = {root / paths.snapshot, root / paths.entities}
+    unread = {root / paths.snapshot, root / paths.entities, *_ignored(root)}
     words: set[str] = set()
     for parent, folders, files in os.walk(root):
-        folders[:] = [name for name in folders if name[0] != "." and name not in _NOT_OWN]
-        for path in {Path(parent, name) for name in files if name not in _NOT_OWN} - generated:
+        own = (name for name in folders if name[0] != "." and name not in _NOT_OWN)
+        folders[:] = [name for name in own if Path(parent, name) not in unread]
+        for path in {Path(parent, name) for name in files if name not in _NOT_OWN} - unread:
             is_text = path.suffix in _SUFFIXES and path.is_file()
             if is_text and path.stat().st_size <= MAX_FILE_BYTES:
                 text = path.read_text(encoding="utf-8-sig", errors="replace").lower()
                 words.update(re.findall(r"""[^\s"',\[\]{}]+""", text))
                 words.update(re.findall(rf"(?<!\w)(?=({ENTITY_ID.pattern}))", text))
     return words
+
+
+def _ignored(root: Path) -> set[Path]:
+    """What git ignores is kept out of the repository, so its words are not public."""
+    if not shutil.which("git"):
+        return set()
+    listed = git(
+        root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+    )
+    return {root / os.fsdecode(name) for name in listed.stdout.split(b"\0") if name}

@@ -10,11 +10,11 @@ from typing import Any
 import jinja2
 import yaml
 
-from hassay.deploy.repository import git
 from hassay.deploy.scaffold.dummies import dummy_secrets
 from hassay.deploy.scaffold.source import own_source, requirement
 from hassay.deploy.session import PARTS
 from hassay.errors import CannotRun
+from hassay.git import git
 from hassay.project.project import CONFIGURATION_FILE, Project
 from hassay.project.settings import SETTINGS_FILE, Paths, Settings
 from hassay.runtime.releases import require_supported

@@ -7,8 +7,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from hassay.deploy.repository import git
 from hassay.errors import CannotRun
+from hassay.git import git
 
 
 def own_source() -> str:
