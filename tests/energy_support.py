@@ -1,13 +1,15 @@
 """Small energy problems, and `hassay bench` run as a user would."""
 
 import json
+import re
+import resource
 
 from click.testing import CliRunner
 
 from hassay.cli import main
 from hassay.energy.scenario import Scenario, pose
 from hassay.energy.site import Site
-from support import Run
+from support import ROOT, Run, hassay
 
 LOSSLESS = {
     "battery": {
@@ -35,10 +37,14 @@ def problem(load, pv=0, buy=10, sell=0, series=(), **site):
     return pose(scenario, Site(**LOSSLESS))
 
 
-def bench(*arguments):
-    """In this process, which spares importing NumPy for each command."""
-    done = CliRunner().invoke(main, ["bench", *map(str, arguments)], catch_exceptions=False)
+def here(*arguments):
+    """hassay in this process, which spares importing its libraries for each command."""
+    done = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
     return Run(done.exit_code, done.stdout, done.stderr)
+
+
+def bench(*arguments):
+    return here("bench", *arguments)
 
 
 def run(scenarios, results, *options, status=0):
@@ -49,3 +55,23 @@ def run(scenarios, results, *options, status=0):
 
 def untimed(rows):
     return [{**row, "runtime_s": None} for row in rows]
+
+
+def capped(*arguments, **options):
+    """hassay in a child process that has little processor time and memory."""
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_CPU, (15, 15))
+        resource.setrlimit(resource.RLIMIT_DATA, (500 << 20, 500 << 20))
+
+    return hassay(*arguments, preexec_fn=cap, env={"OPENBLAS_NUM_THREADS": "1"}, **options)
+
+
+def sparse(path, megabytes):
+    with path.open("wb") as file:
+        file.truncate(megabytes * 1_000_000)
+
+
+def manual(page, language):
+    """The code blocks of a page of the manual."""
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)

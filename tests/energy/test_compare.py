@@ -118,8 +118,8 @@ def test_a_new_failure_is_the_worst_regression_and_its_text_stays_text(tmp_path)
         (predbat(float("nan")), "b.json: results.0.metric: Input should be a finite number"),
         ({"results": [{"id": 0}]}, "needs metric, cost and runtime_s"),
         ({"results": [{"id": 0, "failed": True}] * 2}, "two results have the id 0"),
-        ({"format": 2}, "reads format 1 only"),
-        ("{", "b.json: invalid JSON"),
+        ({"format": 2}, "b.json: format is 2, and this hassay reads 1"),
+        ("{", "b.json:1: invalid JSON"),
         ([], "b.json: expected keys and values"),
     ],
 )

@@ -12,7 +12,7 @@ from hassay.energy.generator import generate
 from hassay.energy.job import Job
 from hassay.energy.plan import PlannerFailed
 from hassay.energy.planners import open_planner
-from hassay.energy.planners.wiring import Wiring
+from hassay.energy.planners.home_entities import HomeEntities
 from hassay.energy.referee import Flow, play
 from hassay.energy.scenario_file import write_scenarios
 from hassay.errors import CannotRun
@@ -126,7 +126,11 @@ def test_readings_are_in_each_entitys_unit():
     units = {**{f"sensor.{role}": unit for role, unit in roles.items()}, "number.set": "kW"}
     states = {name: {"attributes": {"unit_of_measurement": unit}} for name, unit in units.items()}
     posed = replace(problem([1] * 30, 2, 25, 5), prices_in_cents=True)
-    shown = Wiring(settings, states).readings(posed, posed, posed.start).at(1, 4, Flow(2, 0, -1, 0))
+    shown = (
+        HomeEntities(settings, states)
+        .readings(posed, posed, posed.start)
+        .at(1, 4, Flow(2, 0, -1, 0))
+    )
     assert [float(shown[f"sensor.{role}"]["state"]) for role in roles] == [
         0.25,
         5,
@@ -139,7 +143,28 @@ def test_readings_are_in_each_entitys_unit():
     assert (len(forecast), forecast[0]) == (24, {"time": "2026-06-15T01:00:00", "value": 0.25})
     states["sensor.grid_power"]["attributes"].clear()
     with pytest.raises(CannotRun, match=r"sensor.grid_power must be in W or kW"):
-        Wiring(settings, states)
+        HomeEntities(settings, states)
+
+
+@pytest.mark.parametrize(
+    ("unit", "in_cents", "shown"),
+    [
+        ("EUR/MWh", True, 250),
+        ("EUR/MWh", False, 25e3),
+        ("A$/kWh", True, 0.25),
+        ("GBp/kWh", True, 25),
+    ],
+)
+def test_a_price_follows_both_parts_of_its_unit(unit, in_cents, shown):
+    settings = Energy(
+        sensors={"import_price": "sensor.price"},
+        controls={"battery_power": "number.set"},
+        units={"sensor.price": unit, "number.set": "kW"},
+    )
+    entities = HomeEntities(settings, {name: {} for name in settings.units})
+    posed = replace(problem([1], buy=25), prices_in_cents=in_cents)
+    readings = entities.readings(posed, posed, posed.start).at(0, 4, Flow(0, 0, 0, 0))
+    assert float(readings["sensor.price"]["state"]) == shown
 
 
 @pytest.mark.parametrize(

@@ -63,6 +63,10 @@ def test_the_published_costs_of_the_solar_home(tmp_path):
         table(spec="%d.%m.%y %H:%M"),
         table(spec="%m/%d/%Y %I:%M:%S %p"),
         table(spec="%d %b %Y %H:%M"),
+        table(spec="%a %d/%m/%Y %H:%M"),
+        table(spec="%H:%M %m/%d/%Y"),
+        table(spec="%d. %m. %Y %H:%M"),
+        table(spec="%Y/%m/%d %H:%M"),
         table(["46094.958333", "46094.979167", "46095"]),
         table([*TIMES[:2], "2026-03-13 24:00"]),
         table([*TIMES[:2], "2026-03-13 23:59:59.997"]),
@@ -111,6 +115,7 @@ SPRING = table([f"2026-03-29 {hour:02}:00" for hour in (0, 2, 3, 4)])
         (CLEAN.replace(",2,", ",-2,"), "row 4: pv_kw '-2' is negative"),
         (CLEAN.replace("load_kw", "load_kwh"), "no column load_kw; is load_kwh meant"),
         (CLEAN.replace(HEADER, HEADER + ",W,W,,\n"), "row 2: load_kw is in W"),
+        (CLEAN.replace(HEADER, HEADER + ",,,EUR/MWh,\n"), "row 2: import_price is in EUR/MWh"),
         (CLEAN.replace("price\n", "price,pv_kw\n"), "two columns called pv_kw"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (HEADER, "at least two rows"),
@@ -128,6 +133,16 @@ def test_options_settle_what_is_ambiguous(tmp_path):
     for text in (AUTUMN, SPRING):
         scenario = imported(tmp_path, text, time_zone="Europe/London")
         assert (scenario["step_minutes"], scenario["series"]["pv_kw"]) == (60, [0, 0, 2, 0])
+
+
+@pytest.mark.parametrize("spec", ["%a %d/%m/%Y %H:%M", "%H:%M %d/%m/%Y", "%d %m %Y %H:%M"])
+def test_no_spelling_of_a_date_is_taken_to_have_its_month_first(tmp_path, spec):
+    text = table([datetime(2026, 2, 1, 0, 0), datetime(2026, 2, 1, 0, 30)], spec)
+    with pytest.raises(CannotRun, match="is ambiguous"):
+        imported(tmp_path, text)
+    assert imported(tmp_path, text, date_order="dmy")["start"] == "2026-02-01T00:00:00"
+    with pytest.raises(CannotRun, match="is not a date"):
+        imported(tmp_path, text, date_order="ymd")
 
 
 def test_an_unbroken_series_settles_the_date_order(tmp_path):

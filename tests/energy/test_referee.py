@@ -141,6 +141,11 @@ def test_there_is_no_score_where_there_is_nothing_to_gain():
     assert (figures["score"], figures["regret"]) == (None, 0)
 
 
+def test_a_planners_own_keys_are_not_taken_for_slips():
+    reply = {"battery_kw": [1, 2], "battery_kwh": [4, 2], "model": "lp", "cost": 3}
+    assert read_plan(reply, 2) == read_plan([1, 2], 2)
+
+
 @pytest.mark.parametrize(
     ("reply", "message"),
     [

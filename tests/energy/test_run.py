@@ -53,7 +53,7 @@ PLANNERS = """
         problem = json.load(sys.stdin)
         if "--unruly" in sys.argv:
             match problem["id"]:
-                case 0: sys.exit("out of ideas")
+                case 0: sys.exit(f"out of ideas at https://me:hunter3@host with {sys.argv}")
                 case 1: print("hello")
                 case 2: print(json.dumps({"error": "infeasible"})); sys.exit()
         balance = [load - sun for load, sun in zip(problem["load_kw"], problem["pv_kw"])]
@@ -131,13 +131,14 @@ def test_a_command(five, tmp_path, baseline):
     causes = ["exited with 1: out of ideas", "is not JSON", "infeasible"]
     assert all(cause in row["error"] for row, cause in zip(rows, causes, strict=False))
     assert (rows[3]["cost"], rows[3]["runtime_s"]) == approx((baseline[3]["cost"], 0.001))
-    assert "hunter2" not in (tmp_path / "r.json").read_text()
+    assert "hunter" not in (tmp_path / "r.json").read_text()
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         (("--planner", "optimum"), "did you mean optimal?"),
+        (("--planner", "plan.sh --token=abc"), "no planner called plan.sh --token=***;"),
         (("--planner", "python:mine"), "write python:MODULE:FUNCTION"),
         (("--planner", "python:mine:absent"), "has no attribute 'absent'"),
         (("--planner", "command:no-such-program"), "there is no such program"),
@@ -182,6 +183,8 @@ def test_an_interrupted_run_resumes(five, tmp_path, baseline, how):
     with interrupted(five, tmp_path, how):
         assert "another run" in bench("run", "--scenarios", five, "--results", "r.json").err
     assert (tmp_path / "r.json").read_text() == "old"
+    if how == signal.SIGINT:  # a look at one scenario loses nothing
+        run(five, tmp_path / "r.json", "--scenario", 4)
     with (tmp_path / "r.json.partial").open("a") as journal:
         journal.write('["half a li')
     assert untimed(run(five, tmp_path / "r.json", *STALL)) == untimed(baseline)

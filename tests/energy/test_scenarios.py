@@ -7,7 +7,7 @@ import yaml
 from pytest import approx
 
 from energy_support import bench, run
-from hassay.energy import generator
+from hassay.energy import generator, yaml_stream
 from hassay.energy.scenario import Scenario, pose
 from hassay.energy.scenario_file import ScenarioFile, write_scenarios
 from hassay.energy.template import load_template
@@ -56,6 +56,12 @@ def test_scenario_i_comes_from_the_seed_plus_i(tmp_path, five):
     ]
 
 
+def test_a_file_may_be_named_like_the_command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert bench("--random-generate", "--count", 1, "--output", "generate").status == 0
+    assert len(read(tmp_path / "generate")) == 1
+
+
 def test_five_minute_steps_and_longer_horizons_are_the_same_home():
     coarse, fine = generator.generate(0, 5), generator.generate(0, 5, 72, 5)
     assert coarse["battery"] == fine["battery"]
@@ -95,6 +101,25 @@ def test_anchors_merges_and_windows_line_ends(tmp_path):
     assert (second.id, second.fingerprint) == (4, first.fingerprint)
 
 
+def test_a_start_in_digits_alone_is_a_date(tmp_path):
+    write(tmp_path, {"s.yaml": SMALL.replace("2026-06-15 00:00", "20260615")})
+    assert read(tmp_path / "s.yaml")[0].start.isoformat() == "2026-06-15T00:00:00"
+
+
+def test_a_setting_outside_the_scenarios_may_hold_an_anchor(tmp_path):
+    text = "battery: &big {capacity_kwh: 30}\n" + SMALL.replace("{capacity_kwh: 2}", "*big")
+    (scenario,) = read(write(tmp_path, {"s.yaml": text}) / "s.yaml")
+    assert scenario.battery.capacity_kwh == 30
+
+
+def test_what_aliases_repeat_is_limited_over_the_whole_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(yaml_stream, "MAX_REPEATED", 100)
+    copies = "".join(f"- {{<<: *first, id: {number}}}\n" for number in range(4, 9))
+    text = SMALL.replace("- id: 3", "- &first\n  id: 3") + copies
+    with pytest.raises(CannotRun, match="aliases repeat too much: the limit is 100 values"):
+        read(write(tmp_path, {"s.yaml": text}) / "s.yaml")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -102,9 +127,11 @@ def test_anchors_merges_and_windows_line_ends(tmp_path):
         ("scenarios: []", "holds no list of scenarios"),
         ("[1]", "s.yaml:1: expected keys and values"),
         ("scenarios: [{", "invalid YAML"),
-        ("scenarios: " + "[" * 500, "nested more than 100 deep"),
-        ("format: 2\n" + SMALL, "reads format 1 only"),
-        ("format: 2\nscenarios: [{new: 1}]", "reads format 1 only"),
+        ("scenarios: " + "[" * 500, "nested too deeply"),
+        ("format: 2\n" + SMALL, "s.yaml: format is 2, and this hassay reads 1"),
+        ("format: 2\nscenarios: [{new: 1}]", "s.yaml: format is 2, and this hassay reads 1"),
+        ("battery: {charge_kw: 1}\n" + SMALL, "battery stands outside every scenario"),
+        (SMALL.replace("2026-06-15", "15/06/2026"), "start: expected a date and time, such as"),
         (SMALL + SMALL[11:], "s.yaml:7: an earlier scenario has the id 3"),
         (SMALL + SMALL, "s.yaml:7: scenarios is given twice"),
         (SMALL.replace("[1, 2]", "[1]"), "pv_kw has 2 values and load_kw has 1"),

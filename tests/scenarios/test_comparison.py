@@ -1,5 +1,6 @@
 from datetime import UTC, datetime, timedelta, timezone
 from xml.etree import ElementTree
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given, settings
@@ -8,11 +9,14 @@ from hypothesis import strategies as st
 from hassay.scenarios.adapter import Adapter
 from hassay.scenarios.comparison import compare
 from hassay.scenarios.explanation import explain
+from hassay.scenarios.folders import read_folder
 from hassay.scenarios.haeo import Haeo
+from hassay.scenarios.pictures import draw
 from hassay.scenarios.pictures.chart import Panel, Trace, chart
-from hassay.scenarios.secrets import without_secrets
+from hassay.scenarios.sanitise import without_secrets
 from hassay.scenarios.sim import shifted
-from scenario_support import state
+from hassay.scenarios.tables import table
+from scenario_support import scenario, state
 
 quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 numbers = st.floats(-1e12, 1e12)
@@ -124,6 +128,11 @@ def test_any_name_and_values_make_a_well_formed_picture(name, values, step):
         state("input_text.door", "planted", mode="password"),
         {"Access-Token": "planted"},
         {"token": {"value": "planted", "expires_in": 3}},
+        {"accesstoken": "planted", "password2": "planted", "2fa_secret": "planted"},
+        {"mqtt.password": "planted", "Broker.Auth.Password": "planted"},
+        {"headers": [{"name": "Authorization", "value": "Basic plantedAbw=="}]},
+        {"certificate": "-----BEGIN EC PRIVATE KEY-----\nplanted\n"},
+        {"api_key": "planted123", "source": "sensor.planted123_power"},
         {"api_keys": ["planted"]},
         {"header": "Bearer planted-planted"},
         {"anything": "eyJhbGciOi.planted.x"},
@@ -140,7 +149,28 @@ def test_secrets_are_removed_once(held):
 def test_ordinary_settings_are_not_taken_for_secrets():
     held = {"gpio_pin": 4, "max_tokens": 150, "bypass": "on", "country_code": "GB", "key": "a"}
     held |= {"sensor.wifi_password": {"state": "on"}, "error": "status code: 500"}
+    held |= {"sensor.unread_email": "3", "tariff": "Basic Electricity", "pin_value": 1}
     assert without_secrets(held) == (held, [])
+
+
+def test_a_password_that_is_a_word_leaves_entity_ids_whole():
+    cleaned, _ = without_secrets({"password": "inverter", "source": "sensor.inverter_power"})
+    assert cleaned == {"password": "**REDACTED**", "source": "sensor.inverter_power"}
+
+
+def test_times_without_an_offset_are_shown_as_they_are_written(tmp_path):
+    def plan(value):
+        forecast = [{"time": "2026-06-15T18:00:00", "value": value}]
+        return {"sensor.a": state("sensor.a", "on", forecast=forecast)}
+
+    zone = ZoneInfo("Australia/Sydney")
+    made = scenario(tmp_path, {}, timezone=str(zone))
+    draw(read_folder(made, made), "a", Adapter(), plan(1), None)
+    assert ">18:00<" in (made / "visualizations" / "forecasts.svg").read_text()
+    assert "Mon 18:00    1" in table(plan(1), Adapter(), zone)
+    assert "at Mon 18:00: 1 -> 2" in explain(
+        compare(plan(1), plan(2), [], Adapter()), Adapter(), zone
+    )
 
 
 def test_shifting_moves_keys_values_and_states():

@@ -5,8 +5,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from energy_support import here
 from scenario_support import LOCAL, SCENARIOS, contents, edit, example, read
-from support import hassay
+from support import hassay, write
 
 
 def test_the_example_passes_and_redraws_the_same_bytes(tmp_path):
@@ -71,8 +72,21 @@ def test_bad_folders_do_not_stop_the_others(tmp_path):
 
 
 def test_finding_nothing_is_an_error(tmp_path):
-    done = hassay("scenario", "run", tmp_path)
+    done = here("scenario", "run", tmp_path)
     assert (done.status, "nothing to run" in done.err) == (2, True)
+
+
+def test_a_path_that_holds_nothing_is_an_error_beside_one_that_does(sunny, tmp_path):
+    done = here("scenario", "run", sunny, tmp_path / "custom_components")
+    assert done.status == 2 and f"no scenario in {tmp_path}/custom_components" in done.err
+
+
+def test_the_default_path_is_the_tests_folder_of_the_settings(tmp_path, monkeypatch):
+    files = {f"{folder}/scenarios/{folder}/config.json": "" for folder in ("tests", "checks")}
+    monkeypatch.chdir(write(tmp_path, {**files, "hassay.toml": '[paths]\ntests = "checks"'}))
+    done = here("scenario", "run", "--format", "json")
+    assert [test["name"] for test in done.json["tests"]] == ["checks"]
+    assert "here or in checks/scenarios" in here("sim", "absent").err
 
 
 def test_diag_shows_stored_outputs_with_no_engine(tmp_path):

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from energy_support import capped, manual, sparse
 from hassay.scenarios import folders, pictures
 from hassay.scenarios.run import Writes
 from hassay.scenarios.subjects import Subjects
@@ -127,7 +128,7 @@ BAD = [
     ("config", [], "config.json: expected keys and values"),
     ("config", {"data": 3}, "config.json: data: expected keys and values"),
     ("config", '{"a": 1, "a": 2}', "config.json: a is written twice"),
-    ("config", "[" * 500 + "]" * 500, "config.json: it is nested over 100 deep"),
+    ("config", "[" * 500 + "]" * 500, "config.json: nested too deeply"),
     ("config", b"\xff\xfe{}", "config.json:1: this is not UTF-8"),
     ("environment", {"timezone": "UTC"}, "environment.json: start_time or optimization_start_time"),
     (
@@ -137,6 +138,14 @@ BAD = [
     ),
     ("environment", {**START, "timezone": "Mars/Base"}, "environment.json: timezone: 'Mars/Base'"),
     ("environment", {**START, "integration": "other"}, "it is for other, not battery_plan"),
+    ("environment", {**START, "format": "2"}, "environment.json: format is 2, and this hassay"),
+    ("environment", {**START, "lattitude": 3}, "unknown key lattitude; did you mean latitude?"),
+    ("config", {"data": {}, "option": {}}, "config.json: unknown key option; did you mean options"),
+    (
+        "inputs",
+        [{"entity_id": "sensor.a", "state": "1", "atributes": {}}],
+        "inputs.json: 0: unknown key atributes; did you mean attributes?",
+    ),
     ("inputs", {}, "inputs.json: Input should be a valid list"),
     ("inputs", [{"state": "1"}], "inputs.json: 0.entity_id is missing"),
     ("inputs", [state("sensor.a", True)], "inputs.json: 0.state: "),
@@ -160,6 +169,28 @@ def test_a_bad_file_is_named_with_its_field(sunny, subjects, part, content, mess
     assert contents(sunny) == before
 
 
+def test_files_past_the_limits_are_refused_quickly(tmp_path):
+    many = "".join(f'"k{number}": 0, ' for number in range(200_000))
+    files = {
+        "deep/config.json": "[" * 5_000_000,
+        "twice/config.json": f'{{{many}"k199999": 0}}',
+        "wrong/config.json": {},
+        "wrong/environment.json": START,
+        "wrong/inputs.json": "[" + "1," * 3_000_000 + "1]",
+        "large/scenario.json": "",
+    }
+    sparse(write(tmp_path / "scenarios", files) / "large" / "scenario.json", 51)
+    done = capped("scenario", "run", tmp_path)
+    assert done.status == 2
+    for message in (
+        "deep/config.json: nested too deeply: the limit is 100 levels",
+        "twice/config.json: k199999 is written twice",
+        "wrong/inputs.json: 0: expected keys and values",
+        "large/scenario.json: the file is too large: 51.0 MB, and the limit is 50 MB",
+    ):
+        assert message in done.out
+
+
 def test_files_as_windows_saves_them_pass(sunny, subjects):
     for path in sunny.glob("*.json"):
         path.write_text(json.dumps(read(path), indent=4), encoding="utf-8-sig", newline="\r\n")
@@ -171,6 +202,22 @@ def test_code_in_a_scenarios_own_folder_is_not_run(sunny, subjects):
     assert run(sunny, subjects).failure is None
     with Subjects(adapter_file=sunny / "hassay_adapter.py") as chosen:
         assert "hassay_adapter.py: SystemError" in run(sunny, chosen).failure
+
+
+def test_nor_is_code_beside_a_download_in_its_own_folder(sent, subjects):
+    (sent / "hassay_adapter.py").write_text("raise SystemError")
+    download = (sent / "scenario.json").rename(sent / "config_entry-battery_plan-1.json")
+    assert run(download, subjects).failure is None
+
+
+def test_the_manuals_adapter(sunny, subjects):
+    (source,) = manual("scenarios.md", "python")
+    (sunny.parent / "hassay_adapter.py").write_text(source)
+    assert "vanished: sensor.battery_shadow_price" in run(sunny, subjects).failure
+    assert run(sunny, subjects, Writes.CHANGED).failure is None
+    assert read(sunny / "outputs.json")["sensor.plan_cost"]["state"] == "0.41"
+    edit(sunny / "config.json", lambda config: config.update(import_limit_kw=0, power_kw=0.1))
+    assert "Status failed: there is no plan" in run(sunny, subjects, Writes.CHANGED).failure
 
 
 def test_the_generic_adapter_draws_the_forecasts(sunny, subjects):

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from energy_support import here
 from hassay.scenarios.run import load
 from hassay.scenarios.subjects import Subjects
 from scenario_support import LOCAL, edit, read, run
@@ -47,7 +48,7 @@ def test_a_newer_download_is_refused_and_kept(copy):
 
 def test_diag_reads_a_folder_and_a_download_alike(copy):
     folder, download = (
-        hassay("diag", "-o", "--file", copy / name).out.splitlines()[1:]
+        here("diag", "-o", "--file", copy / name).out.splitlines()[1:]
         for name in ("scenario1", "diagnostics-download.json")
     )
     assert folder == download

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from energy_support import here
 from hassay.live import web
 from hassay.scenarios.run import Writes
 from hassay.scenarios.subjects import Subjects
@@ -11,7 +12,6 @@ from realhome import URL, VERSION, HomeAssistant, Network
 from scenario_support import INTEGRATION, SCENARIOS, contents, example, read, run
 from support import hassay, write
 
-NO_HOME = {"HA_URL": ""}
 FILES = {
     "hassay.toml": f'ha_version = "{VERSION}"',
     "configuration.yaml": """
@@ -84,11 +84,15 @@ def test_captures_from_a_live_home_replay(live, subjects, tmp_path):
     assert not folder.with_name("other").exists()
 
 
-def test_with_no_home_it_writes_a_skeleton_and_overwrites_nothing(tmp_path):
+def test_with_no_home_it_writes_a_skeleton_and_overwrites_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("HA_URL", "")
+    monkeypatch.chdir(tmp_path)
     folder = example(tmp_path) / "blank"
-    assert hassay("scenario", "new", "blank", cwd=tmp_path, env=NO_HOME).status == 0
+    assert here("scenario", "new", "blank").status == 0
     assert contents(folder).keys() == {"config.json", "environment.json", "inputs.json"}
     assert read(folder / "environment.json")["integration"] == "battery_plan"
     for name, refusal in (("blank", "exists already"), ("../out", "cannot name a scenario")):
-        done = hassay("scenario", "new", name, cwd=tmp_path, env=NO_HOME)
+        done = here("scenario", "new", name)
         assert done.status == 2 and refusal in done.err
+    advice = "Next: hassay scenario run 'tests/scenarios/a b' --integration min_max"
+    assert advice in here("scenario", "new", "a b", "--integration", "min_max").out

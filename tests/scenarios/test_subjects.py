@@ -34,7 +34,7 @@ PROBE = {
             return True
         """,
     "custom_components/probe/sensor.py": """
-        import asyncio, pathlib, socket, subprocess
+        import asyncio, logging, pathlib, socket, subprocess
         import inflection
         from homeassistant.components.sensor import SensorEntity
         from homeassistant.util import dt
@@ -58,6 +58,10 @@ PROBE = {
             async def standing():
                 while True:
                     await asyncio.sleep(7)
+
+            if "api_key" in entry.data:
+                logging.getLogger(__name__).error("no reply for %s", entry.data["api_key"])
+                add([sensor("link", f"https://host/{entry.data['api_key']}/now")])
 
             def blocking():
                 return hass.states.entity_ids("light")[0]  # which asks the loop, and waits
@@ -113,10 +117,24 @@ def test_a_custom_integration_runs_frozen_and_confined_with_its_packages(probe):
     assert (result.failure, result.warnings[0][0]) == (None, "scenario-disabled")
 
 
-def test_a_failed_set_up_says_why_without_the_password(probe):
+@pytest.mark.parametrize("password", ["planted-word", "hunter2", 4711])
+def test_a_failed_set_up_says_why_without_the_password(probe, password):
     root, subjects = probe
-    failure = run(probing(root, "login", password="planted-word"), subjects).failure
+    failure = run(probing(root, "login", password=password), subjects).failure
     assert "ValueError: could not log in with **REDACTED**" in failure
+
+
+def test_logged_errors_are_shown_and_the_entrys_key_is_neither_stored_nor_shown(probe):
+    root, subjects = probe
+    folder, logged = (
+        probing(root, "noisy", api_key="planted-key"),
+        "logged: no reply for **REDACTED**",
+    )
+    assert logged in dict(run(folder, subjects).warnings)["scenario-logged"]
+    assert read(folder / "outputs.json")["sensor.link"]["state"] == "https://host/**REDACTED**/now"
+    assert run(folder, subjects).failure is None
+    edit(folder / "outputs.json", lambda found: found["sensor.version"].update(state="2"))
+    assert logged in run(folder, subjects).failure
 
 
 def test_an_integration_that_kills_the_engine_costs_one_scenario(probe):
@@ -183,6 +201,19 @@ def test_a_configuration_is_a_subject_and_the_gate_needs_its_outputs(warm, eveni
     file = tmp_path / "configuration.yaml"
     file.write_text(file.read_text().replace("float *", "float +").replace("turn_on", "turn_off"))
     assert "switch.heater: state: on -> off" in warm.test(tmp_path).tests[0].message
+
+
+def test_what_a_configuration_does_as_it_starts_counts(warm, evening, tmp_path):
+    file = tmp_path / "configuration.yaml"
+    text = file.read_text()
+    file.write_text(text.replace("- delay: 10", "- variables: {share: '{{ 1 / 0 }}'}"))
+    (test,) = warm.test(tmp_path, writes=Writes.MISSING).tests
+    assert "configuration.yaml:" in test.message and "division by zero" in test.message
+    assert not (evening / "outputs.json").exists()
+
+    file.write_text(text.replace("- delay: 10", ""))
+    warm.test(tmp_path, writes=Writes.MISSING)
+    assert read(evening / "outputs.json")["switch.heater"]["state"] == "on"
 
 
 def test_one_scenarios_inputs_do_not_reach_the_next(warm, evening, tmp_path):

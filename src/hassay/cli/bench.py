@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hassay.cli import common
-from hassay.errors import CannotRun
-from hassay.report.text import printable
 
 if TYPE_CHECKING:
     from hassay.energy.template import Template
@@ -28,7 +26,8 @@ class _Bench(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         for name in self.commands:
             if (flag := f"--random-{name}") in args:
-                args = [name, *(word for word in args if word not in (flag, name))]
+                rest = [word for word in args if word != flag]
+                args = rest if rest[:1] == [name] else [name, *rest]
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -37,20 +36,16 @@ class _Bench(click.Group):
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
             raise
         except KeyboardInterrupt:
-            is_run = ctx.invoked_subcommand == "run"
-            _warn("interrupted" + ("; the same command resumes the run" if is_run else ""))
-            sys.exit(130)
-        except Exception as error:
-            _warn(common.reason_for(error))
-            sys.exit(2)
-
-
-def _say(text: str) -> None:
-    click.echo(printable(text))
+            if ctx.invoked_subcommand == "run":
+                _warn("interrupted; the same command resumes the run")
+            raise
+        except Exception:
+            with common.plain_errors():
+                raise
 
 
 def _warn(text: str) -> None:
-    click.echo(f"hassay: {printable(text)}", err=True)
+    common.say(f"hassay: {text}", err=True)
 
 
 def _option(name: str, alias: str = "random", **settings: Any) -> Callable[[_Command], _Command]:
@@ -110,11 +105,12 @@ def generate(count: int, seed: int, output: Path, hours: int, step: int) -> None
     from hassay import wording
     from hassay.energy import generator
     from hassay.energy.scenario_file import write_scenarios
+    from hassay.errors import CannotRun
 
     if count * hours * 60 // step > generator.MAX_STEPS_IN_ALL:
         raise CannotRun(f"one file holds at most {generator.MAX_STEPS_IN_ALL:,} steps in all")
     write_scenarios(output, (generator.generate(n, seed + n, hours, step) for n in range(count)))
-    _say(f"Wrote {wording.count(count, 'scenario')} to {output}")
+    common.say(f"Wrote {wording.count(count, 'scenario')} to {output}")
 
 
 @bench.command("import")
@@ -141,7 +137,7 @@ def import_(
     scenario = import_series(series, _template(template), date_order, decimal, time_zone)
     write_scenarios(output, [scenario])
     steps = f"{len(scenario['series']['load_kw']):,} steps of {scenario['step_minutes']:g} minutes"
-    _say(f"Wrote {steps} from {scenario['start']} to {output}")
+    common.say(f"Wrote {steps} from {scenario['start']} to {output}")
 
 
 @bench.command()
@@ -167,9 +163,17 @@ def run(
     from hassay.energy.runner import Run
 
     totals = Run(
-        Job(**job), scenarios, _template(template), results, _say, scenario, jobs, scheduler, fresh
+        Job(**job),
+        scenarios,
+        _template(template),
+        results,
+        common.say,
+        scenario,
+        jobs,
+        scheduler,
+        fresh,
     ).execute()
-    _say("\n".join([*totals.lines(), f"Wrote {results}"]))
+    common.say("\n".join([*totals.lines(), f"Wrote {results}"]))
     sys.exit(1 if totals.failed else 0)
 
 
@@ -199,7 +203,7 @@ def compare(
         with writing_whole(html) as file:
             file.write(pages.league_page(league) if league else pages.comparison_page(*comparisons))
     lines = tables.league_lines(league) if league else tables.comparison_lines(*comparisons)
-    _say("\n".join(lines))
+    common.say("\n".join(lines))
     if fail_if_worse and (worse := [each.b.name for each in comparisons if not each.passes]):
         _warn(f"worse than {first.name}, or not checked against all of it: {', '.join(worse)}")
         sys.exit(1)
@@ -242,4 +246,4 @@ def profile(
     except PlannerFailed as error:
         _warn(f"the planner failed on scenario {problem.id}: {error}")
         sys.exit(1)
-    _say(f"Profile of scenario {problem.id}:\n{table}")
+    common.say(f"Profile of scenario {problem.id}:\n{table}")

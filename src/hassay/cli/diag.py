@@ -9,7 +9,6 @@ import click
 
 from hassay.cli import common
 from hassay.cli.scenario import subject_options
-from hassay.errors import CannotRun
 
 
 @click.command()
@@ -33,8 +32,10 @@ def diag(
     ha_version: str | None,
 ) -> None:
     """Rerun one scenario and print its plan. Nothing is written."""
+    from hassay.errors import CannotRun
     from hassay.scenarios import comparison, explanation, folders, run, tables
     from hassay.scenarios.subjects import Subjects
+    from hassay.wording import count
 
     if compare and outputs_only:
         raise click.UsageError("--compare reruns the scenario and -o does not; choose one")
@@ -52,7 +53,7 @@ def diag(
         shown = ran.outputs if ran else stored
         lines = [
             f"{run.name_of(path)}: {scenario.start.astimezone(zone):%Y-%m-%d %H:%M:%S} {zone}, "
-            f"{len(scenario.inputs)} inputs, {len(shown)} outputs"
+            f"{count(len(scenario.inputs), 'input')}, {count(len(shown), 'output')}"
         ]
         if objective := chosen.objective(shown):
             was = f" (stored {stored[objective]['state']})" if ran and objective in stored else ""
@@ -61,7 +62,9 @@ def diag(
             lines += tables.side_by_side(stored, shown, chosen, zone)
             found = comparison.compare(stored, shown, ran.disabled, chosen)
             is_same = not (found.fails or found.shadow_prices)
-            lines.append("The outputs match." if is_same else explanation.classify(found, chosen))
+            lines.append(
+                "The outputs match." if is_same else explanation.explain(found, chosen, zone)
+            )
         else:
             lines += tables.table(shown, chosen, zone)
     common.say("\n".join(lines))

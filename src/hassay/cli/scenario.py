@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 import click
 
 from hassay.cli import common
-from hassay.errors import CannotRun
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
@@ -48,7 +47,7 @@ def scenario() -> None:
 @common.format_option
 @common.strict_option
 def run(**options: Any) -> None:
-    """Run scenario folders, or folders of them. PATH defaults to tests."""
+    """Run scenario folders, or folders of them. PATH defaults to the tests' folder."""
     sys.exit(run_and_print(**options))
 
 
@@ -62,27 +61,30 @@ def run_and_print(
     integration: str | None = None,
     adapter: Path | None = None,
 ) -> int:
+    from hassay.errors import CannotRun
     from hassay.report.model import Report
+    from hassay.scenarios import folders
     from hassay.scenarios.run import Writes, add_to_report, run_all
-    from hassay.scenarios.subjects import Subjects
+    from hassay.scenarios.subjects import Subjects, settings_in
 
     report, results = Report(strict=strict), []
-    paths = paths or (Path("tests" if Path("tests").is_dir() else "."),)
     try:
+        if not paths:
+            tests = Path(settings_in(Path()).paths.tests)
+            paths = (tests if tests.is_dir() else Path(),)
         for path in paths:
             if not path.exists():
                 raise CannotRun(f"{path}: there is no such folder")
+            if not any(folders.find(path)):
+                raise CannotRun(f"nothing to run: no scenario in {path}")
         with Subjects(integration, ha_version, adapter) as subjects:
             subjects.named()
             results = run_all(paths, Path.cwd(), subjects, Writes.asked(snapshot_update), select)
         if not results:
-            where = ", ".join(map(str, paths))
-            raise CannotRun(
-                f"nothing to run: no scenario in {where}" + f" matches {select}" * bool(select)
-            )
+            raise CannotRun(f"nothing to run: no scenario matches {select}")
         add_to_report(report, results)
-    except CannotRun as error:
-        report.error = str(error)
+    except Exception as error:
+        report.error = common.reason_for(error)
     status = common.print_report(report, Path(), format_name)
     failed = [result for result in results if result.failure]
     return 2 if failed and not any(result.could_run for result in failed) else status
@@ -136,4 +138,5 @@ def new(
     if download.removed:
         common.say(f"Removed {download.removal}")
     common.say(f"Captured {folder}" if is_live else f"Wrote a skeleton in {folder}; fill it in")
-    common.say(f"Next: hassay scenario run {shlex.quote(str(folder))}")
+    options = ["--integration", integration] if integration else []
+    common.say(f"Next: {shlex.join(['hassay', 'scenario', 'run', str(folder), *options])}")

@@ -10,7 +10,6 @@ import click
 
 from hassay.cli import common
 from hassay.cli.scenario import subject_options
-from hassay.errors import CannotRun
 
 
 @click.command()
@@ -33,13 +32,15 @@ def sim(
     ha_version: str | None,
 ) -> None:
     """Browse a scenario or a configuration in a real Home Assistant, on loopback."""
+    from hassay.errors import CannotRun
     from hassay.scenarios.sim import simulate
-    from hassay.scenarios.subjects import Subjects
+    from hassay.scenarios.subjects import Subjects, settings_in
 
     signal.signal(signal.SIGHUP, signal.default_int_handler)  # the terminal was closed
     subjects = Subjects(integration, ha_version, adapter)
     with suppress(KeyboardInterrupt), common.plain_errors(), subjects:
-        found = next(filter(Path.exists, (path, "tests" / Path("scenarios") / path)), None)
-        if found is None:
-            raise CannotRun(f"{path}: there is no such folder, here or in tests/scenarios")
+        scenarios = Path(settings_in(Path()).paths.tests, "scenarios")
+        found = path if path.exists() else scenarios / path
+        if not found.exists():
+            raise CannotRun(f"{path}: there is no such folder, here or in {scenarios}")
         simulate(found, subjects, port, interval, common.say)

@@ -9,7 +9,7 @@ from matplotlib import dates
 from matplotlib.figure import Figure
 
 from hassay.energy.comparison import Comparison, League
-from hassay.energy.referee import Outcome
+from hassay.energy.referee import Played
 from hassay.report.text import printable
 
 # Told apart with any kind of colour vision.
@@ -40,7 +40,7 @@ def _legend(axes: Any) -> None:
 
 
 @matplotlib.rc_context(_STYLE)
-def plan_chart(outcome: Outcome, low: Outcome, best: Outcome) -> str:
+def plan_chart(outcome: Played, low: Played, best: Played) -> str:
     problem = outcome.problem
     times = [problem.time_of(step).replace(tzinfo=None) for step in range(problem.steps + 1)]
     edges = dates.date2num(times)  # type: ignore[no-untyped-call]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -53,7 +53,12 @@ def read_numbers(cells: Sequence[Cell], delimiter: str, decimal: str | None) -> 
     return [float(text.replace(group, "").replace(",", ".")) for text in texts]
 
 
-_SHORT_DATE = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d\d)(?!\d),?(.*)")
+# It may follow a weekday or the time.
+_SHORT_DATE = re.compile(
+    r"(?:[^\W\d]+\.?,? |(?P<clock>\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?),? )?"
+    r"(?P<date>\d\d?(?:[-/.] ?| )\d\d?(?:[-/.] ?| )(?:\d{4}|\d\d))(?![\d:])[.,]?(?P<rest>.*)"
+)
+_YEAR_FIRST = re.compile(r"\d{4}[-/.]\d|\d{8}")
 _SERIAL_EPOCH = datetime(1899, 12, 30)
 
 
@@ -92,9 +97,12 @@ def _time(cell: Cell, order: str | None) -> datetime:
         if re.fullmatch(r"\d{10}(\d{3})?", text):
             return datetime.fromtimestamp(int(text[:10]), UTC)
         if short := _SHORT_DATE.match(text):
-            parts = dict(zip(order or "", short.groups(), strict=False))
+            parts = dict(zip(order or "", re.findall(r"\d+", short["date"]), strict=False))
+            if len(parts["d"]) > 2:
+                raise ValueError("the year does not come first")
             year = int(parts["y"]) + (2000 if len(parts["y"]) <= 2 else 0)
-            text = f"{year}-{parts['m']:0>2}-{parts['d']:0>2}{short[4]}"
+            day = date(year, int(parts["m"]), int(parts["d"]))
+            text = f"{day} {short['clock'] or ''}".strip() + short["rest"]
         if end_of_day := re.fullmatch(r"(.{10})[ T]24:00(?::00)?", text):
             return datetime.fromisoformat(end_of_day[1]) + timedelta(days=1)
         time = _spelled(text)
@@ -108,13 +116,12 @@ def _spelled(text: str) -> datetime:
     try:
         return datetime.fromisoformat(text)
     except ValueError:
-        one: datetime
-        one, other = (
-            parser.parse(text, default=datetime(2000 + n, n, n), tzinfos=_named_zone)
-            for n in (1, 3)
-        )
+        one: datetime = parser.parse(text, default=datetime(2001, 1, 1), tzinfos=_named_zone)
+    # What is read alike under other assumptions rests on none.
+    dayfirst = not _YEAR_FIRST.search(text)
+    other = parser.parse(text, default=datetime(2003, 3, 3), dayfirst=dayfirst, tzinfos=_named_zone)
     if one != other:
-        raise ValueError("a part of the date is missing")
+        raise ValueError("a part of the date is missing, or its order is unclear")
     return one
 
 

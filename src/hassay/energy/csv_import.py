@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from hassay.documents import checked
 from hassay.energy.csv_cells import Cell, read_numbers, read_times
 from hassay.energy.scenario import MAX_STEPS, Scenario, Series
-from hassay.energy.site import LARGEST, validated
+from hassay.energy.site import LARGEST
 from hassay.energy.template import Template
 from hassay.errors import CannotRun
 from hassay.files import MEGABYTE, read_text
@@ -73,7 +74,7 @@ def import_series(
     }
     if template.not_modelled:
         scenario["not_modelled"] = template.not_modelled
-    validated(Scenario, scenario, str(path))
+    checked(Scenario, scenario, str(path))
     return scenario
 
 
@@ -143,6 +144,8 @@ def _check_units(where: str, units: dict[str, str]) -> None:
     for name in _COLUMNS:
         if name.endswith("_kw") and _name(units.get(name, "")) in ("w", "wh", "kwh", "mw"):
             raise CannotRun(f"{where}: {name} is in {units[name]}; it must be mean power in kW")
+        if name.endswith("_price") and _name(units.get(name, "")).endswith("mwh"):
+            raise CannotRun(f"{where}: {name} is in {units[name]}; it must be for a kWh")
 
 
 def _even_step(times: list[datetime], cells: list[Cell], zone: tzinfo | None) -> timedelta:

@@ -11,6 +11,8 @@ _SECRET_ARGUMENT = re.compile(
     r"""(?i)((?:\s-[\w-]*(?:password|token|key|secret)[ =]|(?:password|token|key|secret)=))"""
     r"""("[^"]*"|'[^']*'|\S+)"""
 )
+_URL = re.compile(r"://\S+")
+_SHORTEST_SECRET = 4
 
 
 @dataclass(frozen=True)
@@ -30,3 +32,10 @@ class Job:
     def label(self) -> str:
         """The planner's name for results and pages, which get shared."""
         return mask_credentials(_SECRET_ARGUMENT.sub(rf"\1{MASK}", self.planner))
+
+    def masked(self, error: str) -> str:
+        """A planner's error may quote its own arguments, or a URL that it called."""
+        given = [match[2].strip("\"'") for match in _SECRET_ARGUMENT.finditer(self.planner)]
+        for secret in sorted(given, key=len, reverse=True):
+            error = error.replace(secret, MASK) if len(secret) >= _SHORTEST_SECRET else error
+        return _URL.sub(lambda url: mask_credentials(url[0]), error)

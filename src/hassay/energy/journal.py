@@ -12,7 +12,7 @@ from hassay.errors import CannotRun
 class Journal:
     """A line a result, under a key that covers everything which the result depends on."""
 
-    def __init__(self, results: Path, fresh: bool) -> None:
+    def __init__(self, results: Path, fresh: bool, is_whole_file: bool) -> None:
         self._path = results.with_name(f"{results.name}.partial")
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -37,12 +37,14 @@ class Journal:
                 break
             end += len(line)
         self._file.truncate(end)
+        # A look at one scenario must not cost an interrupted run of them all its results.
+        self._is_kept = bool(self._offsets) and not is_whole_file
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, *exception: object) -> None:
-        if kind is None or not self._offsets:
+        if (kind is None and not self._is_kept) or not self._offsets:
             self._path.unlink(missing_ok=True)
         self._file.close()
 

@@ -41,9 +41,11 @@ def read_plan(reply: Any, steps: int) -> Plan:
             _command({"mode" if isinstance(entry, str) else "battery_kw": entry}, step)
             for step, entry in enumerate(entries)
         ]
-    for key in reply:
+    absent = [field for field in Command._fields if field not in reply]
+    for key, value in reply.items():
         # Other keys, such as the planner's own cost, are its own affair. A slip is not.
-        if key not in Command._fields and (meant := nearest(str(key), Command._fields, 0.8)):
+        is_column = key not in Command._fields and _is_list(value)
+        if is_column and (meant := nearest(str(key), absent, 0.8)):
             raise PlannerFailed(f"the plan has the unknown key {key}; did you mean {meant}?")
     columns = {
         key: _column(key, reply[key], steps)
@@ -54,6 +56,10 @@ def read_plan(reply: Any, steps: int) -> Plan:
         _command({key: column[step] for key, column in columns.items()}, step)
         for step in range(steps)
     ]
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
 
 
 def _column(name: str, values: Any, steps: int) -> Sequence[Any]:

@@ -6,14 +6,15 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, Field
 
-from hassay.energy.site import Amount, Number, validated
+from hassay.documents import checked
+from hassay.energy.site import Amount, Number
 from hassay.errors import CannotRun
 
 _STEP_MINUTES = 5
 _PV10_SHARE = 0.6
 _MIDNIGHT = datetime(2026, 6, 15)  # its scenarios have a time of day, and no date
 
-_Day = Annotated[list[Number], Field(min_length=1440, max_length=1440)]
+_Day = Annotated[list[Number], Field(min_length=1440, max_length=1440, fail_fast=True)]
 
 
 class _Battery(BaseModel):
@@ -72,7 +73,7 @@ class _Entry(BaseModel):
 
 def convert_scenario(entry: dict[str, Any], where: str) -> dict[str, Any]:
     """24 hours from the scenario's clock, in hassay's form."""
-    found = validated(_Entry, entry, where)
+    found = checked(_Entry, entry, where)
     params, data = found.params, found.data
     battery, inverter, scaling = params.battery, params.inverter, params.load_scaling
 
@@ -112,7 +113,9 @@ def _given(**values: Any) -> dict[str, Any]:
 
 
 def _is_on(value: Any) -> bool:
-    return str(value).lower() not in ("none", "false", "off", "no", "0", "0.0", "[]", "{}")
+    if isinstance(value, list | dict):
+        return bool(value)
+    return str(value).lower() not in ("none", "false", "off", "no", "0", "0.0")
 
 
 def _not_modelled(entry: _Entry) -> list[str]:

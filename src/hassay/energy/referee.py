@@ -51,7 +51,7 @@ def carry_out(problem: Problem, step: int, stored: float, command: Command) -> F
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Played:
     """One plan, played through one future."""
 
     problem: Problem
@@ -110,11 +110,11 @@ class Outcome:
         )
 
 
-def play(problem: Problem, plan: Plan) -> Outcome:
+def play(problem: Problem, plan: Plan) -> Played:
     flows = []
     stored = problem.initial_kwh
     for step, command in zip(range(problem.steps), plan, strict=True):
         flows.append(flow := carry_out(problem, step, stored, command))
         stored = flow.stored_kwh
     battery, pv, grid, ends = np.array(flows).T
-    return Outcome(problem, battery, pv, grid, np.concatenate([[problem.initial_kwh], ends]))
+    return Played(problem, battery, pv, grid, np.concatenate([[problem.initial_kwh], ends]))

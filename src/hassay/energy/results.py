@@ -1,14 +1,13 @@
 """Results files, hassay's and Predbat's, and whether two of them may be compared."""
 
-import json
 from pathlib import Path, PureWindowsPath
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from hassay.energy.site import validated
+from hassay.documents import checked, read_json, require_format
 from hassay.errors import CannotRun
-from hassay.files import MEGABYTE, read_text
+from hassay.files import MEGABYTE
 from hassay.wording import some
 
 FORMAT = 1
@@ -56,19 +55,15 @@ class RunInfo(BaseModel):
 
 class _File(BaseModel):
     run_info: RunInfo = RunInfo()
-    results: list[Row] = Field(min_length=1)
+    results: list[Row] = Field(min_length=1, fail_fast=True)
 
 
 class Results:
     def __init__(self, path: Path) -> None:
         self.name = str(path)
-        try:
-            data = json.loads(read_text(path, self.name, MAX_BYTES))
-        except (ValueError, RecursionError) as error:
-            raise CannotRun(f"{path}: invalid JSON: {error}") from None
-        if isinstance(data, dict) and str(data.get("format", FORMAT)) != str(FORMAT):
-            raise CannotRun(f"{path}: this hassay reads format {FORMAT} only; upgrade it")
-        file = validated(_File, data, self.name)
+        data = read_json(path, self.name, MAX_BYTES)
+        require_format(data, FORMAT, self.name)
+        file = checked(_File, data, self.name)
         self.info = file.run_info
         self.rows: dict[int, Row] = {}
         for row in file.results:

@@ -42,7 +42,7 @@ class Run:
         refuse_to_replace(self.results, self.scenarios, self.template.path)
         with (
             ScenarioFile(self.scenarios, self.only) as scenarios,
-            Journal(self.results, self.fresh) as journal,
+            Journal(self.results, self.fresh, is_whole_file=self.only is None) as journal,
         ):
             with self._cluster(self.scheduler) if self.scheduler else self._cores() as cores:
                 keys = self._score_all(scenarios, journal, *cores)

@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from hassay.cache import digest
 from hassay.energy.site import Amount, Number, Site
@@ -16,16 +16,26 @@ from hassay.models import Strict
 MAX_STEPS = 110_000  # a leap year in 5-minute steps, and a little
 
 Values = NDArray[np.float64]
+_Amounts = Annotated[list[Amount], Field(min_length=1, max_length=MAX_STEPS, fail_fast=True)]
+_Prices = Annotated[list[Number], Field(min_length=1, max_length=MAX_STEPS, fail_fast=True)]
+
+
+def _iso_time(value: Any) -> datetime:
+    """pydantic alone would take 20260615 for a count of seconds."""
+    try:
+        return datetime.fromisoformat(str(value))
+    except ValueError:
+        raise ValueError("expected a date and time, such as 2026-06-15T00:00:00") from None
 
 
 class Series(Strict):
-    load_kw: list[Amount] = Field(min_length=1, max_length=MAX_STEPS)
-    pv_kw: list[Amount]
-    import_price: list[Number]
-    export_price: list[Number]
-    pv10_kw: list[Amount] | None = None
-    load10_kw: list[Amount] | None = None
-    carbon_g_kwh: list[Amount] | None = None
+    load_kw: _Amounts
+    pv_kw: _Amounts
+    import_price: _Prices
+    export_price: _Prices
+    pv10_kw: _Amounts | None = None
+    load10_kw: _Amounts | None = None
+    carbon_g_kwh: _Amounts | None = None
 
     @model_validator(mode="after")
     def _lengths_agree(self) -> Self:
@@ -42,7 +52,7 @@ class Scenario(Site):
     seed: int | None = None
     labels: dict[str, str] = Field(default={})
     not_modelled: list[str] = Field(default=[])
-    start: datetime
+    start: Annotated[datetime, BeforeValidator(_iso_time)]
     step_minutes: float = Field(gt=0, le=1440)
     prices_in_cents: bool = False
     series: Series

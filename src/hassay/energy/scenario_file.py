@@ -8,16 +8,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
+from hassay.documents import checked
 from hassay.energy import predbat
 from hassay.energy.output import writing_whole
 from hassay.energy.scenario import Scenario
-from hassay.energy.site import validated
+from hassay.energy.site import Site
 from hassay.energy.yaml_stream import FORMAT, read_yaml
 from hassay.errors import CannotRun
 from hassay.files import MEGABYTE
 from hassay.wording import some
 
 MAX_BYTES = 2000 * MEGABYTE
+_MAX_VALUES = 1_000_000  # in one scenario: every series at its longest, and to spare
 
 
 def write_scenarios(path: Path, scenarios: Iterable[dict[str, Any]]) -> None:
@@ -69,9 +71,14 @@ class ScenarioFile:
             raise CannotRun(
                 f"{self._path}: there is no such file; `hassay bench generate` makes one"
             )
-        read_yaml(self._path, MAX_BYTES, {"scenarios": self._add})
+        top = read_yaml(self._path, MAX_BYTES, _MAX_VALUES, {"scenarios": self._add})
         if not self._ids:
             raise CannotRun(f"{self._path}: the file holds no list of scenarios")
+        if unused := [key for key in top if key in (*Site.model_fields, "prices_in_cents")]:
+            raise CannotRun(
+                f"{self._path}: {unused[0]} stands outside every scenario, so it would do nothing; "
+                "move it into each one, or into a --template"
+            )
         if not self.count:
             ids = some(map(str, sorted(self._ids)))
             raise CannotRun(f"{self._path}: no scenario has the id {self._only}; there are {ids}")
@@ -80,7 +87,7 @@ class ScenarioFile:
         where = f"{self._path}:{line}"
         if isinstance(entry, dict) and "params" in entry and "series" not in entry:
             entry = predbat.convert_scenario(entry, where)
-        scenario = validated(Scenario, entry, where)
+        scenario = checked(Scenario, entry, where)
         if scenario.id in self._ids:
             raise CannotRun(f"{where}: an earlier scenario has the id {scenario.id} too")
         self._ids.add(scenario.id)

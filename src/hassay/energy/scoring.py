@@ -9,7 +9,7 @@ import numpy as np
 
 from hassay.energy.plan import Command, Plan
 from hassay.energy.planners.base import Planned
-from hassay.energy.referee import Outcome, play
+from hassay.energy.referee import Played, play
 from hassay.energy.scenario import Problem
 from hassay.energy.solver import solve_futures
 
@@ -37,7 +37,7 @@ class Scoring:
         )
         self.outcome, self.low = self._play(self.planned.plan, self.planned.low_plan)
 
-    def _play(self, plan: Plan, low_plan: Plan | None = None) -> tuple[Outcome, Outcome]:
+    def _play(self, plan: Plan, low_plan: Plan | None = None) -> tuple[Played, Played]:
         forecast = play(self.problem, plan)
         if not self.problem.has_low_future:
             return forecast, forecast

@@ -1,27 +1,16 @@
 """A site: battery, limits and the metric's weights. Defaults are the built-in template."""
 
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
-from hassay.errors import CannotRun
-from hassay.models import Strict, describe
+from hassay.models import Strict
 
 LARGEST = 1e7  # keeps the solver well inside its precision
 
 Number = Annotated[float, Field(ge=-LARGEST, le=LARGEST, allow_inf_nan=False)]
 Amount = Annotated[float, Field(ge=0, le=LARGEST, allow_inf_nan=False)]
 Efficiency = Annotated[float, Field(ge=0.1, le=1)]
-
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def validated(model: type[Model], data: Any, where: str) -> Model:
-    try:
-        return model.model_validate(data)
-    except ValidationError as error:
-        faults = [f"{where}: {describe(fault, model)}" for fault in error.errors()[:5]]
-        raise CannotRun("\n".join(faults)) from None
 
 
 class Battery(Strict):

@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hassay.cache import digest
+from hassay.documents import checked
 from hassay.energy import predbat
-from hassay.energy.site import Site, validated
+from hassay.energy.site import Site
 from hassay.energy.yaml_stream import read_yaml
 from hassay.files import MEGABYTE
 
 MAX_BYTES = 50 * MEGABYTE
+_MAX_VALUES = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,9 @@ class Template:
 def load_template(path: Path | None) -> Template:
     if path is None:
         return Template()
-    data = read_yaml(path, MAX_BYTES)
+    data = read_yaml(path, MAX_BYTES, _MAX_VALUES)
     if path.name.startswith("predbat_debug") or predbat.is_debug_file(data):
         site, missing, not_modelled = predbat.convert_template(data, str(path))
-        return Template(validated(Site, site, str(path)), path, missing, not_modelled)
+        return Template(checked(Site, site, str(path)), path, missing, not_modelled)
     data.pop("format", None)
-    return Template(validated(Site, data, str(path)), path)
+    return Template(checked(Site, data, str(path)), path)

@@ -50,11 +50,12 @@ def _version(planner: Planner) -> str:
     return digest(*stamps)
 
 
-def _describe(error: BaseException) -> str:
+def _describe(error: BaseException, job: Job) -> str:
     if isinstance(error, PlannerFailed | CannotRun):
-        return str(error)
+        return job.masked(str(error))
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}:{frame.lineno})"
+    place = f"{Path(frame.filename).name}:{frame.lineno}"
+    return job.masked(f"{type(error).__name__}: {error} ({place})")
 
 
 def _score(planner: Planner, problem: Problem, send: Callable[[Any], None]) -> None:
@@ -74,7 +75,7 @@ def _serve(connection: Connection) -> None:
     try:
         planner = open_planner(job)
     except Exception as error:
-        connection.send(CannotRun(_describe(error)))
+        connection.send(CannotRun(_describe(error, job)))
         return
     with _opened:
         _opened.callback(planner.close)
@@ -89,7 +90,7 @@ def _serve(connection: Connection) -> None:
                     _score(planner, problem, connection.send)
             except (Exception, SystemExit) as error:
                 is_refusal = profile and isinstance(error, CannotRun)
-                connection.send(error if is_refusal else PlannerFailed(_describe(error)))
+                connection.send(error if is_refusal else PlannerFailed(_describe(error, job)))
 
 
 if __name__ == "__main__":

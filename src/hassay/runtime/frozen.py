@@ -1,14 +1,16 @@
 """A home at a frozen time, with captured inputs, and an integration run for real inside one."""
 
-import json
 import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from hassay.documents import checked, read_json
 from hassay.errors import CannotRun
 from hassay.files import read_text
 from hassay.project.nodes import Location, Node
@@ -55,10 +57,7 @@ class Integration:
         if len(found) != 1:
             raise CannotRun(f"{path}: expected the folder of one integration, with manifest.json")
         (file,) = found
-        try:
-            manifest = dict(json.loads(read_text(file, str(file))))
-        except (ValueError, TypeError) as error:
-            raise CannotRun(f"{file}: not a JSON object: {error}") from None
+        manifest = checked(dict[str, Any], read_json(file, str(file)), str(file))
         folder = file.parent.resolve()
         if manifest.get("domain") != folder.name:
             raise CannotRun(f"{file}: domain must be the folder's name, {folder.name}")
@@ -106,39 +105,25 @@ class IntegrationRunner:
     One thread at a time may use it. An engine that hangs or dies is replaced on the next run.
     """
 
-    def __init__(self, integration: Integration, ha_version: str, timeout: float = 120) -> None:
+    def __init__(self, integration: Integration, ha_version: str, timeout: float) -> None:
         self._environment = Environment(ha_version)
-        self._source = integration.installed_in(self._environment)
+        self.source = integration.installed_in(self._environment)
         self._timeout = timeout
-        self._process: EngineProcess | None = None
+        self._process = start_engine(self._environment, self.source)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def run(
-        self, entry: Entry, inputs: list[dict[str, Any]], at: datetime, **config: Any
-    ) -> Outcome:
-        """The entry's entities, unrounded, once it is set up among `inputs` at the instant `at`.
-
-        Each input has `entity_id`, `state` and `attributes`. `config` is Home Assistant's core
-        settings, such as `time_zone`. A set-up that fails shows in the outcome's `failure`.
-        """
-        if not (self._process and self._process.is_alive):
-            self._process = start_engine(self._environment, self._source)
-        setting = Setting(inputs=inputs, config=config)
+    @contextmanager
+    def opened(self, at: datetime, setting: Setting) -> Iterator[ScenarioHome]:
+        """A home at the instant `at`, ready for the integration's entry."""
+        if not self._process.is_alive:
+            self._process = start_engine(self._environment, self.source)
         try:
             with ScenarioHome(self._process, self._timeout, at, setting) as home:
-                home.add_entry(self._source, entry)
-                return home.outcome()
+                yield home
         except Refused as refusal:
             raise CannotRun(str(refusal)) from None
 
     def close(self) -> None:
-        if self._process:
-            self._process.close()
+        self._process.close()
 
 
 def start_engine(launcher: Launcher, subject: World | IntegrationSource) -> EngineProcess:

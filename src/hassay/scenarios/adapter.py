@@ -6,10 +6,11 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 from typing import Any, Literal, NamedTuple, cast
 
-from pydantic import BaseModel
+from pydantic import Field
 
+from hassay.documents import checked
 from hassay.protocol import Entry
-from hassay.scenarios.model import Scenario, checked
+from hassay.scenarios.model import Open, Scenario
 from hassay.scenarios.values import State, States, number, series_of
 
 Points = dict[datetime, float]
@@ -59,18 +60,18 @@ class Network:
     notes: list[str] = field(default_factory=list)
 
 
-class _Subentry(BaseModel):
+class _Subentry(Open):
     title: str
     subentry_type: str
     data: dict[str, Any]
     unique_id: str | None = None
 
 
-class _Entry(BaseModel):
+class _Entry(Open):
     data: dict[str, Any]
     title: str = ""
-    options: dict[str, Any] = {}
-    subentries: list[_Subentry] = []
+    options: dict[str, Any] = Field(default={})
+    subentries: list[_Subentry] = Field(default=[])
     version: int = 1
     minor_version: int = 1
     unique_id: str | None = None

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from hassay.scenarios.adapter import Adapter
-from hassay.scenarios.values import State, States, instant, number, time_of
+from hassay.scenarios.values import State, States, instant, number
 
 ABSENT: Any = type("Absent", (), {"__repr__": lambda self: "absent"})()
 
@@ -16,7 +15,7 @@ class Change(NamedTuple):
     path: str
     expected: Any
     actual: Any
-    at: datetime | None = None  # the time of the forecast item that it lies in
+    item: Any = None  # the member of a list, such as a forecast, that it lies in
 
     @property
     def size(self) -> float | None:
@@ -88,7 +87,7 @@ def _changes(expected: Any, actual: Any, path: str, item: Any) -> Iterator[Chang
         for position, (before, after) in enumerate(zip(expected, actual, strict=False)):
             yield from _changes(before, after, f"{path}[{position}]", before)
     elif not _same(expected, actual):
-        yield Change(path, expected, actual, time_of(item))
+        yield Change(path, expected, actual, item)
 
 
 def _same(expected: Any, actual: Any) -> bool:

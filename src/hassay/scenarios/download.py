@@ -4,11 +4,12 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
+from hassay.documents import checked, read_json
 from hassay.errors import CannotRun
 from hassay.scenarios import folders
 from hassay.scenarios.adapter import Adapter
-from hassay.scenarios.model import FORMAT, PARTS, Scenario, checked, parse
-from hassay.scenarios.secrets import without_secrets
+from hassay.scenarios.model import FORMAT, PARTS, Scenario, parse
+from hassay.scenarios.sanitise import without_secrets
 from hassay.wording import count, some
 
 
@@ -32,7 +33,7 @@ class Download:
 def read_download(file: Path, place: Path, root: Path) -> Download:
     """`place` is the scenario's folder, or the file itself if it has none."""
     name = folders.shown(file, root)
-    return unpack(folders.read_json(file, name), place, name)
+    return unpack(read_json(file, name, folders.MAX_BYTES), place, name)
 
 
 def unpack(document: Any, path: Path, name: str) -> Download:

@@ -7,7 +7,7 @@ from typing import Any
 
 from hassay.scenarios.adapter import Adapter
 from hassay.scenarios.comparison import ABSENT, Change, Comparison
-from hassay.scenarios.values import State, number, series_of
+from hassay.scenarios.values import State, in_zone, number, series_of, time_of
 from hassay.wording import count, some
 
 STATUS_FAILED = "Status failed"
@@ -34,9 +34,8 @@ def explain(comparison: Comparison, adapter: Adapter, zone: tzinfo) -> str:
 def classify(comparison: Comparison, adapter: Adapter) -> str:
     expected, actual, changed = comparison.expected, comparison.actual, comparison.changed
     for name in changed:
-        if actual[name]["state"].lower() in ("failed", "infeasible") and _state_moved(
-            changed[name]
-        ):
+        is_failed = actual[name]["state"].lower() in ("failed", "infeasible")
+        if is_failed and _state_moved(changed[name]):
             return f"{STATUS_FAILED}: {name} is {actual[name]['state']}. {INFEASIBLE}"
     if comparison.vanished:
         return f"{count(len(comparison.vanished), 'stored entity', 'stored entities')} vanished."
@@ -59,17 +58,8 @@ def classify(comparison: Comparison, adapter: Adapter) -> str:
     elements = sorted({adapter.element(actual[name]) for name in primal})
     if len(elements) == 1:
         return f"One element changed: {elements[0]}. Look at what computes its outputs.{verdict}"
-    shares = [
-        _share(c, expected[n])
-        for n in primal
-        for c in changed.get(
-            n,
-            [
-                Change(n, "", ""),
-            ],
-        )
-    ]
-    if verdict and not has_moved and None not in shares:
+    shares = [_share(change, expected[n]) for n in primal for change in changed.get(n, ())]
+    if verdict and not has_moved and None not in shares and changed.keys() >= set(primal):
         if max(filter(None, shares), default=0) <= _SMALL:
             kind = "Small shifts with the objective unchanged: usually a tie-break or a weight."
         else:
@@ -101,7 +91,8 @@ def _entity_lines(name: str, changes: list[Change], zone: tzinfo) -> Iterator[st
 
 
 def _described(change: Change, zone: tzinfo) -> str:
-    when = f" at {change.at.astimezone(zone):%a %H:%M}" if change.at else ""
+    at = time_of(in_zone(change.item, zone))
+    when = f" at {at.astimezone(zone):%a %H:%M}" if at else ""
     return f"{change.path}{when}: {_brief(change.expected)} -> {_brief(change.actual)}"
 
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from hassay.cache import write_whole
+from hassay.documents import read_json
 from hassay.errors import CannotRun
-from hassay.files import MEGABYTE, read_text
+from hassay.files import MEGABYTE
 from hassay.scenarios.model import PARTS, Scenario, parse
 from hassay.wording import some
 
 DOWNLOAD = "scenario.json"
-_LIMIT = 50 * MEGABYTE
-_DEEPEST = 100
+MAX_BYTES = 50 * MEGABYTE
 _FILES = frozenset(f"{part}.json" for part in PARTS)
 
 
@@ -65,41 +65,12 @@ def shown(path: Path, root: Path) -> str:
     return str(absolute.relative_to(root) if absolute.is_relative_to(root) else absolute)
 
 
-def read_json(path: Path, name: str) -> Any:
-    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(mapping := dict(pairs)) < len(pairs):
-            keys = [key for key, _ in pairs]
-            raise CannotRun(f"{name}: {max(mapping, key=keys.count)} is written twice")
-        return mapping
-
-    text = read_text(path, name, _LIMIT)
-    try:
-        document = json.loads(text, object_pairs_hook=unique)
-    except json.JSONDecodeError as error:
-        is_cut = not text[error.pos :].strip() or error.msg.startswith("Unterminated")
-        why = "the file ends early" if is_cut else error.msg
-        field = _last_key(text[: error.pos])
-        raise CannotRun(f"{name}:{error.lineno}: invalid JSON{field}: {why}") from None
-    except (RecursionError, ValueError):
-        raise CannotRun(f"{name}: invalid JSON: a value is too long or too deep") from None
-    level = [document]
-    for _ in range(_DEEPEST):
-        holders = (v.values() if type(v) is dict else v for v in level if type(v) in (dict, list))
-        if not (level := [child for holder in holders for child in holder]):
-            return document
-    raise CannotRun(f"{name}: it is nested over {_DEEPEST} deep")
-
-
-def _last_key(text: str) -> str:
-    before, found, _ = text.rpartition('":')
-    return f" after the field {before.rpartition(chr(34))[2][:60]}" if found else ""
-
-
 def read_folder(folder: Path, root: Path, *, with_outputs: bool = True) -> Scenario:
     files = {part: shown(folder / f"{part}.json", root) for part in PARTS}
     has_outputs = with_outputs and os.path.lexists(folder / "outputs.json")
     wanted = PARTS if has_outputs else PARTS[:-1]
-    return parse(folder, {p: read_json(folder / f"{p}.json", files[p]) for p in wanted}, files)
+    parts = {part: read_json(folder / f"{part}.json", files[part], MAX_BYTES) for part in wanted}
+    return parse(folder, parts, files)
 
 
 def text_of(part: str, value: Any) -> str:

@@ -7,9 +7,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from hassay.documents import checked
 from hassay.protocol import Entry
 from hassay.scenarios.adapter import Adapter, Flow, Kind, Link, Network, Plan
-from hassay.scenarios.model import Scenario, checked
+from hassay.scenarios.model import Scenario
 from hassay.scenarios.values import State, States, number, time_of
 
 _DIAGNOSTICS_VERSION = 2

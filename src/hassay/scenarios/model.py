@@ -13,15 +13,15 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    TypeAdapter,
-    ValidationError,
+    model_validator,
 )
 
+from hassay.documents import checked, require_format
 from hassay.domains import ENTITY_ID
 from hassay.errors import CannotRun
-from hassay.models import describe
 from hassay.scenarios.values import State, States, instant, timestamp
 from hassay.timezones import known_zone
+from hassay.wording import slip_of
 
 FORMAT = 1
 PARTS = ("config", "environment", "inputs", "outputs")
@@ -51,10 +51,24 @@ def _as_text(value: Any) -> Any:
     return str(value) if type(value) in (int, float) else value
 
 
-class Environment(BaseModel):
-    """An integration may add keys of its own."""
+class Open(BaseModel):
+    """Home Assistant and integrations add keys of their own. A typing slip is not one of those."""
 
-    model_config = ConfigDict(extra="allow", frozen=True, defer_build=True)
+    model_config = ConfigDict(defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_slip(cls, written: Any) -> Any:
+        if isinstance(written, dict):
+            absent = cls.model_fields.keys() - written.keys()
+            for key in written:
+                if key not in cls.model_fields and (meant := slip_of(key, absent)):
+                    raise ValueError(f"unknown key {key}; did you mean {meant}?")
+        return written
+
+
+class Environment(Open):
+    model_config = ConfigDict(extra="allow", frozen=True)
 
     format: int | None = None
     timezone: Annotated[str, AfterValidator(known_zone)]
@@ -71,9 +85,7 @@ class Environment(BaseModel):
     unit_system: Literal["metric", "us_customary"] | None = None
 
 
-class _State(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class _State(Open):
     entity_id: Annotated[str, AfterValidator(_entity_id)]
     state: Annotated[str, Field(max_length=255), BeforeValidator(_as_text)]
     attributes: dict[str, Any] = Field(default={})
@@ -83,6 +95,9 @@ class _Input(_State):
     last_changed: Annotated[str | None, AfterValidator(_instant)] = None
     last_updated: Annotated[str | None, AfterValidator(_instant)] = None
     last_reported: Annotated[str | None, AfterValidator(_instant)] = None
+
+
+_Inputs: Any = Annotated[list[_Input], Field(fail_fast=True)]
 
 
 @dataclass(frozen=True)
@@ -126,23 +141,15 @@ class Scenario:
         return CannotRun(f"{self.files[part]}: {problem}")
 
 
-def checked(shape: Any, value: Any, file: str) -> Any:
-    try:
-        return TypeAdapter(shape).validate_python(value)
-    except ValidationError as error:
-        raise CannotRun(f"{file}: {describe(error.errors()[0], shape)}") from None
-
-
 def parse(path: Path, parts: dict[str, Any], files: dict[str, str]) -> Scenario:
     """`parts` holds each file's JSON; outputs may be absent."""
     file = files["environment"]
     written = checked(dict[str, Any], parts["environment"], file)
-    if isinstance(version := written.get("format"), int) and version > FORMAT:
-        raise CannotRun(f"{file}: format is {version}, and this hassay reads {FORMAT}; upgrade it")
+    require_format(written, FORMAT, file)
     environment = checked(Environment, written, file)
     if not (environment.optimization_start_time or environment.start_time):
         raise CannotRun(f"{file}: start_time or optimization_start_time is missing")
-    inputs = checked(list[_Input], parts["inputs"], files["inputs"])
+    inputs = checked(_Inputs, parts["inputs"], files["inputs"])
     for name, times in Counter(state.entity_id for state in inputs).most_common(1):
         if times > 1:
             raise CannotRun(f"{files['inputs']}: entity_id: {name} is listed {times} times")

@@ -16,16 +16,18 @@ from hassay.scenarios.comparison import Comparison, compare
 from hassay.scenarios.download import read_download, write_parts
 from hassay.scenarios.explanation import INFEASIBLE, STATUS_FAILED, classify, explain
 from hassay.scenarios.model import Scenario
-from hassay.scenarios.secrets import without_secrets
+from hassay.scenarios.sanitise import masked, without_secrets
 from hassay.scenarios.subjects import Subjects
 from hassay.scenarios.values import States
 from hassay.wording import count, some
 
 _TIER = 5  # scenarios come after the checks' tiers
+_MOST_LOGGED = 5
 _PAGES = {
     "scenario-generated": "A scenario's outputs were generated, and compared with nothing.",
     "scenario-disabled": "A stored entity is disabled, so it was not compared.",
     "scenario-shadow-prices": "Only shadow prices changed, which this adapter lets pass.",
+    "scenario-logged": "Outputs were stored from a run that logged errors.",
     "scenario-secrets": "Secrets were removed from a diagnostics download.",
     "scenario-pictures": "A scenario's pictures could not be drawn.",
 }
@@ -60,6 +62,7 @@ class Rerun:
     outputs: States
     disabled: list[str]
     failure: str | None
+    logged: list[str]
 
 
 def name_of(path: Path) -> str:
@@ -72,8 +75,11 @@ def load(path: Path, root: Path, subjects: Subjects) -> tuple[Scenario, Adapter]
 
 
 def rerun(scenario: Scenario, adapter: Adapter, subjects: Subjects) -> Rerun:
-    outcome = subjects.run(scenario, adapter)
-    outputs = without_secrets(adapter.outputs(outcome["states"]))[0]
+    try:
+        outcome = subjects.run(scenario, adapter)
+    except CannotRun as error:
+        raise CannotRun(told_safely(str(error), [], scenario)) from None
+    outputs = without_secrets(adapter.outputs(outcome["states"]), scenario.config)[0]
     failure = None
     if outcome["failure"]:
         failure = f"{STATUS_FAILED}: the subject did not start cleanly: {outcome['failure']}"
@@ -82,18 +88,22 @@ def rerun(scenario: Scenario, adapter: Adapter, subjects: Subjects) -> Rerun:
     elif not outputs:
         failure = "The subject gave no entity, so there is nothing to compare."
     failure = failure and told_safely(failure, outcome["logged"], scenario)
-    return Rerun(outputs, outcome["disabled"], failure)
+    return Rerun(outputs, outcome["disabled"], failure, outcome["logged"])
 
 
 def told_safely(failure: str, logged: list[str], scenario: Scenario | None) -> str:
     """With the first errors logged, which may quote a password of the entry's."""
-    lines = [failure, *(f"logged: {line}" for line in list(dict.fromkeys(logged))[:5])]
-    return "\n".join(without_secrets([scenario and scenario.config, lines])[0][1])
+    return "\n".join([masked(failure, scenario and scenario.config), *_quoted(logged, scenario)])
+
+
+def _quoted(logged: list[str], scenario: Scenario | None) -> list[str]:
+    lines = list(dict.fromkeys(logged))[:_MOST_LOGGED]
+    return [f"logged: {masked(line, scenario and scenario.config)}" for line in lines]
 
 
 def stored_outputs(scenario: Scenario) -> States:
     """A folder from another tool may still hold secrets, which a run's outputs never do."""
-    stored: States = without_secrets(scenario.outputs or {})[0]
+    stored: States = without_secrets(scenario.outputs or {}, scenario.config)[0]
     return stored
 
 
@@ -196,7 +206,7 @@ def _run(path: Path, root: Path, subjects: Subjects, writes: Writes, result: Res
         if comparison.changed:
             comparison = compare(stored_outputs(scenario), ran.outputs, ran.disabled, adapter)
     if not ran.failure:
-        _store_or_judge(scenario, adapter, ran.outputs, comparison, writes, result)
+        _store_or_judge(scenario, adapter, ran, comparison, writes, result)
     if writes is not Writes.NOTHING:
         failed = comparison if result.failure else None
         try:
@@ -212,32 +222,38 @@ def _run(path: Path, root: Path, subjects: Subjects, writes: Writes, result: Res
 def _store_or_judge(
     scenario: Scenario,
     adapter: Adapter,
-    outputs: States,
+    ran: Rerun,
     comparison: Comparison | None,
     writes: Writes,
     result: Result,
 ) -> None:
-    if comparison is None:
-        folders.write_part(scenario.path, "outputs", outputs)
-        result.written.append(f"Generated {result.file}")
-        if writes is not Writes.CHANGED:
-            advice = "outputs.json was generated and compared with nothing; review and commit it"
-            result.warnings.append(("scenario-generated", advice))
-    elif writes is Writes.CHANGED and comparison.differs:
-        folders.write_part(scenario.path, "outputs", outputs)
+    if comparison and not (writes is Writes.CHANGED and comparison.differs):
+        _judge(comparison, scenario, adapter, ran.logged, result)
+        return
+    folders.write_part(scenario.path, "outputs", ran.outputs)
+    if comparison:
         why = classify(comparison, adapter) if comparison.fails else ""
         result.written.append(f"Updated {result.file}. {why}".strip())
     else:
-        _judge(comparison, scenario, adapter, result)
+        result.written.append(f"Generated {result.file}")
+    if writes is not Writes.CHANGED:
+        advice = "outputs.json was generated and compared with nothing; review and commit it"
+        result.warnings.append(("scenario-generated", advice))
+    if ran.logged:
+        message = "the stored outputs come from a run that logged errors"
+        result.warnings.append(("scenario-logged", told_safely(message, ran.logged, scenario)))
 
 
-def _judge(comparison: Comparison, scenario: Scenario, adapter: Adapter, result: Result) -> None:
+def _judge(
+    comparison: Comparison, scenario: Scenario, adapter: Adapter, logged: list[str], result: Result
+) -> None:
     if comparison.disabled:
         what = count(len(comparison.disabled), "stored entity is", "stored entities are")
         message = f"{what} disabled, and not compared: {some(comparison.disabled)}"
         result.warnings.append(("scenario-disabled", message))
     if comparison.fails:
-        result.failure = explain(comparison, adapter, scenario.zone)
+        lines = [explain(comparison, adapter, scenario.zone), *_quoted(logged, scenario)]
+        result.failure = "\n".join(lines)
     elif comparison.shadow_prices:
         message = explain(comparison, adapter, scenario.zone)
         result.warnings.append(("scenario-shadow-prices", message))

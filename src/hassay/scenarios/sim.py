@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any, NoReturn
 
@@ -18,6 +19,7 @@ from hassay.runtime.engine import launcher_for
 from hassay.runtime.environment import Environment
 from hassay.scenarios import folders, run
 from hassay.scenarios.model import Scenario
+from hassay.scenarios.sanitise import masked
 from hassay.scenarios.subjects import Subjects, holds_configuration
 from hassay.scenarios.values import State, timestamp, with_texts
 
@@ -51,7 +53,7 @@ def simulate(
         subject = subjects.subject_of(scenario)
         setting = Setting(inputs=_inputs_now(scenario), config=scenario.core_settings)
     loaded: World | IntegrationSource
-    mask: Callable[[str], str] = str
+    mask: Callable[[str], str] = partial(masked, holder=scenario and scenario.config)
     if isinstance(subject, Path):
         engines = subjects.engines_for(
             subject, scenario.environment.ha_version if scenario else None

@@ -1,7 +1,6 @@
 """What a scenario tests, an integration or a configuration, and the engines that run it."""
 
 import runpy
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import filter as matching
 from pathlib import Path
@@ -9,20 +8,21 @@ from typing import Self
 
 from pydantic import Field
 
+from hassay.documents import checked
 from hassay.domains import domain_of
 from hassay.errors import CannotRun
 from hassay.files import read_text
 from hassay.models import Strict
 from hassay.project.project import CONFIGURATION_FILE, Project
 from hassay.project.settings import SETTINGS_FILE, Settings, parse_settings
-from hassay.protocol import Outcome, Setting
+from hassay.protocol import Happening, Outcome, Setting
 from hassay.report.redact import Redactor
 from hassay.runtime.engine import Engines
 from hassay.runtime.frozen import Integration, IntegrationRunner, ScenarioHome
 from hassay.runtime.process import Refused
 from hassay.scenarios.adapter import Adapter
 from hassay.scenarios.haeo import Haeo
-from hassay.scenarios.model import Scenario, checked
+from hassay.scenarios.model import Scenario
 from hassay.scenarios.values import with_texts
 
 ADAPTER_FILE = "hassay_adapter.py"
@@ -77,7 +77,7 @@ class Subjects:
             if domain not in (None, named.domain):
                 raise scenario.fault("environment", f"it is for {domain}, not {named.domain}")
             return named
-        for folder in _around(scenario.path):
+        for folder in scenario.path.resolve().parents:
             if self.lent and folder == self.lent.project.root:
                 custom = self.lent.project.folder / "custom_components"
                 if not domain:
@@ -97,7 +97,10 @@ class Subjects:
 
     def adapter_for(self, scenario: Scenario) -> Adapter:
         """A scenario's own folder is never searched for code, since a stranger may have sent it."""
-        beside = (folder / ADAPTER_FILE for folder in scenario.path.resolve().parents[:2])
+        own = scenario.path.resolve()
+        if own.is_file() and own.parent.parent.name == "scenarios":  # a download, not yet split
+            own = own.parent
+        beside = (folder / ADAPTER_FILE for folder in own.parents[:2])
         if file := self.adapter_file or next(filter(Path.is_file, beside), None):
             return _load_adapter(file)
         domain = scenario.domain
@@ -139,8 +142,14 @@ class Subjects:
         if key not in self._runners:
             settings = _settings_around(scenario.path)
             self._runners[key] = IntegrationRunner(*key, settings.test_timeout)
-        inputs, config = scenario.inputs, scenario.core_settings
-        return self._runners[key].run(entry, inputs, scenario.start, **config)
+        runner = self._runners[key]
+        with runner.opened(scenario.start, _setting(scenario)) as home:
+            home.add_entry(runner.source, entry)
+            return home.outcome()
+
+
+def _setting(scenario: Scenario) -> Setting:
+    return Setting(inputs=scenario.inputs, config=scenario.core_settings)
 
 
 def holds_configuration(folder: Path) -> bool:
@@ -155,17 +164,13 @@ def is_integration_only(folder: Path) -> bool:
         return False  # loading it as a configuration reports the fault
 
 
-def _around(path: Path) -> Iterator[Path]:
-    yield from path.resolve().parents
-
-
 def settings_in(folder: Path) -> Settings:
     file = folder / SETTINGS_FILE
     return parse_settings(folder, read_text(file, SETTINGS_FILE) if file.is_file() else "")
 
 
 def _settings_around(path: Path) -> Settings:
-    holders = (folder for folder in _around(path) if (folder / SETTINGS_FILE).is_file())
+    holders = (folder for folder in path.resolve().parents if (folder / SETTINGS_FILE).is_file())
     return next(map(settings_in, holders), Settings())
 
 
@@ -179,10 +184,15 @@ def _load_adapter(file: Path) -> Adapter:
     return adapter
 
 
+def _placed(error: Happening, engines: Engines) -> str:
+    place = "" if error["node"] is None else f"{engines.node(error['node']).location}: "
+    return place + error["text"]
+
+
 def _run_configuration(engines: Engines, scenario: Scenario) -> Outcome:
     project = engines.project
     patterns = checked(_Selection, scenario.config, scenario.files["config"]).outputs
-    setting = Setting(inputs=scenario.inputs, config=scenario.core_settings)
+    setting = _setting(scenario)
     mask = Redactor(project.secrets).text
     try:
         with engines.take() as engine:
@@ -207,6 +217,6 @@ def _run_configuration(engines: Engines, scenario: Scenario) -> Outcome:
             name: {**with_texts(state, mask), "entity_id": name} for name, state in kept.items()
         },
         disabled=outcome["disabled"],
-        failure=mask(home.errors[0]["text"]) if home.errors else None,
+        failure=mask(_placed(home.errors[0], engines)) if home.errors else None,
         logged=list(map(mask, outcome["logged"])),
     )

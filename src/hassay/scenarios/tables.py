@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from hassay.scenarios.adapter import Adapter, Plan, Points
-from hassay.scenarios.values import States, all_series
+from hassay.scenarios.values import States, all_series, in_zone
 
 _ROWS_PER_HEADING = 30
 
@@ -24,7 +24,7 @@ class Column(NamedTuple):
 
 
 def table(states: States, adapter: Adapter, zone: tzinfo) -> Iterator[str]:
-    columns, key = _columns(states, adapter)
+    columns, key = _columns(states, adapter, zone)
     if not columns:
         yield from _aligned(
             ["Entity", "State"], [[n, s["state"]] for n, s in sorted(states.items())]
@@ -39,7 +39,8 @@ def table(states: States, adapter: Adapter, zone: tzinfo) -> Iterator[str]:
 
 
 def side_by_side(stored: States, rerun: States, adapter: Adapter, zone: tzinfo) -> Iterator[str]:
-    (before, key), (after, other_key) = _columns(stored, adapter), _columns(rerun, adapter)
+    before, key = _columns(stored, adapter, zone)
+    after, other_key = _columns(rerun, adapter, zone)
     if not before or key != other_key:
         rows = [
             [name, *_pair(*(side.get(name, {}).get("state", "-") for side in (stored, rerun)))]
@@ -77,8 +78,9 @@ def _time(moment: datetime, zone: tzinfo) -> str:
     return f"{moment.astimezone(zone):%a %H:%M}"
 
 
-def _columns(states: States, adapter: Adapter) -> tuple[dict[str, Column], list[str]]:
+def _columns(states: States, adapter: Adapter, zone: tzinfo) -> tuple[dict[str, Column], list[str]]:
     """The columns by heading, and lines that say what they are."""
+    states = in_zone(states, zone)
     if plan := adapter.plan(states):
         key = (
             "Power is in kW; + is discharge for Battery and import for Grid. Profit is cumulative."

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -47,6 +47,16 @@ def with_texts(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, list):
         return [with_texts(child, change) for child in value]
     return change(value) if isinstance(value, str) else value
+
+
+def in_zone(value: Any, zone: tzinfo) -> Any:
+    """A copy in which times without an offset are local, as Home Assistant would read them."""
+
+    def placed(text: str) -> str:
+        moment = timestamp(text)
+        return moment.replace(tzinfo=zone).isoformat() if moment and not moment.tzinfo else text
+
+    return with_texts(value, placed)
 
 
 def texts_in(value: Any) -> Iterator[str]:

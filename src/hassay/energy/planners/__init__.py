@@ -24,7 +24,7 @@ def open_planner(job: Job) -> Planner:
     if kind + colon not in _PLANNERS:
         names = ", ".join(_PLANNERS).replace("python:", "python:MODULE:FUNCTION") + "PROGRAM"
         hint = did_you_mean(kind, _PLANNERS) or f"use one of {names}"
-        raise CannotRun(f"there is no planner called {job.planner}; {hint}")
+        raise CannotRun(f"there is no planner called {job.label}; {hint}")
     module, name = _PLANNERS[kind + colon].split(".")
     planner: Planner = getattr(import_module(f"{__name__}.{module}"), name)(job)
     return planner

@@ -1,7 +1,7 @@
 """The real HAEO integration, from a path, in the engine."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,7 @@ from hassay.energy.scenario import Problem
 from hassay.energy.step_costs import StepCosts
 from hassay.errors import CannotRun
 from hassay.protocol import Outcome, Setting
-from hassay.runtime.environment import Environment
-from hassay.runtime.frozen import Integration, ScenarioHome, start_engine
-from hassay.runtime.process import Refused
+from hassay.runtime.frozen import Integration, IntegrationRunner, ScenarioHome
 
 
 class Haeo(Planner):
@@ -32,14 +30,12 @@ class Haeo(Planner):
             raise CannotRun(
                 f"{job.integration}: no lock file pins Home Assistant; give --ha-version"
             )
-        self._environment = Environment(version)
-        self._source = self._integration.installed_in(self._environment)
-        self._process = start_engine(self._environment, self._source)
+        self._runner = IntegrationRunner(self._integration, version, job.timeout)
 
     def plan(self, problem: Problem) -> Planned:
         network = Network(problem)
         with self._opened(network) as home, Stopwatch() as watch:
-            home.add_entry(self._source, network.entry)
+            home.add_entry(self._runner.source, network.entry)
             outcome = home.outcome()
         return Planned(_plan_from(outcome, problem), watch.seconds)
 
@@ -47,7 +43,7 @@ class Haeo(Planner):
         network = Network(problem)
         with self._opened(network) as home:
             home.start_profile()
-            home.add_entry(self._source, network.entry)
+            home.add_entry(self._runner.source, network.entry)
             _plan_from(home.outcome(), problem)
             output.write_bytes(home.end_profile())
 
@@ -56,18 +52,11 @@ class Haeo(Planner):
         return sorted(self._integration.folder.rglob("*.py"))
 
     def close(self) -> None:
-        self._process.close()
+        self._runner.close()
 
-    @contextmanager
-    def _opened(self, network: Network) -> Iterator[ScenarioHome]:
-        if not self._process.is_alive:
-            self._process = start_engine(self._environment, self._source)
+    def _opened(self, network: Network) -> AbstractContextManager[ScenarioHome]:
         setting = Setting(inputs=network.inputs, config={"time_zone": "UTC"})
-        try:
-            with ScenarioHome(self._process, self.job.timeout, START, setting) as home:
-                yield home
-        except Refused as refusal:
-            raise PlannerFailed(str(refusal)) from None
+        return self._runner.opened(START, setting)
 
 
 def _plan_from(outcome: Outcome, problem: Problem) -> Plan:

@@ -8,7 +8,7 @@ from pathlib import Path
 from hassay.energy.job import Job
 from hassay.energy.plan import Command, Plan, PlannerFailed
 from hassay.energy.planners.base import Planned, Planner, Stopwatch
-from hassay.energy.planners.wiring import Wiring
+from hassay.energy.planners.home_entities import HomeEntities
 from hassay.energy.referee import carry_out
 from hassay.energy.scenario import Problem
 from hassay.errors import CannotRun
@@ -32,7 +32,7 @@ class Automations(Planner):
         self._engines = Engines(self._project)
         try:
             with self._engines.take() as engine, engine.open() as home:
-                self._wiring = Wiring(settings, home.states(settings.entity_ids))
+                self._entities = HomeEntities(settings, home.states(settings.entity_ids))
         except BaseException as error:
             self.close()
             if isinstance(error, Refused | CannotRun):
@@ -80,13 +80,13 @@ class Automations(Planner):
     def _live_through(self, home: Home, actual: Problem, forecast: Problem) -> Plan:
         seconds = actual.hours * 3600
         moment = min(_MOMENT_SECONDS, seconds / 2)
-        readings = self._wiring.readings(actual, forecast, home.now)
+        readings = self._entities.readings(actual, forecast, home.now)
         plan, command, stored = [], Command("self_consumption"), actual.initial_kwh
         for step in range(actual.steps):
             # Until the home answers, the inverter carries on as it was.
             home.set(readings.at(step, stored, carry_out(actual, step, stored, command)))
             home.wait(moment)
-            command = self._wiring.command(home.states(self._wiring.control_ids), actual)
+            command = self._entities.command(home.states(self._entities.control_ids), actual)
             plan.append(command)
             stored = carry_out(actual, step, stored, command).stored_kwh
             home.wait(seconds - moment)

@@ -8,7 +8,7 @@ from typing import Any
 
 from homeassistant.config_entries import ConfigEntryState
 from homeassistant.core import State
-from homeassistant.helpers import entity_registry
+from homeassistant.helpers import entity_platform, entity_registry
 from homeassistant.helpers.json import json_bytes
 
 from hassay.engine.home.home import Home
@@ -44,6 +44,8 @@ class ScenarioHome(Home):
         for name in wanted.keys() - self._devices.keys():
             wanted[name]["attributes"] = self._inputs[name].get("attributes", {})
         super().start(at, wanted, inspect, end)
+        # Nothing else happens in a frozen home, so what it does as it starts is its result.
+        self.journal.calls, self.journal.errors = self._at_start
 
     def set(self, states: dict[str, Wanted]) -> None:
         super().set(states)
@@ -73,11 +75,16 @@ class ScenarioHome(Home):
             logged=self._logged,
         )
 
+    def _start(self, given: dict[str, Wanted], is_restart: bool) -> None:
+        super()._start(given, is_restart)
+        self._at_start = self.journal.calls, self.journal.errors
+
     def _entities_of_entry(self, registered: list[Any]) -> list[str]:
         """An entity without a unique id is in no registry, though it has a platform."""
         own = {e.entity_id for e in registered if e.config_entry_id == self._entry.entry_id}
-        for entities in self._hass.data.get("domain_entities", {}).values():
-            own |= {n for n, e in entities.items() if e.platform.config_entry is self._entry}
+        for platform in entity_platform.async_get_platforms(self._hass, self._entry.domain):
+            if platform.config_entry is self._entry:
+                own |= platform.entities.keys()
         return list(own)
 
     def _backdate(self, captured: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ from hassay.scenarios.model import Scenario
 from hassay.scenarios.pictures import svg
 from hassay.scenarios.pictures.chart import Panel, Trace, chart
 from hassay.scenarios.pictures.topology import topology
-from hassay.scenarios.values import Series, States, all_series
+from hassay.scenarios.values import Series, States, all_series, in_zone
 
 _NAMES = ("plan", "topology", "forecasts", "difference")
 _MOST_PANELS = 12
@@ -23,6 +23,7 @@ def draw(
 ) -> Path | None:
     """Gives the picture of the difference, if there is one. Stale pictures are removed."""
     zone, drawn = scenario.zone, {}
+    outputs = in_zone(outputs, zone)
     start = scenario.start.astimezone(zone)
     when = f"{start.day} {start:%B %Y, %H:%M}, {zone}"
     if objective := adapter.objective(outputs):
@@ -91,8 +92,10 @@ def _difference(scenario: Scenario, name: str, adapter: Adapter, failed: Compari
     names = sorted([*failed.changed, *failed.vanished], key=failed.shadow_prices.__contains__)
     changed, panels = [], []
     for entity_id in names:
-        before = all_series({entity_id: failed.expected[entity_id]})
-        after = all_series({n: s for n, s in failed.actual.items() if n == entity_id})
+        before, after = (
+            all_series(in_zone({n: s for n, s in side.items() if n == entity_id}, scenario.zone))
+            for side in (failed.expected, failed.actual)
+        )
         for key, series in (after | before).items():
             expected, actual = (side[key].points if key in side else {} for side in (before, after))
             if expected != actual:

@@ -14,11 +14,12 @@ from hassay.protocol import Wanted
 
 _HOURS_AHEAD = 24
 _PER_KILO = {"W": 1000.0, "kW": 1.0, "Wh": 1000.0, "kWh": 1.0}
-_IN_WHOLE_CURRENCY = re.compile(r"([A-Z]{3}|[£$€]|kr|zł|Kč) ?/ ?kWh")
+_KWH_IN = {"Wh": 0.001, "kWh": 1.0, "MWh": 1000.0}
+_WHOLE_CURRENCY = re.compile(r"[A-Z]{3}|[A-Z]{0,2}[£$€¥]|kr\.?|zł|Kč|Ft")
 _UNSET = ("unknown", "unavailable")
 
 
-class Wiring:
+class HomeEntities:
     def __init__(self, settings: Energy, states: dict[str, dict[str, Any]]) -> None:
         self._controls = settings.controls
         self.sensors = {role: entity for role, entity in settings.sensors if entity}
@@ -74,8 +75,10 @@ class Wiring:
 
     def _scale(self, entity: str, problem: Problem) -> float:
         unit = self._units[entity] or ""
-        if problem.prices_in_cents and _IN_WHOLE_CURRENCY.fullmatch(unit):
-            return 0.01
+        if entity in (self.sensors.get("import_price"), self.sensors.get("export_price")):
+            money, _, energy = (part.strip() for part in unit.partition("/"))
+            is_whole = problem.prices_in_cents and _WHOLE_CURRENCY.fullmatch(money)
+            return _KWH_IN.get(energy, 1.0) * (0.01 if is_whole else 1)
         return _PER_KILO.get(unit, 1.0)
 
 
