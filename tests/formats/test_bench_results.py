@@ -1,0 +1,33 @@
+"""Results that `bench run` wrote stay readable, and comparable with today's."""
+
+from pathlib import Path
+
+import pytest
+
+from energy_support import bench, run
+from hassay.energy.results import Results
+from support import write
+
+SAMPLES = Path(__file__).parent / "samples"
+SAMPLE = SAMPLES / "bench-results-1"
+
+
+def test_results_open_whole():
+    results = Results(SAMPLE / "half.json")
+    solved, failed = results.rows.values()
+    assert (results.info.planner, results.info.template_yaml) == ("python:half:plan", None)
+    assert (solved.seed, solved.metric, solved.bound) == (7, -47.056218864, -47.056218864)
+    assert (failed.failed, failed.error) == (True, "ValueError: no plan (half.py:3)")
+
+
+@pytest.mark.parametrize(("scenarios", "stored"), [("generated", "half"), ("imported", "imported")])
+def test_they_still_serve_as_a_baseline(tmp_path, scenarios, stored):
+    run(SAMPLES / "bench-scenarios-1" / f"{scenarios}.yaml", tmp_path / "now.json", "--jobs", 1)
+    done = bench("compare", SAMPLE / f"{stored}.json", tmp_path / "now.json", "--fail-if-worse")
+    assert done.status == 0 and "Unchanged    : 1\n\nCost summary" in done.out
+
+
+def test_a_later_format_is_refused(tmp_path):
+    later = (SAMPLE / "half.json").read_text().replace('"format": 1', '"format": 2')
+    done = bench("compare", SAMPLE / "half.json", write(tmp_path, {"b.json": later}) / "b.json")
+    assert done.status == 2 and "b.json: format is 2, and this hassay reads 1" in done.err
