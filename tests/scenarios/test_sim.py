@@ -79,6 +79,7 @@ def test_a_configurations_dashboard_can_be_clicked(page, tmp_path):
         page.goto(link)
         tile = page.locator("hui-tile-card").filter(has_text="Porch")
         expect(tile).to_contain_text("Off")
+        expect(page.locator("hui-entity-badge").first).to_contain_text("Home")
         tile.locator("ha-tile-icon").click()
         assert eventually(lambda: page.evaluate(STATE, "light.porch")["state"] == "on", 30)
         assert any(line.strip().endswith("light.porch") for line in process.stdout)

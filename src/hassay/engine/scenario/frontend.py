@@ -50,6 +50,8 @@ async def serve(hass: Any, subject: Subject, listener: int, site: Site) -> str:
     if not await setup.async_setup_component(hass, "frontend", {"frontend": looks}):
         raise Refusal("Home Assistant's frontend could not be set up")
     await setup.async_setup_component(hass, "labs", {})  # the frontend asks it on every load
+    if hass.states.async_entity_ids("person"):  # states are worded only for a loaded domain
+        hass.config.components.add("person")
     await _serve_files(hass, site["www"])
     token, app = secrets.token_urlsafe(24), hass.http.app
     start = f"/{site['dashboards'][0]['url_path']}" if site["dashboards"] else "/"
