@@ -5,6 +5,7 @@ pytest loads this in every project of its environment, so the rest is imported o
 
 from __future__ import annotations
 
+import re
 from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _ENGINES = pytest.StashKey[dict[Path, "Engines"]]()
 _COVERED = pytest.StashKey[set[tuple[int, str]]]()
 _HOME = pytest.StashKey["TestedHome"]()
+_VERSION = "--ha-version"
 
 
 def lend(config: pytest.Config, engines: Engines, covered: set[tuple[int, str]]) -> None:
@@ -27,10 +29,14 @@ def lend(config: pytest.Config, engines: Engines, covered: set[tuple[int, str]])
     config.stash[_COVERED] = covered
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.getgroup("hassay").addoption(
-        "--ha-version", help="use this Home Assistant version instead of the pinned one"
-    )
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(parser: pytest.Parser) -> Generator[None]:
+    """An integration's conftest.py may own this option, so it is added last, if it is free."""
+    yield
+    if parser.parse_known_and_unknown_args([f"{_VERSION}=0"])[1]:
+        parser.getgroup("hassay").addoption(
+            _VERSION, help="use this Home Assistant version instead of the pinned one"
+        )
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -38,7 +44,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.name.endswith((".test.yaml", ".test.yml")) and _root_of(file_path):
+    if file_path.name.endswith((".test.yaml", ".test.yml")) and _is_in_a_home(file_path):
         return YamlFile.from_parent(parent, path=file_path)
     return None
 
@@ -46,6 +52,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 @pytest.fixture
 def home(request: pytest.FixtureRequest) -> Iterator[TestedHome]:
     """A fresh home on a virtual clock, running the configuration that this test belongs to."""
+    _refuse_misspelt_markers(request.node)
     tested = request.node.stash[_HOME] = _new_home(request.config, request.path)
     for marker in reversed(list(request.node.iter_markers("home"))):
         tested.start_with(*marker.args, **marker.kwargs)
@@ -95,6 +102,29 @@ def _root_of(path: Path) -> Path | None:
     return next((f for f in path.resolve().parents if any((f / m).is_file() for m in marks)), None)
 
 
+def _is_in_a_home(path: Path) -> bool:
+    """Other tools have a configuration.yaml too, and tests with names like these."""
+    from hassay.domains import LOGIC
+
+    if (root := _root_of(path)) is None or (root / "hassay.toml").is_file():
+        return root is not None
+    keys = "|".join(("default_config", *LOGIC)).encode()
+    text = (root / "configuration.yaml").read_bytes()
+    return bool(re.search(rb"""(?m)^(\xef\xbb\xbf)?[ {"']*(%b)\b.*:""" % keys, text))
+
+
+def _refuse_misspelt_markers(test: pytest.Item) -> None:
+    """The test would start at another time or state than it says. Other markers are let be."""
+    from hassay.wording import nearest
+
+    known = {re.split("[:(]", line)[0].strip() for line in test.config.getini("markers")}
+    for marker in test.iter_markers():
+        is_alike = nearest(marker.name, ("home", "hassay", "at", "given"), 0.75)
+        if marker.name not in known and (is_alike or marker.kwargs.keys() & {"at", "given"}):
+            advice = "write @pytest.mark.home(at=..., given=...), or register it with pytest"
+            pytest.fail(f"there is no marker called {marker.name}; {advice}", pytrace=False)
+
+
 def _new_home(config: pytest.Config, test_file: Path) -> TestedHome:
     from hassay.behaviour.tested_home import TestedHome
     from hassay.errors import CannotRun
@@ -107,7 +137,7 @@ def _new_home(config: pytest.Config, test_file: Path) -> TestedHome:
     by_root = config.stash.setdefault(_ENGINES, {})
     if root not in by_root:
         try:
-            project = Project(root, config.getoption("--ha-version"))
+            project = Project(root, config.getoption(_VERSION, None))
             project.require_loaded()
         except CannotRun as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None

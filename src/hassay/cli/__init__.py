@@ -1,6 +1,6 @@
 """The `hassay` command. Each subcommand imports what it needs only when it runs."""
 
-import pkgutil
+import os
 import signal
 from importlib import import_module
 from typing import Any
@@ -14,7 +14,8 @@ class _Commands(click.Group):
     """Every module here, `common` aside, holds the command of its own name."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        modules = (module.name for module in pkgutil.iter_modules(__path__))
+        files = sorted(os.listdir(__path__[0]))  # noqa: PTH208 - pkgutil is slow to import
+        modules = (name[:-3] for name in files if name.endswith(".py") and name[0].isalpha())
         return [name.replace("_", "-") for name in modules if name != "common"]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
@@ -25,6 +26,8 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        if os.environ.get("NO_COLOR"):
+            ctx.color = False  # which every subcommand inherits
         # Click would exit 1 on Ctrl-C, which means that a problem was found.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:

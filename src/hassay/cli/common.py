@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -60,7 +59,7 @@ def print_report(report: Report, directory: Path, format_name: str) -> int:
         click.echo(f"hassay: {printable(report.error)}", err=True)
     if text := render(report, format_name, _prefix(directory)):
         sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-        click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
+        click.echo(text)
     return report.exit_status
 
 

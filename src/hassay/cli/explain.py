@@ -8,8 +8,16 @@ from hassay.cli import common
 from hassay.errors import CannotRun
 
 
+def _rule_ids(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    """Built-in rules only: pressing Tab must not run a repository's code."""
+    from hassay.project.settings import Settings
+    from hassay.rules.registry import all_rules
+
+    return sorted(name for name in all_rules(Path(), Settings()) if name.startswith(typed))
+
+
 @click.command()
-@click.argument("rule", required=False)
+@click.argument("rule", required=False, shell_complete=_rule_ids)
 @common.directory_argument
 def explain(rule: str | None, directory: Path) -> None:
     """Print a rule's page, or list the rules."""

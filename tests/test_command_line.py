@@ -1,0 +1,116 @@
+"""What every command shares: help, the version, colour and completion. And pytest beside it."""
+
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hassay import __version__
+from support import LATEST, ROOT, hassay, outcomes, require, small_home, write
+
+PATH = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+
+
+def documented(shell):
+    page = (ROOT / "docs/install.md").read_text()
+    return next(row for row in page.splitlines() if f"{shell}_source" in row).split("`")[-2]
+
+
+def test_help_and_the_version_import_no_library_but_click():
+    assert hassay("--version").out == f"hassay, version {__version__}\n"
+    run = hassay("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert all(f"\n  {name} " in run.out for name in ("cache", "check", "verify-grafana"))
+    imported = {line.split()[-1].split(".")[0] for line in run.err.splitlines()}
+    installed = {name for name in imported - sys.stdlib_module_names if name[0] != "_"}
+    assert installed - {"package", "sitecustomize", "usercustomize", "org"} == {"click", "hassay"}
+    assert not imported & {"asyncio", "subprocess", "sqlite3", "ssl"}
+
+
+def test_no_color_turns_colour_off_on_a_terminal(tmp_path):
+    home = write(tmp_path, {"configuration.yaml": "script: [unclosed"})
+
+    def shown(value):
+        ours, theirs = pty.openpty()
+        command = [sys.executable, "-m", "hassay", "check", home, "--tier", "0"]
+        subprocess.run(command, stdout=theirs, env={**os.environ, "NO_COLOR": value})
+        text = os.read(ours, 10_000)
+        os.close(ours), os.close(theirs)
+        assert b"yaml-syntax" in text
+        return text
+
+    assert b"\x1b[" in shown("")
+    assert b"\x1b" not in shown("1")
+
+
+def test_bash_completes_commands_options_choices_and_rules():
+    script = f"""{documented("bash")}
+    offer() {{
+        COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMPREPLY=()
+        $(complete -p hassay | sed 's/.*-F //') && echo "${{COMPREPLY[*]}}"
+    }}
+    offer hassay c; offer hassay cache prune --d; offer hassay check --format j
+    offer hassay explain unknown-en"""
+    done = subprocess.run(
+        [require("bash"), "-c", script], env={"PATH": PATH}, capture_output=True, text=True
+    )
+    expected = ["cache check", "--days --dry-run", "json junit", "unknown-entity"]
+    assert done.stdout.splitlines() == expected, done.stderr
+
+
+@pytest.mark.parametrize(("shell", "sign"), [("zsh", "#compdef hassay"), ("fish", "complete ")])
+def test_other_shells_get_their_script(shell, sign):
+    assert f"_HASSAY_COMPLETE={shell}_source hassay" in documented(shell)
+    variables = {"PATH": PATH, "_HASSAY_COMPLETE": f"{shell}_source"}
+    assert sign in subprocess.check_output(["hassay"], env=variables, text=True)
+
+
+UNRELATED = {
+    "configuration.yaml": "server: {port: 80}\n",
+    "tests/alerts.test.yaml": "rule_files: [alerts.yaml]\ntests: []\n",
+    "conftest.py": """
+        import pytest
+
+        def pytest_addoption(parser):
+            parser.addoption("--ha-version", default="theirs")
+
+        @pytest.fixture
+        def home():
+            return "theirs"
+        """,
+    "tests/test_theirs.py": """
+        import sys
+
+        def test_theirs(home, request):
+            assert home == request.config.getoption("--ha-version") == "theirs"
+            assert "hassay.behaviour.plugin" in sys.modules
+            assert not {"pydantic", "yaml", "click", "hassay.project"} & set(sys.modules)
+        """,
+}
+
+
+def test_pytest_in_an_unrelated_project_is_left_alone(tmp_path):
+    command = [sys.executable, "-m", "pytest", "-q", "-W", "error", "-p", "no:hypothesispytest"]
+    done = subprocess.run(command, cwd=write(tmp_path, UNRELATED), capture_output=True, text=True)
+    assert done.stdout.splitlines()[-1].startswith("1 passed in"), done.stdout + done.stderr
+
+
+def test_pytest_finds_the_yaml_tests_of_a_home_that_has_no_settings(tmp_path):
+    tests = "tests: [{name: mine, steps: [{expect_calls: []}]}]"
+    write(tmp_path, {"configuration.yaml": "\ufeffsun:\r\n", "tests/a.test.yaml": tests})
+    command = [sys.executable, "-m", "pytest", "--collect-only", "-q", "--ha-version", LATEST]
+    assert "a.test.yaml::mine" in subprocess.check_output(command, cwd=tmp_path, text=True)
+
+
+def test_a_misspelt_marker_fails_its_test_and_others_are_let_be(tmp_path, warm):
+    marks = ["hom('2026-01-01')", "start(at='2026-01-01')", "given({})", "slow", "timeout(9)"]
+    tests = (f"@pytest.mark.{m}\ndef test_{m.split('(')[0]}(home): pass\n" for m in marks)
+    small_home(tmp_path, {"tests/test_marks.py": "import pytest\n" + "".join(tests)})
+    told = {name: text.split(";")[0] for name, text in outcomes(warm.test(tmp_path)).items()}
+    assert told == {
+        **{f"test_{n}": f"there is no marker called {n}" for n in ("hom", "start", "given")},
+        "test_slow": "passed",
+        "test_timeout": "passed",
+    }
