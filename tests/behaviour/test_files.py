@@ -68,6 +68,20 @@ def test_bare_words_and_times_mean_what_was_written(tmp_path):
     assert [wanted.state for wanted in expect.expect.values()] == ["off", "007", "No"]
 
 
+@pytest.mark.parametrize("typed", ["1.10", "21.50", "+5", ".5", "5.", "0x1F", "1.0e+3", "-0", "7"])
+def test_a_bare_number_is_the_state_as_typed_and_still_a_number_in_data(tmp_path, typed):
+    steps = (
+        f"set: {{a.b: {typed}, a.c: {{state: <n>, attributes: {{n: {typed}}}}}, a.d: v<n>}}",
+        "mqtt: {topic: t, payload: <n>}",
+        "expect_calls: []",
+    )
+    (case,) = read(tmp_path, with_steps(*steps) + f"    cases: [{{n: {typed}}}]")
+    states, message = case.test.steps[0].set, case.test.steps[1].mqtt
+    assert [wanted.state for wanted in states.values()] == [typed, typed, f"v{typed}"]
+    assert message.payload == typed
+    assert json.dumps(states["a.c"].attributes) == json.dumps({"n": yaml.safe_load(typed)})
+
+
 def test_windows_line_ends_and_a_byte_order_mark_change_nothing(tmp_path):
     text = with_steps("set: {sensor.a: café}", "expect_calls: []")
     saved = ("\ufeff" + text.replace("\n", "\r\n") + "\r\n").encode()
@@ -103,6 +117,8 @@ def test_every_spelling_of_a_duration_agrees(hours, minutes, seconds):
         ("21.5", "21.61", 0.1, False),
         ("21", "unknown", 100, False),
         ("0123", "123", 0, False),
+        (1234567890123, "1234567890124", 0, False),
+        (1234567890123, "1234567890123", 0, True),
         ("on", "On", 0, False),
         ("off", False, 0, True),
         (True, 1, 0, False),

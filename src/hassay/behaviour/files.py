@@ -1,6 +1,7 @@
 """Finds and reads *.test.yaml."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from hassay.behaviour.model import BehaviourTest
+from hassay.files import MAX_FILE_BYTES
 from hassay.models import describe
 from hassay.project.nodes import Location, Node
 from hassay.project.problems import Problem
@@ -34,6 +36,21 @@ class Case:
     error: str | None = None
 
 
+class _Typed:
+    """A number that, as a state or within text, reads as it was typed: 1.10, not 1.1."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class _TypedInt(_Typed, int): ...
+
+
+class _TypedFloat(_Typed, float): ...
+
+
 class _Invalid(Exception):
     def __init__(self, node: Node, message: str) -> None:
         super().__init__(f"{node.location}: {message}")
@@ -42,11 +59,12 @@ class _Invalid(Exception):
 def find_files(folder: Path) -> list[Path]:
     """With those that hold tests under another name, which must not be passed over in silence."""
     files = (path for path in folder.rglob("*.y*ml") if path.is_file())
-    return sorted(
-        path
-        for path in files
-        if path.name.endswith(SUFFIXES) or _HOLDS_TESTS.search(path.read_bytes())
-    )
+    return sorted(path for path in files if path.name.endswith(SUFFIXES) or _holds_tests(path))
+
+
+def _holds_tests(path: Path) -> bool:
+    with path.open("rb") as file:
+        return bool(_HOLDS_TESTS.search(file.read(MAX_FILE_BYTES)))
 
 
 def read_cases(root: Path, path: Path) -> list[Case]:
@@ -55,7 +73,8 @@ def read_cases(root: Path, path: Path) -> list[Case]:
     if not name.endswith(SUFFIXES):
         error = f"{name}: this file holds tests, so its name must end in .test.yaml"
         return [Case(name, Location(name), error=error)]
-    top = parse_yaml(sources, name, sources.read(path) or "", Budget(), lambda *_: None)
+    budget = Budget()
+    top = parse_yaml(sources, name, sources.read(path) or "", budget, lambda *_: None)
     problems = [p for found in sources.problems.values() for p in found if isinstance(p, Problem)]
     if not problems and (
         [key for key, _ in top.items()] != ["tests"] or not top["tests"].children()
@@ -69,6 +88,8 @@ def read_cases(root: Path, path: Path) -> list[Case]:
     if problems:
         lines = (f"{p.location}: {'; '.join(filter(None, (p.message, p.hint)))}" for p in problems)
         return [Case(name, problems[0].location, error="\n".join(lines))]
+    for node in top["tests"].children():
+        _spend_on_cases(node, budget)
     cases: dict[str, Case] = {}
     for case in (case for node in top["tests"].children() for case in _cases_of(node)):
         if first := cases.get(case.name):
@@ -76,6 +97,24 @@ def read_cases(root: Path, path: Path) -> list[Case]:
             case = Case(f"{case.name} (line {case.location.line})", case.location, error=error)
         cases[case.name] = case
     return list(cases.values())
+
+
+def _spend_on_cases(node: Node, budget: Budget) -> None:
+    """Each row is a copy of the test, with a copy of its value wherever that is named."""
+    if not (rows := node["cases"].children()):
+        return
+    body = _without_cases(node)
+    parts = (part for one in body.walk() for part in (one, *(one.keys or {}).values()))
+    uses = Counter(name for part in parts for name in _PLACEHOLDER.findall(part.text))
+    for row in rows:
+        budget.reuse(row.location, body)
+        for name, value in row.items():
+            for _ in range(uses[name]):
+                budget.reuse(row.location, value)
+
+
+def _without_cases(node: Node) -> Node:
+    return node.holding({key: value for key, value in node.items() if key != "cases"})
 
 
 def _cases_of(node: Node) -> Iterator[Case]:
@@ -88,7 +127,7 @@ def _cases_of(node: Node) -> Iterator[Case]:
         error = f"{rows.location}: `cases:` is a list of one or more mappings"
         yield Case(name, node.location, error=error)
         return
-    body = node.holding({key: value for key, value in node.items() if key != "cases"})
+    body = _without_cases(node)
     for row in rows.value:
         label = ", ".join(f"{key}={_value(value)}" for key, value in row.items())
         title = f"{name} [{_value(row['name']) if 'name' in row else label}]"
@@ -132,7 +171,13 @@ def _value(node: Node) -> Any:
         return {str(_value(node.key(key))): _value(child) for key, child in node.items()}
     if node.is_list:
         return [_value(child) for child in node.value]
-    return node.bare if node.bare and _KEEP_AS_WRITTEN.fullmatch(node.bare) else node.value
+    if node.bare and _KEEP_AS_WRITTEN.fullmatch(node.bare):
+        return node.bare
+    if node.bare and type(node.value) in (int, float) and str(node.value) != node.bare:
+        number = (_TypedInt if isinstance(node.value, int) else _TypedFloat)(node.value)
+        number.text = node.bare
+        return number
+    return node.value
 
 
 def _fill(node: Node, row: Node, used: set[str]) -> Node:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -9,6 +10,7 @@ from hassay.behaviour.model import ExpectedCall
 from hassay.protocol import Call
 
 _WORDS = {"on": True, "yes": True, "off": False, "no": False}
+_WHOLE = re.compile(r"-?[1-9]\d*")
 
 
 def matches(expected: Any, actual: Any, tolerance: float = 0) -> bool:
@@ -27,6 +29,8 @@ def matches(expected: Any, actual: Any, tolerance: float = 0) -> bool:
         return _WORDS.get(str(expected), expected) is actual
     if expected == actual:
         return True
+    if not tolerance and all(_WHOLE.fullmatch(str(value)) for value in (expected, actual)):
+        return str(expected) == str(actual)  # a long id has more digits than a float
     if None in (numbers := (_number(expected), _number(actual))):
         return False
     return math.isclose(*numbers, abs_tol=tolerance * (1 + 1e-9), rel_tol=1e-12)  # type: ignore[arg-type]

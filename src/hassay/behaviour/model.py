@@ -69,6 +69,11 @@ def _state(value: Any) -> Any:
     raise ValueError("a state is text or a number")
 
 
+def _payload(value: Any) -> Any:
+    """A number goes as it was typed."""
+    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
+
+
 def _name(text: str) -> str:
     if not ENTITY_ID.fullmatch(name := text.strip().lower()):
         raise ValueError(f"{text} is not of the form domain.name")
@@ -154,7 +159,9 @@ class Mock(Strict):
 
 class Mqtt(Strict):
     topic: str = Field(min_length=1)
-    payload: Any = Field(default="", description="Text, or a mapping or list to send as JSON.")
+    payload: Annotated[Any, BeforeValidator(_payload)] = Field(
+        default="", description="Text, or a mapping or list to send as JSON."
+    )
 
 
 class Webhook(Strict):
