@@ -53,6 +53,15 @@ def test_an_export_that_is_ambiguous_or_wrong_is_refused(tmp_path, row, words):
         pass
 
 
+def test_thermostats_and_water_heaters_share_column_names(tmp_path):
+    """A spreadsheet fills out the short rows that the History panel writes."""
+    (path := tmp_path / "h.csv").write_text(
+        "entity_id,state,last_changed,temperature,temperature\n"
+        "climate.a,heat,2026-06-15T10:00:00Z,20,\nwater_heater.a,eco,2026-06-15T10:00:00Z,,5.5E+01\n"
+    )
+    assert [change.attributes["temperature"] for change in read_export(path)] == [20, 55]
+
+
 def test_days_start_from_the_states_of_that_moment(tmp_path):
     rows = "".join(f"sensor.t,{day},2026-06-{day}T10:00:00Z\n" for day in (20, 16, 18))
     (path := tmp_path / "h.csv").write_text(CLEAN + rows)
@@ -105,6 +114,12 @@ def test_only_a_persons_own_call_is_an_input():
     assert history.inputs() == [(1, "call", "scene.turn_on", {})]
 
 
+def test_a_homes_own_event_is_an_input_whatever_its_name_resembles():
+    own = ["service_request", "state_machine_step", "homeassistant_button"]
+    events = (Event(1, name, {}, None, None) for name in (*own, "service_removed"))
+    assert [name for _, _, name, _ in Listed(*events).inputs()] == own
+
+
 def test_what_changes_during_a_restart_triggers_nothing():
     records = light(11, "on"), light(12, "unavailable"), light(13, "on"), light(30, "off")
     restart, later = Listed(*records, downtimes=[(10, 20)]).inputs()
@@ -133,11 +148,12 @@ def made(side, times, **data):
             "2 calls, 1 minute to 10 minutes later",
         ),
         (made("base", [0], level=1), made("head", [0], level=2), "1 call with a different level"),
+        (made("base", [0], a=1.0), made("head", [0], a=1, b=None), "1 call with a different b"),
         (made("base", [0]), made("head", [50_000]), "1 call no longer happens; 1 is new"),
     ],
 )
 def test_sentences(base, head, sentence):
-    assert [group.sentence for group in grouped(base, head, end=1e9)] == [sentence]
+    assert [group.sentence for group in grouped(base, head, 1e9, {})] == [sentence]
 
 
 moments = st.lists(st.integers(0, 3000).map(lambda n: n * 10), max_size=25)
@@ -150,7 +166,7 @@ def test_every_call_that_only_one_side_made_is_reported_once(base, head):
     for is_head, calls in ((False, made("base", base)), (True, made("head", head))):
         for one in calls:
             ledger.add(is_head, one.target, one.timestamp, one)
-    groups = grouped(ledger.left(False), ledger.left(True), end=1e9)
+    groups = grouped(ledger.left(False), ledger.left(True), 1e9, {})
     reported = [(one.side, one.timestamp) for group in groups for one in group.calls]
     for time in {*base, *head}:
         surplus = base.count(time) - head.count(time)

@@ -10,9 +10,9 @@ from support import hassay, write
 
 CONFIGURATION = """\
 homeassistant: {time_zone: Europe/London}
-recorder: {commit_interval: 0}
+recorder: {commit_interval: 0, exclude: {entities: [input_boolean.unseen]}}
 history:
-input_boolean: {fan: , guest: , greeted: }
+input_boolean: {fan: , guest: , greeted: , unseen: }
 counter: {boots: , rings: , chores: }
 template:
   - sensor: {name: Twice, state: "{{ 2 * states('sensor.damp') | float(0) }}"}
@@ -41,6 +41,7 @@ automation:
   - alias: Echo
     id: echo
     triggers: {trigger: event, event_type: rung}
+    conditions: {condition: state, entity_id: input_boolean.unseen, state: "off"}
     actions: {action: persistent_notification.create, data: {message: Rung}}
   - alias: Boot
     id: boot
@@ -97,6 +98,7 @@ def test_a_real_recording_is_reproduced_from_each_source(tmp_path):
 
             unchanged = replay("--history", database)
             assert unchanged["differences"] == unchanged["findings"] == []
+            assert "the two versions are the same" in unchanged["skipped"][0]["why"]
             assert set(unchanged["fidelity"].values()) == {CALLS}
             assert f"{CALLS} of {CALLS} recorded calls (100%)" in " ".join(unchanged["summary"])
 
@@ -107,7 +109,9 @@ def test_a_real_recording_is_reproduced_from_each_source(tmp_path):
                 ("base", "input_boolean.turn_off", "automation.fan_off"),
             ]
             assert calls(replay("--history", backup, HA_BACKUP_KEY="KEY")) == expected
-            assert calls(replay("--url", URL, "--days", "1", HA_TOKEN=home.token)) == expected
+            fetched = replay("--url", URL, "--days", "1", HA_TOKEN=home.token)
+            assert calls(fetched) == expected
+            assert "input_boolean.unseen" in [skip["what"] for skip in fetched["skipped"]]
 
             commit(repository)
             variables = {"HA_URL": URL, "HA_TOKEN": home.token}

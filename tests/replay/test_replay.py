@@ -4,15 +4,20 @@ import re
 import subprocess
 from datetime import UTC, datetime, timedelta
 from html import unescape
+from unittest.mock import patch
 
 import pytest
+from click.testing import CliRunner
 
+from hassay.cli import main
+from hassay.replay.run import replay as run_replay
 from realhome import debian
 from site_under_test import commit, git
-from support import FAULTS, LATEST, hassay, small_home, write
+from support import FAULTS, LATEST, ROOT, Run, hassay, small_home, write
 
 AUTOMATIONS = (FAULTS / "home/automations.yaml").read_text()
 LATER = AUTOMATIONS.replace('for: "00:05:00"', 'for: "00:10:00"')
+MANUAL = (ROOT / "docs/replay.md").read_text()
 START = datetime(2026, 6, 15, 9, tzinfo=UTC)
 MOTION, LIGHT = "binary_sensor.hall_motion", "light.hall"
 
@@ -72,10 +77,12 @@ def test_a_longer_wait_is_told_in_plain_words_and_saved_as_a_test(tmp_path):
         "head": ["10:29", "11:11", "12:11"],
     }
 
-    told = replay(home, history, "--fail-on-difference", "--save-test")
+    example = re.search(r"```\n\$ hassay (.*?)\n(.*?)  \.\.\.\n```", MANUAL, re.S)
+    (home / "history.csv").write_bytes(history.read_bytes())
+    told = hassay(*example[1].split(), "--fail-on-difference", "--save-test", cwd=home)
     assert told.status == 1
-    sentence = "Hall light off after quiet: 3 calls, each 5 minutes later; 1 no longer happens"
-    assert sentence in told.out
+    assert "3 calls, each 5 minutes later; 1 no longer happens" in example[2]
+    assert told.out.startswith(example[2])
     assert "does not say who made a change" in told.out
     (saved,) = (home / "tests/replay").iterdir()
     assert saved.read_text().count("\n") < 14
@@ -154,19 +161,27 @@ ADDED = f"""
 """
 
 
-@pytest.fixture
-def risky(tmp_path):
-    """Its secrets are in a file that git ignores."""
+@pytest.fixture(scope="module")
+def risky(tmp_path_factory):
+    """One replay, in any format. Its secrets are in a file that git ignores."""
+    folder = tmp_path_factory.mktemp("risky")
     ignored = {".gitignore": "secrets.yaml\n", "secrets.yaml": "phrase: planted-phrase\n"}
-    home = changed(tmp_path / "home", ignored, {"automations.yaml": LATER + ADDED})
-    history = export(tmp_path / "history.csv", visits(10, 60))
+    home = changed(folder / "home", ignored, {"automations.yaml": LATER + ADDED})
+    history = export(folder / "history.csv", visits(10, 60))
+    reports = []
+
+    def once(*arguments):
+        reports[:] = reports or [run_replay(*arguments)]
+        return reports[0]
 
     def run(*options):
-        done = replay(home, history, *options)
-        assert done.status == 1, done.err
-        assert "73914" not in done.out
-        assert "planted" not in done.out
-        return done
+        with patch("hassay.replay.run.replay", once):
+            command = ["replay", str(home), "--history", str(history), *options]
+            done = CliRunner().invoke(main, command)
+        assert done.exit_code == 1, done.output
+        assert "73914" not in done.output
+        assert "planted" not in done.output
+        return Run(1, done.stdout, done.stderr)
 
     return run
 
@@ -230,6 +245,13 @@ def test_an_upgrade_is_tried_on_one_configuration_with_no_git(tmp_path):
     messages = {finding["rule"]: finding["message"] for finding in run.json["findings"]}
     assert "sensor.old_style exists on Home Assistant" in messages["vanished-entity"]
     assert "repair-issue" in messages
+
+
+def test_every_option_in_the_manual_exists():
+    helps = (CliRunner().invoke(main, [name, "--help"]).output for name in ("replay", "deploy"))
+    named = set(re.findall(r"(?<=[` ])--[a-z-]+", MANUAL))
+    assert len(named) > 10
+    assert named <= set(re.findall(r"--[a-z-]+", " ".join(helps)))
 
 
 def test_bad_input_is_refused_with_its_cause(tmp_path):

@@ -80,17 +80,19 @@ def replay(
             if revision
             else nullcontext(projects.Project(directory, base_version))
         ) as old:
-            sides = [revision, "the working tree"] if revision else []
-            if old.ha_version != head.ha_version or not sides:
-                versions = (f"Home Assistant {side.ha_version}" for side in (old, head))
-                sides = [
-                    f"{s} with {v}" if s else v
-                    for v, s in zip(versions, sides or ("", ""), strict=True)
-                ]
+            sides = _sides(revision, old.ha_version, head.ha_version)
             folder = directory / head.settings.paths.tests / "replay" if save_test else None
-            options = (" and ".join(sides), feed_all, fail_on_difference, folder, select)
-            report = run.replay(old, head, run.Options(source, *options))
+            options = run.Options(source, sides, feed_all, fail_on_difference, folder, select)
+            report = run.replay(old, head, options)
         report.shows_times = times
         return report
 
     sys.exit(common.run_and_print(directory, ha_version, format_name, work))
+
+
+def _sides(revision: str | None, old: str | None, new: str | None) -> str:
+    if not revision:
+        return f"Home Assistant {old} and {new}"
+    if old == new:
+        return f"{revision} and the working tree"
+    return f"{revision} with Home Assistant {old} and the working tree with {new}"

@@ -12,8 +12,9 @@ from hassay.replay.history import Change, Event, History
 
 # Home Assistant's own bookkeeping, and what the engine's helpers fire for themselves.
 _INTERNAL = re.compile(
-    r"homeassistant_\w+|component_loaded|service_re\w+|state_\w+|core_config_updated|logbook_entry"
-    r"|\w+_registry_updated|\w+_reloaded|timer\.\w+|recorder_\w+|panels_updated|logging_changed"
+    r"homeassistant_(start|started|stop|final_write|close)|service_(registered|removed)"
+    r"|component_loaded|core_config_updated|logbook_entry|panels_updated|logging_changed"
+    r"|\w+_registry_updated|\w+_reloaded|timer\.\w+|recorder_\w+_statistics_generated"
 )
 _REMEMBERED = 20_000  # contexts; a run's is kept fresh by each call that it makes
 

@@ -1,15 +1,17 @@
 """The calls that only one side made, grouped by automation and put in plain words."""
 
+import json
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from hassay.project.logic import Routine
 from hassay.replay.side import Made
 from hassay.wording import count, lasting, some
 
-_FURTHEST = 6 * 3600  # two calls further apart than this are not one call moved
+FURTHEST = 6 * 3600  # two calls further apart than this are not one call moved
 Pair = tuple[Made, Made]  # the base's, and the head's
 
 
@@ -17,7 +19,7 @@ Pair = tuple[Made, Made]  # the base's, and the head's
 class Group:
     """One automation's differences. Each call is in exactly one list."""
 
-    routine: Routine | None
+    routine: Routine | None  # the head's, if it has it
     gone: list[Made] = field(default_factory=list)
     new: list[Made] = field(default_factory=list)
     moved: list[Pair] = field(default_factory=list)
@@ -41,22 +43,31 @@ class Group:
         return "; ".join(clauses)
 
 
-def identity(routine: Routine | None) -> Hashable:
-    """What an automation or script is known by, in either version."""
-    return routine and (routine.domain, routine.key or routine.body["alias"].text)
+def canonical(value: Any) -> str:
+    """The same text for the same data, whatever the order of its keys, and for 20 as for 20.0."""
+
+    def number(text: str) -> float:
+        return int(float(text)) if float(text).is_integer() else float(text)
+
+    return json.dumps(json.loads(json.dumps(value), parse_float=number), sort_keys=True)
 
 
-def grouped(base: Iterable[Made], head: Iterable[Made], end: float) -> list[Group]:
+def grouped(
+    base: Iterable[Made], head: Iterable[Made], end: float, counterparts: Mapping[Routine, Routine]
+) -> list[Group]:
     """Calls after `end` count only as the other half of one before it."""
-    groups: dict[Hashable, Group] = {}
+    groups: dict[Routine | None, Group] = {}
     for made in sorted([*base, *head], key=lambda made: made.timestamp):
-        group = groups.setdefault(identity(made.routine), Group(made.routine))
+        routine = made.routine
+        if routine and made.side == "base":
+            routine = counterparts.get(routine, routine)
+        group = groups.setdefault(routine, Group(routine))
         (group.gone if made.side == "base" else group.new).append(made)
-        if made.side == "head":
-            group.routine = made.routine
     for group in groups.values():
         group.altered = _take(group, lambda made: made.call["action"], _at_once)
-        group.moved = _take(group, lambda made: (made.target, repr(made.call["data"])), _shifted)
+        group.moved = _take(
+            group, lambda made: (made.target, canonical(made.call["data"])), _shifted
+        )
         group.moved += _take(group, lambda made: made.target, _nearest)
         for pairs in (group.altered, group.moved):
             pairs[:] = [pair for pair in pairs if min(made.timestamp for made in pair) <= end]
@@ -118,7 +129,7 @@ def _nearest(old: list[Made], new: list[Made]) -> list[Pair]:
 def _around(calls: list[Made], made: Made, reach: int) -> list[Made]:
     index = bisect_left(calls, made.timestamp, key=lambda other: other.timestamp)
     near = calls[max(0, index - reach) : index + reach]
-    return [other for other in near if abs(other.timestamp - made.timestamp) <= _FURTHEST]
+    return [other for other in near if abs(other.timestamp - made.timestamp) <= FURTHEST]
 
 
 def _moves(pairs: list[Pair]) -> Iterator[str]:
@@ -135,6 +146,7 @@ def _alterations(pairs: list[Pair]) -> Iterator[str]:
     keys: dict[str, None] = {}
     for old, new in pairs:
         before, after = ({"target": m.call["entity_id"], **m.call["data"]} for m in (old, new))
-        keys |= dict.fromkeys(k for k in before | after if before.get(k) != after.get(k))
+        kept = {k for k in before if k in after and canonical(before[k]) == canonical(after[k])}
+        keys |= dict.fromkeys(key for key in before | after if key not in kept)
     if pairs:
         yield f"{count(len(pairs), 'call')} with a different {some(keys)}"

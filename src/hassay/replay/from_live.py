@@ -25,6 +25,7 @@ class LiveHistory(Spool):
         missing = sorted(set(wanted) - self._fetched)
         for first in range(0, len(missing), _ENTITIES_A_REQUEST):
             self.add(self._fetch(missing[first : first + _ENTITIES_A_REQUEST]))
+        self.entity_ids -= set(missing) - self.recorded()  # the recorder leaves these out
         if missing and not self._fetched:
             # The recorder may not reach as far back as was asked.
             self.cover(self.span()[0], self.end, None)

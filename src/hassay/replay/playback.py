@@ -1,6 +1,5 @@
 """Plays one history to both versions of a home, in step, and keeps what differs."""
 
-import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -10,6 +9,7 @@ from typing import Any
 from hassay.domains import written_targets
 from hassay.protocol import Activity, Fed, Input
 from hassay.replay.causes import Causes, action_and_data
+from hassay.replay.changes import FURTHEST, canonical
 from hassay.replay.history import Event, History
 from hassay.replay.ledger import Ledger
 from hassay.replay.side import Made, Side, timestamp
@@ -18,8 +18,6 @@ _BATCH, _BATCH_SECONDS = 2000, 3 * 3600
 _SAME_MOMENT = 1
 _SAME_RECORDED_MOMENT = 5  # a real home waits for its devices
 _WIDENINGS = 3
-# The homes run on for this long, so that a call put off past the end is not taken for lost.
-AFTERWARDS = 3600
 
 
 class _Missed(Exception):
@@ -47,6 +45,7 @@ class Playback:
         self.fidelity = Fidelity()
         self.covered: set[tuple[int, str]] = set()  # in the head
         self.same = self.fed = self.echoes = 0
+        self.has_stirred = False  # whether an automation ran, or something that is read changed
         self._behind: tuple[float, Future[tuple[Fed, list[Made], Activity]]] | None = None
         self.on_input: Callable[[list[Input]], None] = lambda inputs: None
 
@@ -87,6 +86,10 @@ class Playback:
             if index not in echoes
         ]
         self.fed, self.echoes = self.fed + len(batch), self.echoes + len(echoes)
+        self.has_stirred |= any(
+            kind == "state" and (self.read is None or name in self.read)
+            for _, kind, name, _ in batch
+        )
         self.on_input(batch)
         self._catch_up()
         self._behind = until, self._pool.submit(self.head.feed, batch, until)
@@ -104,11 +107,12 @@ class Playback:
             raise _Missed(missed)
         is_recorded = until <= self.history.end + _SAME_MOMENT
         for one in made:
-            key = (one.target, _canonical(one.call["data"]))
+            key = (one.target, canonical(one.call["data"]))
             twin = self.calls.add(side is self.head, key, one.timestamp, one)
             self.same += is_recorded and twin is not None
         if is_recorded:
             side.note(activity)
+            self.has_stirred |= bool(activity["runs"] or made)
         for time, action, data in activity["requests"] if is_recorded and side is self.base else ():
             self.fidelity.replayed += 1
             self._match(True, timestamp(time), action, data, "")
@@ -121,14 +125,10 @@ class Playback:
         self, is_replayed: bool, time: float, action: str, data: dict[str, Any], source: str
     ) -> None:
         key = (action, tuple(written_targets(data)))
-        rest = _canonical({name: value for name, value in data.items() if name != "entity_id"})
+        rest = canonical({name: value for name, value in data.items() if name != "entity_id"})
         if twin := self.recorded.add(is_replayed, key, time, (source, rest)):
             self.fidelity.reproduced += 1
             self.fidelity.same_data += twin[1] == rest
-
-
-def _canonical(data: dict[str, Any]) -> str:
-    return json.dumps(data, sort_keys=True)
 
 
 def play_all(base: Side, head: Side, history: History, feed_all: bool) -> Playback:
@@ -145,7 +145,8 @@ def play_all(base: Side, head: Side, history: History, feed_all: bool) -> Playba
             with playback.started():
                 playback.play(history.end + _SAME_MOMENT)
                 playback.covered = set(head.home.covered())
-                playback.play(history.end + AFTERWARDS)
+                # So that a call put off past the end is not taken for lost.
+                playback.play(history.end + FURTHEST)
             return playback
         except _Missed as miss:
             widenings += 1

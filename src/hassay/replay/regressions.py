@@ -1,22 +1,22 @@
 """What is wrong with the head and was not with the base, and what the history did not reach."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 from hassay.check.engine_tiers import observe
 from hassay.credentials import mask_credentials
 from hassay.project.logic import Routine
 from hassay.project.problems import Problem, Skip
-from hassay.replay.changes import identity
+from hassay.project.project import Project
+from hassay.replay.counterparts import logic_of
 from hassay.replay.side import Side, kind_of
 from hassay.rules.base import ENGINE_TIERS
 from hassay.runtime.process import Refused
 from hassay.wording import count
 
 Noticed = Iterator[tuple[str, Problem]]
-_PROSE = ("alias", "description", "id", "note")
+_RUN = ("automation", "script")
 
 
 def at_start_up(base: Side, head: Side) -> Noticed:
@@ -49,8 +49,11 @@ def _start_up(side: Side) -> tuple[list[tuple[str, Problem]], set[str]]:
 
 def new_errors(base: Side, head: Side) -> Noticed:
     # An automation that is only renamed keeps its old errors.
-    names = {identity(r): f'{r.domain} "{r.name}"' for r in head.project.routines}
-    renamed = {f'{r.domain} "{r.name}"': names.get(identity(r)) for r in base.project.routines}
+    renamed = {
+        f'{old.domain} "{old.name}"': f'{new.domain} "{new.name}"'
+        for old in base.project.routines
+        if (new := base.counterparts.get(old))
+    }
     known = {kind_of((renamed.get(who) or who, text)) for who, text in base.errors}
     for (who, text), (node, times) in head.errors.items():
         if kind_of((who, text)) not in known:
@@ -59,13 +62,12 @@ def new_errors(base: Side, head: Side) -> Noticed:
             yield "new-error", Problem(node, message, "give a default, or guard the step")
 
 
-def unexercised(base: Side, head: Side, covered: set[tuple[int, str]]) -> Iterator[Skip]:
-    old = {identity(r): r for r in base.project.routines if r.domain in ("automation", "script")}
+def unexercised(
+    base: Side, head: Side, covered: set[tuple[int, str]], differing: Collection[Routine | None]
+) -> Iterator[Skip]:
     for position, routine in enumerate(head.project.routines):
-        before = old.pop(identity(routine), None)
-        if routine.domain not in ("automation", "script"):
-            continue
-        if before and _logic(before) == _logic(routine):
+        before = head.counterparts.get(routine)
+        if routine.domain not in _RUN or (before and logic_of(before) == logic_of(routine)):
             continue
         what = f'"{routine.name}" at {routine.heading.location}'
         if not head.runs[routine] and not (before and base.runs[before]):
@@ -73,18 +75,25 @@ def unexercised(base: Side, head: Side, covered: set[tuple[int, str]]) -> Iterat
                 what, f"it {'has changed' if before else 'is new'}, and the history never ran it"
             )
             continue
-        steps = [part.node.plain() for part in before.walk()] if before else []
+        old = [part.node.plain() for part in before.walk()] if before else []
+        # A changed trigger that no longer fires has shown what it does.
+        roles = ("action",) if routine in differing else ("action", "trigger", "condition")
         for part in routine.walk():
-            is_new = part.role == "action" and not part.children and part.node.plain() not in steps
+            is_new = part.role in roles and not part.children and part.node.plain() not in old
             if is_new and (position, part.path) not in covered:
-                yield Skip(
-                    what, f"the history never reached its changed step at {part.node.location}"
-                )
+                noun = "step" if part.role == "action" else part.role
+                why = f"the history never reached its changed {noun} at {part.node.location}"
+                yield Skip(what, why)
                 break
-    for routine in old.values():
-        if not base.runs[routine]:
+    for routine in base.project.routines:
+        if routine.domain in _RUN and routine not in base.counterparts and not base.runs[routine]:
             yield Skip(f'"{routine.name}"', "it is removed, and the history never ran it")
 
 
-def _logic(routine: Routine) -> Any:
-    return {key: value.plain() for key, value in routine.body.items() if key not in _PROSE}
+def are_the_same(old: Project, new: Project) -> bool:
+    def content(project: Project) -> object:
+        configuration = project.configuration
+        files = {"": configuration.root, **configuration.blueprints, **project.macros}
+        return project.ha_version, {name: node.plain() for name, node in files.items()}
+
+    return content(old) == content(new)

@@ -50,6 +50,10 @@ def checked_out(head: Project, revision: str, ha_version: str | None) -> Iterato
             why = str(error).replace(str(tree), str(top))
             raise CannotRun(f"at {revision}: {why}") from None
         base.ha_version = base.ha_version or head.ha_version
+        # The same devices, even where the revision has other files or keeps them elsewhere.
+        base.snapshot, base.listed = head.snapshot, head.listed
+        if "/" in (python := base.settings.python or ""):  # it is not in the checkout
+            base.settings = base.settings.model_copy(update={"python": str(head.root / python)})
         base.custom_integrations.update(head.custom_integrations)  # which git often ignores
         yield base
 

@@ -13,7 +13,8 @@ from hassay.errors import CannotRun
 from hassay.project.problems import Skip
 from hassay.project.project import Project
 from hassay.replay import regressions
-from hassay.replay.changes import Group, grouped, identity
+from hassay.replay.changes import Group, grouped
+from hassay.replay.counterparts import counterparts
 from hassay.replay.masking import Masker
 from hassay.replay.playback import Playback, play_all
 from hassay.replay.saving import as_test
@@ -51,6 +52,7 @@ def replay(old: Project, new: Project, options: Options) -> Report:
         old_engines.warm_up()
         new_engines.warm_up()
         base, head = Side("base", old_engines), Side("head", new_engines)
+        base.counterparts = head.counterparts = counterparts(old.routines, new.routines)
         if not any(base.takes(name) or head.takes(name) for name in history.entity_ids):
             raise CannotRun(
                 f"{history.name}: nothing to replay: none of its entities is a device or helper "
@@ -58,13 +60,14 @@ def replay(old: Project, new: Project, options: Options) -> Report:
             )
         noticed = list(regressions.at_start_up(base, head))
         playback = play_all(base, head, history, options.feed_all)
-        groups = grouped(playback.calls.left(False), playback.calls.left(True), history.end + 1)
-        if not (groups or noticed or playback.fed or playback.same or base.runs or head.runs):
+        left = playback.calls.left
+        groups = grouped(left(False), left(True), history.end + 1, base.counterparts)
+        noticed += regressions.new_errors(base, head)
+        if not (groups or noticed or playback.has_stirred):
             raise CannotRun(
                 f"{history.name}: nothing to replay: no entity that the home reads changes in it"
             )
-        noticed += regressions.new_errors(base, head)
-        masker = Masker((old, new), (made.call["data"] for g in groups for made in g.calls))
+        masker = Masker((old, new), [made.call for g in groups for made in g.calls], history)
         report = _report(playback, groups, masker, options)
         report.findings, _ = sift(new, [(rules[name], problem) for name, problem in noticed])
         if options.test_to:
@@ -79,7 +82,11 @@ def _report(playback: Playback, groups: list[Group], masker: Masker, options: Op
     zone = ZoneInfo(head.project.time_zone or "UTC")
     report = Report(period=(_local(history.start, zone), _local(history.end, zone)))
     report.effects = [_effect(playback, group, masker, zone) for group in groups]
-    report.skipped += regressions.unexercised(base, head, playback.covered)
+    if regressions.are_the_same(base.project, head.project):
+        why = "the two versions are the same; --base names an earlier revision"
+        report.skipped.append(Skip("the comparison", why))
+    differing = {group.routine for group in groups}
+    report.skipped += regressions.unexercised(base, head, playback.covered, differing)
     read = (name for side in (base, head) for name in side.reads() or () if side.takes(name))
     if absent := sorted(set(read) - history.entity_ids):
         why = "not in the history, and so left as the snapshot has them"
@@ -120,11 +127,9 @@ def _effect(playback: Playback, group: Group, masker: Masker, zone: tzinfo) -> E
         data = masker.data(call["data"])
         return Difference(time, made.side, call["action"], call["entity_id"], source, data)
 
-    kept = (r for r in playback.head.project.routines if identity(r) == identity(group.routine))
-    routine = group.routine if group.routine in playback.head.project.routines else next(kept, None)
-    named = routine or group.routine
-    name = named.name if named else "Outside any automation"
-    place = str(routine.heading.location) if routine else ""
+    routine, kept = group.routine, playback.head.project.routines
+    name = routine.name if routine else "Outside any automation"
+    place = str(routine.heading.location) if routine and routine in kept else ""
     return Effect(name, place, group.sentence, list(map(difference, group.calls)))
 
 
@@ -140,12 +145,13 @@ def _save(playback: Playback, groups: list[Group], masker: Masker, folder: Path,
     candidates = [made for group in groups for made in group.calls if is_meant(made)]
     for made in candidates[:3]:
         if test := as_test(playback, made, masker):
-            name = made.routine.name if made.routine else made.call["action"]
             action = made.call["action"]
+            name = masker.redactor.text(made.routine.name if made.routine else action)
             claim = f"calls {action}" if made.side == "head" else f"has changed its {action}"
             text = test.as_yaml(f"{name} {claim}")
-            path = save_test(folder, masker.redactor.text(name), masker.redactor.text(text))
-            return f"Wrote {path}, which passes now and fails on the base"
+            if masker.redactor.text(text) == text:  # masked, it would be another test
+                path = save_test(folder, name, text)
+                return f"Wrote {path}, which passes now and fails on the base"
     if candidates:
-        return "Wrote no test: the difference needs more than a day of the automation's own inputs"
+        return "Wrote no test: the difference needs a secret, or over a day of its own inputs"
     return f"Wrote no test: there is no difference{f' that matches {of}' if of else ''}"

@@ -11,7 +11,6 @@ from hassay.behaviour.matching import narrowed
 from hassay.behaviour.trial import Result, Trial, Written, attempt, change, wait
 from hassay.domains import HELPERS, domain_of
 from hassay.protocol import Call, Input, Wanted
-from hassay.replay.changes import identity
 from hassay.replay.masking import Masker
 from hassay.replay.playback import Playback
 from hassay.replay.side import Made, Side
@@ -38,9 +37,9 @@ def as_test(finished: Playback, made: Made, masker: Masker) -> Trial | None:
 def _involved(base: Side, head: Side, made: Made) -> tuple[list[str], set[str]]:
     """The inputs that the automation depends on, and the words of what it is made of."""
     names, words = dict.fromkeys(made.call["entity_id"]), set()
-    for wiring in (base.wiring, head.wiring):
-        routines = wiring.project.routines
-        bodies = [r.body for r in routines if identity(made.routine) in (None, identity(r))]
+    for side in (base, head):
+        wiring, routines = side.wiring, side.project.routines
+        bodies = [r.body for r in routines if made.routine in (None, r, side.counterparts.get(r))]
         behind = wiring.behind(name for body in bodies for name in wiring.named_in(body))
         names |= dict.fromkeys(behind)
         bodies += [wiring.defined[name].node for name in behind if name in wiring.defined]
@@ -60,7 +59,8 @@ def _run_ups(playback: Playback, made: Made, masker: Masker) -> list[Trial]:
         for moment in sorted({max(first, math.floor(made.timestamp - s)) for s in _LOOKS_BACK}):
             playback.play(moment)
             playback.on_input = inputs.extend
-            given = {n: _wanted(n, state, words) for n, state in home.states(names).items()}
+            states = home.states(names).items()
+            given = {n: masker.data(_wanted(n, state, words)) for n, state in states}
             starts.append((home.now, given, len(inputs)))
         playback.play(made.timestamp + 1)
     trials = []

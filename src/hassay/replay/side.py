@@ -47,6 +47,7 @@ class Side:
         self.engines = engines
         self.project = engines.project
         self.wiring = Wiring(engines)
+        self.counterparts: dict[Routine, Routine] = {}  # in the other version
 
     def reads(self) -> set[str] | None:
         """The entities that its text names, or None if it may read any."""

@@ -31,7 +31,10 @@ class Spool(History):
 
     def cover_all(self, days: float | None) -> None:
         self.cover(*self.span(), days)
-        self.entity_ids = {row[0] for row in self._db.execute("SELECT entity_id FROM changes")}
+        self.entity_ids = self.recorded()
+
+    def recorded(self) -> set[str]:
+        return {row[0] for row in self._db.execute("SELECT DISTINCT entity_id FROM changes")}
 
     def opening(self, wanted: Collection[str]) -> list[Change]:
         query = "SELECT max(time), entity_id, state, attributes FROM changes WHERE time <= ?"
