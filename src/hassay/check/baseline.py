@@ -34,7 +34,13 @@ def read_baseline(root: Path, name: str) -> list[Accepted]:
     try:
         return Baseline.model_validate_json(read_text(root / name, name)).findings
     except ValidationError as error:
-        raise CannotRun(f"{name}: {describe(error.errors()[0], Baseline)}") from None
+        faults = error.errors()
+    for fault in faults:
+        if fault["loc"] == ("format",) and isinstance(found := fault["input"], int):
+            raise CannotRun(
+                f"{name}: this hassay reads baseline format 1, not {found}; upgrade hassay"
+            )
+    raise CannotRun(f"{name}: {describe(faults[0], Baseline)}")
 
 
 def write_baseline(root: Path, name: str, findings: list[Finding], tiers: Collection[int]) -> None:
