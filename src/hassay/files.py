@@ -14,6 +14,15 @@ class NotText(CannotRun):
         self.line = line
 
 
+def pasted_character(text: str) -> str | None:
+    """Advice on what a web page or a word processor leaves in text that then does not parse."""
+    if "\N{NO-BREAK SPACE}" in text:
+        return "replace the no-break space with an ordinary one"
+    if {"\N{LEFT DOUBLE QUOTATION MARK}", "\N{RIGHT DOUBLE QUOTATION MARK}"} & set(text):
+        return "replace the curly quotes with straight ones"
+    return None
+
+
 def read_text(path: Path, name: str, limit: int = MAX_FILE_BYTES) -> str:
     """The file's text with plain line ends. `name` is what messages call the file."""
     try:

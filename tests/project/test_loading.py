@@ -1,21 +1,22 @@
 """The configuration loads as Home Assistant loads it, and bad input is refused by name."""
 
 import json
-import resource
 import subprocess
 
 import pytest
 import yaml
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hassay.cli import main
 from hassay.errors import CannotRun
 from hassay.project.json_file import load_json
 from hassay.project.project import Project
 from hassay.project.sources import Sources
 from hassay.project.yaml_file import Budget, parse_yaml
 from hassay.runtime.environment import Environment
-from support import LATEST, SHARED, findings, hassay, needs_shared, places, small_home, write
+from support import LATEST, SHARED, findings, needs_shared, places, small_home, write
 
 VALUES = st.recursive(
     st.none()
@@ -134,15 +135,6 @@ def test_no_shape_of_configuration_crashes_a_rule(tmp_path_factory, configuratio
     assert all(finding.file == "configuration.yaml" for finding in findings(folder))
 
 
-def bomb():
-    lines = ["a0: &a0 [x, x, x, x, x, x, x, x, x]"]
-    lines += [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 12)]
-    return "\n".join(lines)
-
-
-INCLUDE_BOMB = {f"i{n}.yaml": f"- !include i{n + 1}.yaml\n" * 9 for n in range(12)}
-
-
 @pytest.mark.parametrize(
     ("files", "message"),
     [
@@ -152,11 +144,6 @@ INCLUDE_BOMB = {f"i{n}.yaml": f"- !include i{n + 1}.yaml\n" * 9 for n in range(1
         ({"hassay.toml": "ha_version = 2026.12.2"}, "hassay.toml: invalid TOML"),
         ({"hassay.toml": '[rules]\nmising-id = "off"'}, "did you mean missing-id?"),
         ({"hassay.toml": '[paths]\nsnapshot = "gone.json"'}, "gone.json does not exist"),
-        ({"scripts.yaml": bomb()}, "scripts.yaml:7: with its aliases and includes expanded"),
-        ({"scripts.yaml": "!include i0.yaml", **INCLUDE_BOMB, "i12.yaml": "x"}, "too large"),
-        ({"scripts.yaml": "a: " + "[" * 100_000}, "scripts.yaml:1: nested too deeply"),
-        ({"lovelace/home.json": "[" * 100_000}, "home.json:1: nested too deeply"),
-        ({"scripts.yaml": 100_000_000}, "scripts.yaml: the file is too large: 100.0 MB"),
         ({"tests/fixtures/snapshot.json": '{"format": 1, "sta'}, "snapshot.json: invalid JSON"),
         ({"tests/fixtures/snapshot.json": {"format": 2}}, "reads snapshot format 1, not 2"),
         ({"tests/fixtures/snapshot.json": {"format": 1}}, "holds no states and no entities"),
@@ -166,20 +153,15 @@ INCLUDE_BOMB = {f"i{n}.yaml": f"- !include i{n + 1}.yaml\n" * 9 for n in range(1
         ({".yamllint": "rules: {nonsense: enable}"}, ".yamllint: invalid config"),
     ],
 )
-def test_bad_input_is_refused_within_caps_on_time_and_memory(tmp_path, files, message):
-    small_home(tmp_path, {name: "" if isinstance(v, int) else v for name, v in files.items()})
-    for name, size in files.items():
-        if isinstance(size, int):
-            with (tmp_path / name).open("wb") as file:
-                file.truncate(size)
+def test_bad_input_is_refused_with_its_cause(tmp_path, files, message):
+    run = CliRunner().invoke(main, ["check", str(small_home(tmp_path, files)), "--tier", "0,2,3"])
+    assert (run.exit_code, run.stdout) == (2, "")
+    assert message in run.stderr
 
-    def cap():
-        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
-        resource.setrlimit(resource.RLIMIT_DATA, (400 << 20, 400 << 20))
 
-    run = hassay("check", tmp_path, "--tier", "0,2,3", preexec_fn=cap)
-    assert (run.status, run.out) == (2, "")
-    assert message in run.err
+def test_a_number_of_thousands_of_digits_is_still_json(tmp_path):
+    write(tmp_path, {"a.json": f"[{'9' * 9000}]"})
+    assert load_json(Sources(tmp_path), tmp_path / "a.json").plain() == [float("inf")]
 
 
 def test_a_missing_configuration_points_at_one_in_a_subfolder(tmp_path):

@@ -60,4 +60,7 @@ def _build(
     if token in ("NaN", "Infinity", "-Infinity"):  # Python reads these; a browser does not
         message = f"invalid JSON: {token} is not a number"
         return sources.broken("json-syntax", location, message, "write a number or null")
-    return Node(json.loads(token), location, location.line)
+    try:
+        return Node(json.loads(token), location, location.line)
+    except ValueError:  # Python reads no whole number of thousands of digits; a browser does
+        return Node(float(token), location, location.line)

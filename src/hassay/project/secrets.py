@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from hassay.files import read_text
-from hassay.project.nodes import Kind, Node
+from hassay.files import pasted_character, read_text
+from hassay.project.nodes import Kind, Location, Node
 from hassay.project.problems import Problem, Skip
 from hassay.project.sources import Sources
 from hassay.project.yaml_file import Budget, TagHandler, parse_yaml
@@ -21,7 +21,9 @@ class Secrets:
         self._folder = folder
         self._dummies = dummies
         self._files: dict[Path, Node] = {}
+        self._included: dict[Path, Node] = {}
         self._used: list[Node] = []
+        self._budget = Budget()  # for the files, and for each use of a value from them
 
     def get(self, requester: Path, argument: Node) -> Node:
         """Dummy values come first, so that a local run gives what CI gives."""
@@ -33,7 +35,8 @@ class Secrets:
         for path in lacking:
             self._report_missing(argument, path, only_in_ci=any(holders) and path == self._dummies)
         for found in filter(None, holders):
-            return self._use(_relocated(self._file(found[0])[name], argument))
+            value = self._budget.reuse(argument.location, self._file(found[0])[name])
+            return self._use(_relocated(value, argument))
         return _made_up(argument, name)
 
     def environment_variable(self, argument: Node) -> Node:
@@ -81,13 +84,14 @@ class Secrets:
             text = read_text(path, name) if path.is_file() else ""
             # A parser's message can quote the file, so only the place of a fault is passed on.
             private = Sources(self._sources.root)
-            node = parse_yaml(private, name, text, Budget(), self._nested_tag(path, private))
+            node = parse_yaml(private, name, text, self._budget, self._nested_tag(path, private))
             for rule, problems in private.problems.items():
                 for problem in problems:
-                    self._pass_on(rule, problem)
+                    self._pass_on(rule, problem, text)
             if not node.is_mapping and node.value is not None:
                 message = "a secrets file must be a mapping"
-                node = self._sources.broken("yaml-syntax", node.location, message, _SHAPE)
+                hint = _hint(text, node.location)
+                node = self._sources.broken("yaml-syntax", node.location, message, hint)
             self._files[path] = node
         return self._files[path]
 
@@ -100,15 +104,26 @@ class Secrets:
             included = Path(os.path.normpath(path.parent / argument.text))
             if included == path or not included.is_file():
                 return None
+            if included in self._included:
+                return self._budget.reuse(argument.location, self._included[included])
             name = private.name(included)
-            return parse_yaml(private, name, read_text(included, name), Budget(), lambda *_: None)
+            text = read_text(included, name)
+            node = parse_yaml(private, name, text, self._budget, lambda *_: None)
+            return self._included.setdefault(included, node)
 
         return handle
 
-    def _pass_on(self, rule: str, problem: Problem | Skip) -> None:
+    def _pass_on(self, rule: str, problem: Problem | Skip, text: str) -> None:
         if rule == "yaml-syntax" and isinstance(problem, Problem):
-            problem = Problem(problem.at, "invalid YAML in a secrets file", _SHAPE)
+            hint = _hint(text, problem.location)
+            problem = Problem(problem.at, "invalid YAML in a secrets file", hint)
         self._sources.report(rule, problem)
+
+
+def _hint(text: str, fault: Location) -> str:
+    """The parser may notice a fault a line late."""
+    lines = text.split("\n")[max(0, fault.line - 2) : fault.line]
+    return pasted_character("".join(lines)) or _SHAPE
 
 
 def _made_up(argument: Node, name: str) -> Node:

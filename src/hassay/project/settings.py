@@ -4,17 +4,23 @@ import re
 import tomllib
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, ValidationError
 
 from hassay.domains import ENTITY_ID
 from hassay.errors import CannotRun
+from hassay.files import MEGABYTE, pasted_character, read_text
 from hassay.models import Strict, describe
 from hassay.project.energy_settings import Energy
 from hassay.project.problems import Severity
+from hassay.project.sources import MAX_DEPTH
+from hassay.snapshot.id_list import parse_id_list
 
 SETTINGS_FILE = "hassay.toml"
+# tomllib's time and memory grow with the square of the number of parts in a dotted key.
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_TOO_DEEP = rf"\.(?:{_KEY_PART}\.){{{MAX_DEPTH - 1}}}"
 
 
 def _entity_id(text: str) -> str:
@@ -88,9 +94,7 @@ class Settings(Strict):
 
 def parse_settings(root: Path, text: str, to_be_written: Collection[str] = ()) -> Settings:
     try:
-        settings = Settings.model_validate(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise CannotRun(f"{SETTINGS_FILE}: invalid TOML: {error}") from None
+        settings = Settings.model_validate(_load_toml(text))
     except ValidationError as error:
         faults = [f"{SETTINGS_FILE}: {describe(fault, Settings)}" for fault in error.errors()]
         raise CannotRun("\n".join(faults)) from None
@@ -100,7 +104,35 @@ def parse_settings(root: Path, text: str, to_be_written: Collection[str] = ()) -
         for path in [written] if isinstance(written, str) else written:
             if not ((root / path).exists() or matching(root, path)):
                 raise CannotRun(f"{SETTINGS_FILE}: paths.{key}: {path} does not exist")
+    if "entities" not in to_be_written:
+        _refuse_empty_list(root, settings.paths)
     return settings
+
+
+def _load_toml(text: str) -> dict[str, Any]:
+    if len(text) > MEGABYTE:
+        raise CannotRun(f"{SETTINGS_FILE}: the file is too large: the limit is 1 MB")
+    try:
+        if not re.search(_TOO_DEEP, text):
+            return tomllib.loads(text)
+    except RecursionError:
+        pass
+    except ValueError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        hint = line and pasted_character(text.split("\n")[int(line[1]) - 1])
+        why = f"{error}; {hint}" if hint else error
+        raise CannotRun(f"{SETTINGS_FILE}: invalid TOML: {why}") from None
+    raise CannotRun(f"{SETTINGS_FILE}: nested too deeply: the limit is {MAX_DEPTH} levels")
+
+
+def _refuse_empty_list(root: Path, paths: Paths) -> None:
+    """A refresh that failed leaves one, and with it every entity id would pass unchecked."""
+    name = paths.entities
+    is_all_there_is = (root / name).exists() and not (root / paths.snapshot).exists()
+    if is_all_there_is and not parse_id_list(name, read_text(root / name, name)):
+        raise CannotRun(
+            f"{name}: the file lists no entity; fill it with `hassay snapshot`, or delete it"
+        )
 
 
 def matching(root: Path, pattern: str) -> list[Path]:
