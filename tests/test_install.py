@@ -27,8 +27,10 @@ automation:
 
 @pytest.fixture
 def folder():
-    """pytest's own are closed to other users."""
-    with tempfile.TemporaryDirectory(prefix="new user ") as name:
+    """pytest's own are closed to other users. A disk can take minutes over so many files."""
+    memory = os.statvfs("/dev/shm") if Path("/dev/shm").is_dir() else None
+    fits = memory and memory.f_bavail * memory.f_frsize > 8e9 and not memory.f_flag & os.ST_NOEXEC
+    with tempfile.TemporaryDirectory(prefix="new user ", dir="/dev/shm" if fits else None) as name:
         yield Path(name)
 
 

@@ -15,7 +15,7 @@ from hassay.runtime.building import build_once
 from support import write
 
 OLD, NEW = "homeassistant/2026.1.0-0123abcd", "homeassistant/2026.6.1-0123abcd"
-PYTHON, RESULT = "python/3.14.2", f"results/templates-{'a' * 32}.json"
+PYTHON, RESULT = "python/3.14.2", f"results/compiled-2026.6.1-{'a' * 32}.json"
 # Builds or reuses each folder, and runs on until its input closes.
 RUN = """
 import sys

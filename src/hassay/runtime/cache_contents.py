@@ -28,7 +28,7 @@ _BUILT = {
     "staging": (_DIGEST, "A deploy's copy of a repository"),
 }
 _DOWNLOADS = {"uv": "Downloaded Python packages", "conda": "Downloaded interpreters"}
-_RESULT = re.compile(rf"\.?(templates|yamllint)-{_DIGEST}\.json(\.\d+)?")
+_RESULT = re.compile(rf"\.?(templates|yamllint|compiled-\d{{4}}\.\w+\.\w+)-{_DIGEST}\.json(\.\d+)?")
 _REMOVING = ".hassay-removing-"
 RESULTS = "Remembered results"
 
