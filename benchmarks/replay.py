@@ -21,11 +21,11 @@ SCHEMA = """
 CREATE TABLE states_meta (metadata_id INTEGER PRIMARY KEY, entity_id);
 CREATE TABLE state_attributes (attributes_id INTEGER PRIMARY KEY, shared_attrs);
 CREATE TABLE states (state_id INTEGER PRIMARY KEY, metadata_id INTEGER, state,
-    last_updated_ts FLOAT, attributes_id, context_id_bin, context_user_id_bin);
+    last_updated_ts FLOAT, last_changed_ts, attributes_id, context_id_bin, context_user_id_bin);
 CREATE TABLE event_types (event_type_id INTEGER PRIMARY KEY, event_type);
 CREATE TABLE event_data (data_id INTEGER PRIMARY KEY, shared_data);
 CREATE TABLE events (event_id INTEGER PRIMARY KEY, event_type_id, data_id, time_fired_ts FLOAT,
-    context_id_bin, context_parent_id_bin);
+    context_id_bin, context_user_id_bin, context_parent_id_bin);
 INSERT INTO state_attributes VALUES (1, '{"unit_of_measurement": "W"}');
 """
 INDEXES = """

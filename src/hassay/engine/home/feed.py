@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import time
 from contextlib import suppress
 from datetime import datetime
@@ -45,6 +46,22 @@ class Feeder:
             return found
 
         StateMachine.get, StateMachine.async_all = noting_get, noting_all
+        self._seeded = ""
+        runs = home._runs
+        began, reached = runs.began, runs.reached
+        vars(runs).update(
+            began=lambda *arguments: self._seed(began(*arguments)),
+            reached=lambda run, *rest: reached(self._seed(run), *rest),
+        )
+
+    def _seed(self, run: Any) -> Any:
+        """A routine's random choices must not depend on what the others have drawn."""
+        if run:
+            name = run.routine.key or run.routine.body["alias"].text
+            if (seed := f"{name} {time.time():.3f}") != self._seeded:
+                random.seed(seed)
+                self._seeded = seed
+        return run
 
     def feed(self, inputs: list[Input], until: float) -> Fed:
         echoes = []
