@@ -6,10 +6,12 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from threading import get_native_id
 from typing import Any
 
 from platformdirs import user_cache_path
+
+from hassay.errors import CannotRun
+from hassay.files import write_whole
 
 
 def cache_folder() -> Path:
@@ -20,14 +22,6 @@ def cache_folder() -> Path:
 def digest(*texts: str) -> str:
     joined = "\0".join(texts).encode(errors="surrogatepass")
     return hashlib.sha256(joined).hexdigest()[:32]
-
-
-def write_whole(path: Path, text: str) -> None:
-    """Readers see the old file or the new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{get_native_id()}")
-    partial.write_text(text, encoding="utf-8")
-    partial.replace(path)
 
 
 class Results:
@@ -43,7 +37,7 @@ class Results:
             return {}
 
     def write(self, results: dict[str, Any]) -> None:
-        with suppress(OSError):
+        with suppress(CannotRun):
             write_whole(self.path, json.dumps(results))
 
 

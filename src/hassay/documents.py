@@ -9,15 +9,17 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from hassay.errors import CannotRun
-from hassay.files import MAX_FILE_BYTES, read_text
+from hassay.files import MAX_DEPTH, MAX_FILE_BYTES, TOO_DEEP, read_text
 from hassay.models import describe
 
-MAX_DEPTH = 100
-TOO_DEEP = f"nested too deeply: the limit is {MAX_DEPTH} levels"
 _MOST_FAULTS = 5
 
 _T = TypeVar("_T")
 _adapter = cache(TypeAdapter)
+
+
+class OtherFormat(CannotRun):
+    """Another release wrote the file."""
 
 
 def read_json(path: Path, name: str, limit: int = MAX_FILE_BYTES) -> Any:
@@ -60,9 +62,11 @@ def require_format(document: Any, newest: int, where: str) -> None:
     if written is None:
         return
     if not (version := str(written).removesuffix(".0")).isdecimal() or len(version) > 9:
-        raise CannotRun(f"{where}: format must be a whole number, such as {newest}")
+        raise OtherFormat(f"{where}: format must be a whole number, such as {newest}")
     if int(version) > newest:
-        raise CannotRun(f"{where}: format is {version}, and this hassay reads {newest}; upgrade it")
+        raise OtherFormat(
+            f"{where}: format is {version}, and this hassay reads {newest}; upgrade it"
+        )
 
 
 def checked(shape: type[_T], value: Any, where: str) -> _T:

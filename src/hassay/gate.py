@@ -6,9 +6,9 @@ from pathlib import Path
 
 from hassay.behaviour.coverage import Coverage
 from hassay.behaviour.run import Outcome, run_tests
-from hassay.cache import write_whole
 from hassay.check import run as checks
 from hassay.errors import CannotRun
+from hassay.files import write_whole
 from hassay.project.problems import Skip
 from hassay.project.project import Project
 from hassay.report.model import Report
@@ -64,10 +64,7 @@ def _add_coverage(
     project: Project, report: Report, outcome: Outcome, wanted: CoverageWanted
 ) -> None:
     coverage = Coverage(project, outcome.covered)
-    try:
-        write_whole(wanted.xml, coverage.cobertura())
-    except OSError as error:
-        raise CannotRun(f"{wanted.xml}: {error.strerror}") from None
+    write_whole(wanted.xml, coverage.cobertura())
     report.summary += [*coverage.table(), f"Wrote {wanted.xml}"]
     if wanted.fail_under is not None and coverage.percent < wanted.fail_under:
         report.shortfalls.append(f"Coverage is under {wanted.fail_under:g}%")

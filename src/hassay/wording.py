@@ -45,6 +45,14 @@ def some(names: Iterable[str], most: int = 5) -> str:
     return ", ".join(listed[:most]) + rest
 
 
+def aligned(rows: list[list[str]], words: int = 1) -> list[str]:
+    """A table's lines. So many columns hold words; the rest hold numbers, set to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    pads = [str.ljust if n < words else str.rjust for n in range(len(widths))]
+    cells = (zip(pads, row, widths, strict=True) for row in rows)
+    return ["  ".join(pad(text, width) for pad, text, width in row).rstrip() for row in cells]
+
+
 def lasting(seconds: float) -> str:
     """A length of time, in its two largest units."""
     left = round(seconds)

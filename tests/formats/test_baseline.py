@@ -38,6 +38,6 @@ def test_it_opens_whole_and_still_excuses_its_findings(home):
 def test_a_later_format_is_refused_and_left_as_it_is(home, update):
     later = (home / BASELINE).read_text().replace('"format": 1', '"new": 0, "format": 2')
     (home / BASELINE).write_text(later)
-    with pytest.raises(CannotRun, match=r"baseline\.json: .* format 1, not 2; upgrade hassay"):
+    with pytest.raises(CannotRun, match=r"baseline\.json: format is 2, and this hassay reads 1"):
         check(Project(home), STATIC, update_baseline=update)
     assert (home / BASELINE).read_text() == later

@@ -59,5 +59,5 @@ def test_a_later_format_is_refused(tmp_path, live, name):
     path.write_text(path.read_text().replace('"format": 1', '"format": 2'))
     run = hassay("deploy", tmp_path, "--rollback")
     assert run.status == 2
-    assert f"{name}: this hassay reads deploy record format 1, not 2" in run.err
+    assert f"{name}: format is 2, and this hassay reads 1" in run.err
     assert contents(live) == before

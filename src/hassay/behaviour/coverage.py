@@ -11,7 +11,7 @@ from hassay.project.logic import Part, Routine
 from hassay.project.nodes import Location
 from hassay.project.project import Project
 from hassay.report.text import printable
-from hassay.wording import some
+from hassay.wording import aligned, some
 
 KINDS = ("triggers", "conditions", "branches", "steps")
 _FIRST_OF_A_BRANCH = re.compile(r".*/(then|else|default|choose/\d+/sequence)/\d+")
@@ -47,8 +47,7 @@ class Coverage:
             where = "; ".join(f"{file}:{lines}" for file, lines in files.items())
             rows.append([routine.name[:40], *(_share(items, kind) for kind in KINDS), where])
         rows.append(["Total", *(_share(self.items, kind) for kind in KINDS), ""])
-        widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]))]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        lines = aligned(rows, words=len(rows[0]))
         return [*lines[:-1], f"{lines[-1]}  {int(self.percent * 10) / 10:g}%"]
 
     def cobertura(self) -> str:

@@ -6,13 +6,12 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ValidationError
-
-from hassay.cache import write_whole
-from hassay.errors import CannotRun
-from hassay.files import read_text
-from hassay.models import Strict, describe
+from hassay.documents import checked, read_json, require_format
+from hassay.files import write_whole
+from hassay.models import Strict
 from hassay.report.model import Finding
+
+FORMAT = 1
 
 
 class Accepted(Strict):
@@ -31,16 +30,9 @@ class Baseline(Strict):
 def read_baseline(root: Path, name: str) -> list[Accepted]:
     if not (root / name).exists():
         return []
-    try:
-        return Baseline.model_validate_json(read_text(root / name, name)).findings
-    except ValidationError as error:
-        faults = error.errors()
-    for fault in faults:
-        if fault["loc"] == ("format",) and isinstance(found := fault["input"], int):
-            raise CannotRun(
-                f"{name}: this hassay reads baseline format 1, not {found}; upgrade hassay"
-            )
-    raise CannotRun(f"{name}: {describe(faults[0], Baseline)}")
+    document = read_json(root / name, name)
+    require_format(document, FORMAT, name)
+    return checked(Baseline, document, name).findings
 
 
 def write_baseline(root: Path, name: str, findings: list[Finding], tiers: Collection[int]) -> None:
@@ -52,10 +44,7 @@ def write_baseline(root: Path, name: str, findings: list[Finding], tiers: Collec
     ]
     entries.sort(key=lambda entry: (entry.file, entry.line, entry.rule, entry.message))
     document = Baseline(format=1, findings=entries).model_dump()
-    try:
-        write_whole(root / name, json.dumps(document, indent=2) + "\n")
-    except OSError as error:
-        raise CannotRun(f"{name}: {error.strerror}") from None
+    write_whole(root / name, json.dumps(document, indent=2) + "\n", name)
 
 
 def not_accepted(findings: list[Finding], accepted: list[Accepted]) -> list[Finding]:

@@ -1,5 +1,6 @@
 """The `hassay` command. Each subcommand imports what it needs only when it runs."""
 
+import gc
 import os
 import signal
 from importlib import import_module
@@ -26,6 +27,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(50_000)  # a loaded configuration is many objects, and none is garbage
         if os.environ.get("NO_COLOR"):
             ctx.color = False  # which every subcommand inherits
         # Click would exit 1 on Ctrl-C, which means that a problem was found.

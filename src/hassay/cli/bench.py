@@ -188,7 +188,7 @@ def compare(
     """Compare two results files, or rank more."""
     from hassay.energy import tables
     from hassay.energy.comparison import Comparison, League
-    from hassay.energy.output import refuse_to_replace, writing_whole
+    from hassay.energy.output import refuse_to_replace, writing_output
     from hassay.energy.results import Results
 
     if len(files) < 2:
@@ -200,7 +200,7 @@ def compare(
         from hassay.energy import pages
 
         refuse_to_replace(html, *files)
-        with writing_whole(html) as file:
+        with writing_output(html) as file:
             file.write(pages.league_page(league) if league else pages.comparison_page(*comparisons))
     lines = tables.league_lines(league) if league else tables.comparison_lines(*comparisons)
     common.say("\n".join(lines))

@@ -1,11 +1,13 @@
 """What hassay remembers on the target about the deploys that it made."""
 
 import json
+from contextlib import suppress
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from hassay.deploy.target import Target
+from hassay.documents import require_format
 from hassay.errors import CannotRun
 
 FORMAT = 1
@@ -54,12 +56,8 @@ def load(target: Target, name: str, kind: type[_S]) -> _S | None:
     if content is None:
         return None
     place = f"{target}/{target.state}/{name}"
-    try:
-        data = json.loads(content)
-        if data["format"] != FORMAT:
-            raise CannotRun(
-                f"{place}: this hassay reads deploy record format {FORMAT}, not {data['format']!r}"
-            )
-        return kind.model_validate(data)
-    except (ValidationError, ValueError, KeyError, TypeError):
-        raise CannotRun(f"{place} is damaged; remove it to start as on a first deploy") from None
+    with suppress(ValueError, KeyError, TypeError):
+        require_format(data := json.loads(content), FORMAT, place)
+        if data["format"] == FORMAT:
+            return kind.model_validate(data)
+    raise CannotRun(f"{place} is damaged; remove it to start as on a first deploy")

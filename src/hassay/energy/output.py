@@ -1,12 +1,11 @@
-"""Writing files that may be large, whole or not at all."""
+"""Output files, which never replace an input."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TextIO
 
 from hassay.errors import CannotRun
+from hassay.files import writing_whole
 
 
 def refuse_to_replace(output: Path, *inputs: Path | None) -> None:
@@ -16,19 +15,7 @@ def refuse_to_replace(output: Path, *inputs: Path | None) -> None:
         raise CannotRun(f"{output}: this file is an input; write to another one")
 
 
-@contextmanager
-def writing_whole(path: Path) -> Iterator[TextIO]:
-    """The file replaces the old one only when the block ends well."""
+def writing_output(path: Path) -> AbstractContextManager[TextIO]:
+    """The user named this file, so a link is followed."""
     refuse_to_replace(path)
-    target = path.resolve()
-    partial = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
-            yield file
-        partial.replace(target)
-    except OSError as error:
-        raise CannotRun(f"{path}: {error.strerror}") from None
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+    return writing_whole(path.resolve(), path)

@@ -1,7 +1,6 @@
 """A run: every scenario through one planner, on this machine's cores or on a cluster."""
 
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
@@ -15,13 +14,14 @@ from hassay.cache import digest
 from hassay.energy import pool
 from hassay.energy.job import Job
 from hassay.energy.journal import Journal
-from hassay.energy.output import refuse_to_replace, writing_whole
+from hassay.energy.output import refuse_to_replace, writing_output
 from hassay.energy.progress import Progress, Totals
 from hassay.energy.results import FORMAT
 from hassay.energy.scenario import pose
 from hassay.energy.scenario_file import ScenarioFile
 from hassay.energy.template import Template
 from hassay.errors import CannotRun
+from hassay.runtime.parallel import cores
 
 _CONNECT_SECONDS = 15
 
@@ -50,8 +50,7 @@ class Run:
 
     @contextmanager
     def _cores(self) -> Iterator[tuple[Executor, int]]:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        jobs = self.jobs or cores or 1
+        jobs = self.jobs or cores()
         with ThreadPoolExecutor(jobs) as executor:
             try:
                 yield executor, 2 * jobs
@@ -98,7 +97,7 @@ class Run:
                 figures, page = self._result(future)
                 if page:
                     path = self.results.with_name(f"plan_scenario{about['id']}.html")
-                    with writing_whole(path) as file:
+                    with writing_output(path) as file:
                         file.write(page)
                 row = {"id": about["id"], "seed": about["seed"], **figures, **about}
                 journal.add(keys[position], row)
@@ -143,7 +142,7 @@ class Run:
             "not_modelled": template.not_modelled,
         }
         totals = Totals()
-        with writing_whole(self.results) as file:
+        with writing_output(self.results) as file:
             file.write(f'{{"format": {FORMAT},\n"run_info": {json.dumps(run_info, indent=2)},\n')
             file.write('"results": [')
             for row in rows:

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from hassay.documents import checked
 from hassay.energy import predbat
-from hassay.energy.output import writing_whole
+from hassay.energy.output import writing_output
 from hassay.energy.scenario import Scenario
 from hassay.energy.site import Site
 from hassay.energy.yaml_stream import FORMAT, read_yaml
@@ -24,7 +24,7 @@ _MAX_VALUES = 1_000_000  # in one scenario: every series at its longest, and to 
 
 def write_scenarios(path: Path, scenarios: Iterable[dict[str, Any]]) -> None:
     """Written here, not by a YAML library, whose layout could change between its versions."""
-    with writing_whole(path) as file:
+    with writing_output(path) as file:
         file.write(f"format: {FORMAT}\nscenarios:\n")
         for scenario in scenarios:
             lines = [f"{key}: {_flow(value)}" for key, value in scenario.items() if key != "series"]

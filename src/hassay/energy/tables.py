@@ -5,7 +5,7 @@ from statistics import fmean
 
 from hassay.energy.comparison import Comparison, League, Pair, margin
 from hassay.energy.results import Results
-from hassay.wording import count, some
+from hassay.wording import aligned, count, some
 
 PAIR_HEADINGS = (
     *("ID", "metric_A", "metric_B", "met_diff", "cost_A", "cost_B", "cost_diff"),
@@ -141,13 +141,8 @@ def league_cells(league: League) -> list[list[str]]:
 
 
 def league_lines(league: League) -> Iterator[str]:
-    rows = [list(LEAGUE_HEADINGS), *league_cells(league)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    heading, *lines = aligned([list(LEAGUE_HEADINGS), *league_cells(league)])
     yield f"{league_title(league)}:\n"
-    for number, (name, *cells) in enumerate(rows):
-        padded = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
-        yield (line := "  ".join([name.ljust(widths[0]), *padded]))
-        if not number:
-            yield "-" * len(line)
+    yield from (heading, "-" * len(heading), *lines)
     if ignored := sorted({name for run in league.runs for name in run.not_modelled}):
         yield f"\nNot modelled: {', '.join(ignored)}"

@@ -11,9 +11,9 @@ from typing import Any
 import yaml
 from yaml import events
 
-from hassay.documents import MAX_DEPTH, TOO_DEEP, require_format
+from hassay.documents import require_format
 from hassay.errors import CannotRun
-from hassay.files import MEGABYTE
+from hassay.files import MAX_DEPTH, TOO_DEEP, require_within
 
 FORMAT = 1  # of scenario and site files
 MAX_REPEATED = 100_000_000  # the values that all of a file's aliases stand for
@@ -30,11 +30,7 @@ def read_yaml(
     Each such item, and the rest of the file, may hold `most_values`, with aliases written out.
     """
     try:
-        if (size := path.stat().st_size) > limit:
-            raise CannotRun(
-                f"{path}: the file is too large: {size / MEGABYTE:,.1f} MB, "
-                f"and the limit is {limit // MEGABYTE:,} MB"
-            )
+        require_within(path, path, limit)
         with path.open("rb") as file:
             return _Reader(path, file, most_values).document(streamed or {})
     except OSError as error:

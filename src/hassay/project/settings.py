@@ -10,11 +10,10 @@ from pydantic import AfterValidator, Field, ValidationError
 
 from hassay.domains import ENTITY_ID
 from hassay.errors import CannotRun
-from hassay.files import MEGABYTE, pasted_character, read_text
+from hassay.files import MAX_DEPTH, MEGABYTE, pasted_character, read_text
 from hassay.models import Strict, describe
 from hassay.project.energy_settings import Energy
 from hassay.project.problems import Severity
-from hassay.project.sources import MAX_DEPTH
 from hassay.snapshot.id_list import parse_id_list
 
 SETTINGS_FILE = "hassay.toml"

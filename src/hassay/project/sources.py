@@ -9,7 +9,6 @@ from hassay.files import NotText, read_text
 from hassay.project.nodes import Kind, Location, Node
 from hassay.project.problems import Problem, Skip
 
-MAX_DEPTH = 100
 MAX_VALUES = 2_000_000
 
 

@@ -8,10 +8,10 @@ from yaml.constructor import SafeConstructor
 from yaml.resolver import Resolver
 
 from hassay.errors import CannotRun
-from hassay.files import MEGABYTE
+from hassay.files import MAX_DEPTH, MEGABYTE, TOO_DEEP
 from hassay.project.nodes import Kind, Location, Node
 from hassay.project.problems import Problem
-from hassay.project.sources import MAX_DEPTH, MAX_VALUES, Sources
+from hassay.project.sources import MAX_VALUES, Sources
 
 _STANDARD = "tag:yaml.org,2002:"
 _RESOLVER = Resolver()
@@ -40,7 +40,7 @@ class Budget:
                 f"is too large: the limit is {MAX_VALUES:,} values"
             )
         if self.depth + depth > MAX_DEPTH:
-            raise CannotRun(f"{location}: nested too deeply: the limit is {MAX_DEPTH} levels")
+            raise CannotRun(f"{location}: {TOO_DEEP}")
 
     def reuse(self, location: Location, node: Node) -> Node:
         self.spend(location, *self._extent(node))

@@ -2,13 +2,13 @@
 
 import os
 import shutil
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hassay.errors import CannotRun
+from hassay.git import git
 from hassay.project.project import Project
 from hassay.project.secrets import SECRETS_FILE
 from hassay.project.settings import SETTINGS_FILE
@@ -73,16 +73,7 @@ def _shared_files(head: Project) -> Iterator[tuple[Path, bool | None]]:
 
 def _git(folder: Path, *arguments: str, **variables: str) -> str:
     settings = ("-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
-    try:
-        done = subprocess.run(
-            ["git", "--no-optional-locks", *settings, *arguments],
-            cwd=folder,
-            env={**os.environ, "GIT_LFS_SKIP_SMUDGE": "1", **variables},
-            capture_output=True,
-            check=False,
-        )
-    except FileNotFoundError:
-        raise CannotRun("git is not installed, and the base is a git revision") from None
+    done = git(folder, *settings, *arguments, GIT_LFS_SKIP_SMUDGE="1", **variables)
     if done.returncode:
         why = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
         raise CannotRun(f"{folder}: the base is a git revision, but: {why}")

@@ -11,10 +11,14 @@ _Done = TypeVar("_Done")
 _MOST_BY_DEFAULT = 8  # each engine takes about 250 MB
 
 
+def cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return usable or 1
+
+
 def workers_for(pieces: int, jobs: int | None) -> int:
     """`jobs`, if the user gave it; else one a core, while there is a piece of work for each."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return jobs or max(1, min(cores or 1, pieces, _MOST_BY_DEFAULT))
+    return jobs or max(1, min(cores(), pieces, _MOST_BY_DEFAULT))
 
 
 def in_parallel(

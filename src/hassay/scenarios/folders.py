@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hassay.cache import write_whole
 from hassay.documents import read_json
 from hassay.errors import CannotRun
-from hassay.files import MEGABYTE
+from hassay.files import MEGABYTE, write_whole
 from hassay.scenarios.model import PARTS, Scenario, parse
 from hassay.wording import some
 
@@ -85,9 +84,4 @@ def text_of(part: str, value: Any) -> str:
 def write_part(folder: Path, part: str, value: Any) -> None:
     """Returns once the file is whole and on the disk."""
     path = folder / f"{part}.json"
-    try:
-        write_whole(path, text_of(part, value))
-        with path.open("rb") as file:
-            os.fsync(file.fileno())
-    except OSError as error:
-        raise CannotRun(f"{shown(path, Path.cwd())}: cannot be written: {error.strerror}") from None
+    write_whole(path, text_of(part, value), shown(path, Path.cwd()))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hassay.scenarios.adapter import Adapter, Plan, Points
 from hassay.scenarios.values import States, all_series, in_zone
+from hassay.wording import aligned
 
 _ROWS_PER_HEADING = 30
 
@@ -26,7 +27,7 @@ class Column(NamedTuple):
 def table(states: States, adapter: Adapter, zone: tzinfo) -> Iterator[str]:
     columns, key = _columns(states, adapter, zone)
     if not columns:
-        yield from _aligned(
+        yield from _with_headings(
             ["Entity", "State"], [[n, s["state"]] for n, s in sorted(states.items())]
         )
         return
@@ -34,7 +35,7 @@ def table(states: States, adapter: Adapter, zone: tzinfo) -> Iterator[str]:
         [_time(moment, zone), *(column.cell(moment) for column in columns.values())]
         for moment in sorted({moment for column in columns.values() for moment in column.points})
     ]
-    yield from _aligned(["Time", *columns], rows)
+    yield from _with_headings(["Time", *columns], rows)
     yield from ("", *key)
 
 
@@ -46,7 +47,7 @@ def side_by_side(stored: States, rerun: States, adapter: Adapter, zone: tzinfo) 
             [name, *_pair(*(side.get(name, {}).get("state", "-") for side in (stored, rerun)))]
             for name in sorted(stored.keys() | rerun.keys())
         ]
-        yield from _aligned(["Entity", "Stored", "Recomputed "], rows)
+        yield from _with_headings(["Entity", "Stored", "Recomputed "], rows)
         return
     pairs = {n: (before[n], after[n]) for n in before if n in after and n not in ("Load", "Solar")}
     times = sorted({t for pair in pairs.values() for column in pair for t in column.points})
@@ -57,7 +58,9 @@ def side_by_side(stored: States, rerun: States, adapter: Adapter, zone: tzinfo) 
         ]
         for t in times
     ]
-    yield from _aligned(["Time", *(f"{n} {side}" for n in pairs for side in ("S", "R "))], rows)
+    yield from _with_headings(
+        ["Time", *(f"{n} {side}" for n in pairs for side in ("S", "R "))], rows
+    )
     yield from ("", "S is stored and R is recomputed; * marks a difference.", *key)
     means = [
         f"{name} {fmean(abs(old.points[t] - new.points[t]) for t in sorted(shared)):.3g}"
@@ -111,14 +114,9 @@ def _plan_columns(plan: Plan) -> dict[str, Column]:
     return columns | {"Profit": Column(profit, ".2f")}
 
 
-def _aligned(headings: list[str], rows: list[list[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
-
-    def line(cells: list[str]) -> str:
-        rest = (cell.rjust(width) for cell, width in zip(cells[1:], widths[1:], strict=True))
-        return "  ".join([cells[0].ljust(widths[0]), *rest]).rstrip()
-
-    for position, row in enumerate(rows):
+def _with_headings(headings: list[str], rows: list[list[str]]) -> Iterator[str]:
+    heading, *lines = aligned([headings, *rows])
+    for position, line in enumerate(lines):
         if position % _ROWS_PER_HEADING == 0:
-            yield from ("", line(headings))
-        yield line(row)
+            yield from ("", heading)
+        yield line

@@ -1,16 +1,15 @@
 """snapshot.json: what exists in a home, in the shapes of Home Assistant's WebSocket replies."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any, NotRequired
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, with_config
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
+from hassay.documents import checked, read_json, require_format
 from hassay.domains import ENTITY_ID
 from hassay.errors import CannotRun
-from hassay.files import MEGABYTE, read_text
-from hassay.models import describe
+from hassay.files import MEGABYTE
 from hassay.timezones import known_zone
 
 FORMAT = 1
@@ -97,22 +96,10 @@ class Snapshot(BaseModel):
     helpers: dict[str, list[Helper]] | None = None
 
 
-class OtherFormat(CannotRun):
-    """Another release wrote the file."""
-
-
 def load_snapshot(path: Path, name: str) -> Snapshot:
-    try:
-        data = json.loads(read_text(path, name, MAX_SNAPSHOT_BYTES))
-    except (ValueError, RecursionError) as error:
-        raise CannotRun(f"{name}: invalid JSON: {error}") from None
-    found = data.get("format", FORMAT) if isinstance(data, dict) else FORMAT
-    if found != FORMAT:
-        raise OtherFormat(f"{name}: this hassay reads snapshot format {FORMAT}, not {found!r}")
-    try:
-        snapshot = Snapshot.model_validate(data)
-    except ValidationError as error:
-        raise CannotRun(f"{name}: {describe(error.errors()[0], Snapshot)}") from None
+    document = read_json(path, name, MAX_SNAPSHOT_BYTES)
+    require_format(document, FORMAT, name)
+    snapshot = checked(Snapshot, document, name)
     if not (snapshot.states or snapshot.entities):
         raise CannotRun(f"{name}: the snapshot holds no states and no entities")
     return snapshot

@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from hassay.documents import OtherFormat
 from hassay.errors import CannotRun
 from hassay.files import read_text
 from hassay.snapshot.id_list import parse_id_list
-from hassay.snapshot.model import OtherFormat, load_snapshot
+from hassay.snapshot.model import load_snapshot
 from hassay.snapshot.sanitise import sanitise
 from hassay.snapshot.states import DESCRIPTION, TRAITS
 from hassay.snapshot.writing import Data, entity_ids, write_snapshot

@@ -4,8 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from hassay.cache import write_whole
-from hassay.errors import CannotRun
+from hassay.files import write_whole
 
 Data = dict[str, Any]
 
@@ -15,15 +14,8 @@ def entity_ids(snapshot: Data) -> set[str]:
 
 
 def write_snapshot(snapshot: Data, json_path: Path, list_path: Path) -> None:
-    texts = {
-        json_path: _as_json(snapshot),
-        list_path: "".join(f"{name}\n" for name in sorted(entity_ids(snapshot))),
-    }
-    for path, text in texts.items():
-        try:
-            write_whole(path, text)
-        except OSError as error:
-            raise CannotRun(f"{path}: {error.strerror}") from None
+    write_whole(json_path, _as_json(snapshot))
+    write_whole(list_path, "".join(f"{name}\n" for name in sorted(entity_ids(snapshot))))
 
 
 def _as_json(snapshot: Data) -> str:
