@@ -233,9 +233,41 @@ def test_each_kind_of_fault_is_found_and_has_a_test_that_a_cure_passes(faulty, t
     assert outcomes(cured) == dict.fromkeys(before, "passed")
     assert stress(cured).json["findings"] == []
 
-    # A home that is large enough to be searched in excerpts gives the same.
-    large = stress(home(tmp_path / "large", cured=False, padding=30))
+    # A home that is large enough to be searched in excerpts gives the same, on one engine too.
+    large = stress(home(tmp_path / "large", cured=False, padding=30), "--jobs", "1")
     assert large.json["findings"] == findings
+
+
+def test_a_test_holds_what_it_needs_and_a_coincidence_is_no_fight(tmp_path):
+    others = " ".join(f"{{{{ states('sensor.other_{n}') }}}}" for n in range(6))
+    automations = [
+        automation("Arrive", state("binary_sensor.door", "on"), do("lock.unlock", "lock.door")),
+        automation(
+            "Noon",  # which is when trials start
+            [{"trigger": "time", "at": "12:00:00"}, state("binary_sensor.door", "off")],
+            do("lock.lock", "lock.door"),
+        ),
+        automation(
+            "Tell",
+            {"trigger": "state", "entity_id": "binary_sensor.shed", "to": "off"},
+            tell(f"{{{{ states('sensor.needed') | float }}}} {others}"),
+        ),
+        automation(
+            "Porch",
+            {"trigger": "event", "event_type": "dusk"},
+            do("light.turn_on", "light.porch"),
+            {"delay": "02:00:00"},
+            do("light.turn_off", "light.porch"),
+            max_exceeded="silent",
+        ),
+        automation("Tick", {"trigger": "time_pattern", "seconds": "/1"}, do("fan.toggle", "fan.a")),
+    ]
+    write(tmp_path, {"configuration.yaml": {"automation": automations}})
+    findings = stress(tmp_path, "--ha-version", LATEST).json["findings"]
+    given = {f["rule"]: yaml.safe_load(f["test"])["tests"][0]["given"] for f in findings}
+    assert given.keys() == {"outage-fires", "outage-raises", "lost-on-restart"}
+    assert given["outage-fires"] == {"binary_sensor.shed": "off", "sensor.needed": "20"}
+    assert given["lost-on-restart"] == {"automation.tick": "off", "light.porch": "off"}
 
 
 def test_the_fault_suites_home_and_a_cured_copy(tmp_path):

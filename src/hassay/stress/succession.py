@@ -171,6 +171,9 @@ def _fights(recipe: Recipe, lab: Lab) -> Found | None:
             continue
         if gap > _AT_ONCE or any(len(lab.runs(result, r)) > 3 for r in both):
             continue  # one after the other, or a loop
+        calm = lab.run(recipe.start.then(wait(_AT_ONCE)))
+        if not recipe.stimulus.is_clock and any(lab.calls(calm, routine) for routine in both):
+            continue  # one of them was due at this moment anyway
         actions = sorted([first["action"], second["action"]])
         since = _AT_ONCE + (61 if recipe.stimulus.is_clock else 1)
         return Found(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
+from itertools import islice
 
 from hassay.behaviour.trial import Result
 from hassay.project.logic import Routine
@@ -12,6 +13,7 @@ from hassay.stress.lab import Found, Lab, Suspicion
 from hassay.stress.recipes import Recipe, recipes, triggers_of
 
 MOST_TRIGGERS = 6
+_MOST_PROBES = 15  # trials spent on making one test smaller
 
 
 @dataclass(frozen=True)
@@ -95,19 +97,32 @@ class Trying:
             if not found or _key(found) in known:
                 continue
             # As few starting states as will do, and on the whole home.
-            needed = {name for step in found.test.steps for name in step.get("set", ())}
-            spare = (set(suspicion.optional) & found.test.given.keys()) - needed - {*found.entities}
-            spare = {n for n in spare if found.test.given[n].get("state") != "unavailable"}
-            lean = lab.without(spare)
-            is_lean = (
-                spare
-                and _is_same(suspicion.judge(lean), found)
-                and len(_outcome(lean, found).errors) <= len(_outcome(lab, found).errors)
-            )
+            spare = _spare(lab, found, suspicion.optional)
+            is_lean = spare and _is_same(suspicion.judge(lab.without(spare)), found)
             for whole in [*[self.whole.without(spare)] * bool(is_lean), self.whole]:
                 if (confirmed := suspicion.judge(whole)) and _is_same(confirmed, found):
                     known[_key(confirmed)] = _finished(whole, confirmed)
                     break
+
+
+def _spare(lab: Lab, found: Found, optional: Iterable[str]) -> list[str]:
+    """The starting states without which the test goes as it did, found by halving."""
+    given = found.test.given
+    needed = {*found.entities, *(name for step in found.test.steps for name in step.get("set", ()))}
+    candidates = sorted((set(optional) & given.keys()) - needed)
+    pending = [[name for name in candidates if given[name].get("state") != "unavailable"]]
+
+    def actions(result: Result) -> set[str]:
+        return {call["action"] for r in found.routines for call in lab.calls(result, r)}
+
+    usual, spare = _outcome(lab, found), list[str]()
+    for part in islice(filter(None, pending), _MOST_PROBES):
+        result = _outcome(lab.without([*spare, *part]), found)
+        if len(result.errors) <= len(usual.errors) and actions(result) == actions(usual):
+            spare += part
+        elif len(part) > 1:
+            pending += [part[: len(part) // 2], part[len(part) // 2 :]]
+    return spare
 
 
 def _key(found: Found) -> object:
