@@ -185,3 +185,9 @@ def test_a_baseline_never_accepts_a_file_that_does_not_load(tmp_path):
     small_home(tmp_path, {"automations.yaml": "- id: a\n\talias: A\n"})
     assert check(Project(tmp_path), STATIC, update_baseline=True).exit_status == 1
     assert places(findings(tmp_path)) == [("yaml-syntax", "automations.yaml", 2)]
+
+
+def test_a_macro_file_that_only_the_live_host_may_have_is_one_warning(tmp_path, warm):
+    sensor = {"name": "Age", "state": "{% from 'easy_time.jinja' import age %}{{ age() }}"}
+    report = warm.check(small_home(tmp_path, {"packages/a.yaml": {"template": {"sensor": sensor}}}))
+    assert [(f.rule, f.severity) for f in report.findings] == [("macro-import", "warning")]

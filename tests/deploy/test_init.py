@@ -32,6 +32,7 @@ def scaffolded(tmp_path_factory):
     commit(folder, {"secrets.yaml": secrets, ".gitignore": "secrets.yaml"})
     run = hassay("init", folder, "--source", "git+https://me:planted@example.com/hassay.git@v1")
     assert run.status == 0, run.err
+    assert "does not ignore" not in run.out
     (folder / "secrets.yaml").unlink()
     commit(folder)
     return folder
@@ -176,6 +177,15 @@ def test_ci_runs_hassay_beside_the_users_own_script_and_on_their_branch(tmp_path
     assert (checkout["with"]["submodules"], checkout["with"]["lfs"]) == ("recursive", True)
     assert ci[True]["push"]["branches"] == [r"it's\+live"]
     assert "== 'refs/heads/it''s+live'" in ci["jobs"]["deploy-ha"]["if"]
+
+
+def test_the_first_test_passes_with_no_snapshot_and_open_secrets_are_pointed_out(tmp_path, warm):
+    age = "{{ now() - state_attr('sun.sun', 'unheard_of') }}"
+    steps = [{"action": "notify.phone", "data": {"message": age}}]
+    automation = {"triggers": [{"trigger": "time_pattern", "seconds": "/10"}], "actions": steps}
+    commit(tmp_path, {"configuration.yaml": {"automation": [automation]}, "secrets.yaml": "a: b"})
+    assert "git does not ignore secrets.yaml" in hassay("init", tmp_path).out
+    assert [test.outcome for test in warm.test(tmp_path).tests] == ["passed"]
 
 
 def test_a_name_that_a_workflow_would_run_is_refused(tmp_path):

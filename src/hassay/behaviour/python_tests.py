@@ -32,22 +32,23 @@ def run_python_tests(
     ]
     modules, path, wrote_bytecode = set(sys.modules), list(sys.path), sys.dont_write_bytecode
     sys.dont_write_bytecode = True  # the user's folder is never written
+    listener = _Listener(engines, is_selected, outcome)
     try:
         with redirect_stdout(io.StringIO()) as output:
-            status = pytest.main(
-                [*options, *map(str, files)], [_Listener(engines, is_selected, outcome)]
-            )
+            status = pytest.main([*options, *map(str, files)], [listener])
     finally:
         sys.path[:], sys.dont_write_bytecode = path, wrote_bytecode
         for name in set(sys.modules) - modules:  # so that the next run sees edits
             if _is_the_users(sys.modules[name], root):
                 del sys.modules[name]
-    if status == pytest.ExitCode.INTERRUPTED:
+    if isinstance(listener.stop, KeyboardInterrupt):
         raise KeyboardInterrupt
     if status in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR):
         raise CannotRun(
             f"pytest could not run the Python tests\n{output.getvalue()[-2000:]}".strip()
         )
+    if listener.stop or not listener.has_finished:
+        raise CannotRun(f"the Python tests were stopped early\n{output.getvalue()[-2000:]}".strip())
 
 
 def _is_the_users(module: object, root: Path) -> bool:
@@ -63,6 +64,8 @@ class _Listener:
         self._is_selected = is_selected
         self._outcome = outcome
         self._results: dict[str, TestResult] = {}
+        self.stop: BaseException | None = None
+        self.has_finished = False
 
     @pytest.hookimpl(trylast=True)
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -81,7 +84,11 @@ class _Listener:
         if report.when == "call" or not report.passed:
             self._record(report, (report.location[1] or 0) + 1)
 
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self.stop = excinfo.value  # Ctrl-C, or `pytest.exit`
+
     def pytest_sessionfinish(self) -> None:
+        self.has_finished = True
         self._outcome.results += self._results.values()
 
     def _record(self, report: pytest.TestReport | pytest.CollectReport, line: int) -> None:

@@ -31,7 +31,9 @@ class _Commands(click.Group):
         if os.environ.get("NO_COLOR"):
             ctx.color = False  # which every subcommand inherits
         # Click would exit 1 on Ctrl-C, which means that a problem was found.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for ending in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(ending) is not signal.SIG_IGN:  # as under nohup
+                signal.signal(ending, signal.default_int_handler)
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:

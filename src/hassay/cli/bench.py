@@ -204,8 +204,11 @@ def compare(
             file.write(pages.league_page(league) if league else pages.comparison_page(*comparisons))
     lines = tables.league_lines(league) if league else tables.comparison_lines(*comparisons)
     common.say("\n".join(lines))
-    if fail_if_worse and (worse := [each.b.name for each in comparisons if not each.passes]):
-        _warn(f"worse than {first.name}, or not checked against all of it: {', '.join(worse)}")
+    short = [
+        f"{each.b.name} {each.shortfall} {first.name}" for each in comparisons if each.shortfall
+    ]
+    if fail_if_worse and short:
+        _warn("; ".join(short))
         sys.exit(1)
 
 

@@ -43,7 +43,7 @@ def run_and_print(
     try:
         project = Project(directory, ha_version)
         report = work(project)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         why = reason_for(error)
         report = Report(error=why, skipped=[Skip("everything", why)])
     if project:
@@ -87,11 +87,16 @@ def _prefix(directory: Path) -> str:
     return f"{folder.relative_to(Path.cwd()).as_posix()}/" if is_below else ""
 
 
-def reason_for(error: Exception) -> str:
+def reason_for(error: BaseException) -> str:
+    if isinstance(error, SystemExit):  # the user's own Python, whose status is no verdict
+        import traceback
+
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        return f"{last.filename}:{last.lineno}: this exits before the run has ended"
     return str(error) if isinstance(error, CannotRun) else _describe_crash(error)
 
 
-def _describe_crash(error: Exception) -> str:
+def _describe_crash(error: BaseException) -> str:
     """A bug is not a fault in the home: it must not exit 1, or quote the user's values."""
     import traceback
 

@@ -83,7 +83,7 @@ def run_and_print(
         if not results:
             raise CannotRun(f"nothing to run: no scenario matches {select}")
         add_to_report(report, results)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         report.error = common.reason_for(error)
     status = common.print_report(report, Path(), format_name)
     failed = [result for result in results if result.failure]

@@ -92,9 +92,11 @@ class Comparison:
         return sorted(pairs, key=lambda pair: -pair.change("metric"))
 
     @property
-    def passes(self) -> bool:
+    def shortfall(self) -> str | None:
         """A scenario that B left out was not checked, and neither was a run of failures."""
-        return bool(self.scored) and not (self.worse or self.new_failures or self.missing)
+        if self.worse or self.new_failures:
+            return "is worse than"
+        return "was not checked against all of" if self.missing or not self.scored else None
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 from hassay.check.engine_tiers import observe
 from hassay.credentials import mask_credentials
@@ -12,6 +11,7 @@ from hassay.project.project import Project
 from hassay.replay.counterparts import logic_of
 from hassay.replay.side import Side, kind_of
 from hassay.rules.base import ENGINE_TIERS
+from hassay.runtime.parallel import in_parallel
 from hassay.runtime.process import Refused
 from hassay.wording import count
 
@@ -21,8 +21,7 @@ _RUN = ("automation", "script")
 
 def at_start_up(base: Side, head: Side) -> Noticed:
     """What no longer validates or loads, new repair issues, and entities lost to an upgrade."""
-    with ThreadPoolExecutor(2) as pool:
-        (old, had), (new, has) = pool.map(_start_up, (base, head))
+    (old, had), (new, has) = in_parallel(_start_up, (base, head), 2)
     known = Counter((rule, problem.message) for rule, problem in old)
     for rule, problem in new:
         known[rule, problem.message] -= 1

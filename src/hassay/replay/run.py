@@ -89,7 +89,7 @@ def _report(playback: Playback, groups: list[Group], masker: Masker, options: Op
     report.skipped += regressions.unexercised(base, head, playback.covered, differing)
     read = (name for side in (base, head) for name in side.reads() or () if side.takes(name))
     if absent := sorted(set(read) - history.entity_ids):
-        why = "not in the history, and so left as the snapshot has them"
+        why = "not in the history, and so unchanged throughout"
         report.skipped.append(Skip(some(absent), why))
     report.summary.append(
         f"Replayed {lasting(history.end - history.start)} of history, "

@@ -42,7 +42,7 @@ def no_such_rule(name: str, known: Iterable[str]) -> str:
     return f"there is no rule called {name}; {hint}"
 
 
-def _failure_in(name: str, path: Path, error: Exception) -> CannotRun:
+def _failure_in(name: str, path: Path, error: BaseException) -> CannotRun:
     """An exception in a user's rule file, by its line there."""
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if frame.filename == str(path)]
@@ -56,7 +56,7 @@ def _user_rules(root: Path, name: str) -> list[Rule]:
         raise CannotRun(f"{SETTINGS_FILE}: rule_files: {name} does not exist")
     try:
         rules = list(_rules_in(runpy.run_path(str(path))))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise _failure_in(name, path, error) from None
     if not rules:
         raise CannotRun(f"{name}: the file defines no rule; mark a function with @rule")
@@ -67,7 +67,7 @@ def _guarded(rule: Rule, name: str, path: Path) -> Rule:
     def check(project: Any) -> Any:
         try:
             return list(rule.check(project) or ()) if rule.check else []
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise _failure_in(name, path, error) from None
 
     return replace(rule, check=check)

@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import suppress
+from threading import RLock
 from typing import Any
 
 from hassay.errors import CannotRun
@@ -31,6 +32,7 @@ class Refused(Exception):
 class EngineProcess:
     def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
+        self._closing = RLock()  # Ctrl-C closes it from one thread while another waits on it
         self.is_new = True  # nothing has been asked of it
         self._launch = launcher.launch()
         self._scratch = tempfile.TemporaryDirectory(prefix="hassay-")
@@ -69,8 +71,11 @@ class EngineProcess:
         return reply["result"]
 
     def close(self) -> None:
-        if not self.is_alive:
-            return
+        with self._closing:
+            if self.is_alive:
+                self._end()
+
+    def _end(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.communicate()
@@ -102,7 +107,11 @@ class EngineProcess:
         return reply
 
     def _lost(self, why: str) -> EngineLost:
-        self._log.seek(0)
-        last_words = self._log.read()[-2000:].decode(errors="replace").strip()
-        self.close()
+        with self._closing:
+            log = b""
+            if self.is_alive:
+                self._log.seek(0)
+                log = self._log.read()
+                self._end()
+        last_words = log[-2000:].decode(errors="replace").strip()
         return EngineLost(f"{why}\n{last_words}".strip())

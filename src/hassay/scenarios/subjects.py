@@ -177,7 +177,7 @@ def _settings_around(path: Path) -> Settings:
 def _load_adapter(file: Path) -> Adapter:
     try:
         adapter = runpy.run_path(str(file)).get("adapter")
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise CannotRun(f"{file}: {type(error).__name__}: {error}") from None
     if not isinstance(adapter, Adapter):
         raise CannotRun(f"{file}: it must set `adapter` to an instance of hassay's Adapter")

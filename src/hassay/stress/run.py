@@ -55,10 +55,11 @@ def stress(
 
     report = Report(pages={r.id: r.page for r in rules.values()}, tiers={STRESS: GROUPS[STRESS]})
     report.skipped += _skips(project, outcome, search.lost, chosen)
+    computing = count(len(templates), "template or meter", "templates and meters")
+    also = f", and took the sources of {computing} away" if templates else ""
     report.summary.append(
         f"Triggered {len(outcome.triggered):,} of {count(len(chosen), 'automation')}, of which "
-        f"{len(outcome.acted):,} got past their conditions, and took the sources of "
-        f"{count(len(templates), 'template or meter', 'templates and meters')} away "
+        f"{len(outcome.acted):,} got past their conditions{also} "
         f"(Home Assistant {project.ha_version}, seed {seed})"
     )
     findings, ignored = _findings(project, rules, search.values, outcome)

@@ -16,6 +16,7 @@ from hassay.deploy.session import PARTS
 from hassay.errors import CannotRun
 from hassay.git import git
 from hassay.project.project import CONFIGURATION_FILE, Project
+from hassay.project.secrets import SECRETS_FILE
 from hassay.project.settings import SETTINGS_FILE, Paths, Settings
 from hassay.runtime.releases import require_supported
 
@@ -89,6 +90,9 @@ def create(root: Path, runner: str, version: str | None, source: str | None) -> 
         yield f"\nYour {name} does not run hassay. Rename it, and run init again."
     if _REQUIREMENTS in written and "file://" in texts[root / _REQUIREMENTS]:
         yield f"\n{_REQUIREMENTS} names a place on this machine. For CI, put a git URL there."
+    unignored = _ask_git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    for name in (name for name in unignored.split("\0") if Path(name).name == SECRETS_FILE):
+        yield f"\ngit does not ignore {name}. If it holds real secrets, keep it out of commits."
     yield _NEXT.format(branch=branch, run="hassay" if _is_foreign(root / "Makefile") else "make")
 
 

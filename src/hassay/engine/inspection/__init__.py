@@ -171,6 +171,8 @@ class Inspector:
 
     def _is_doubtful(self, trouble: _Trouble, owner: Node | None) -> bool:
         doubt, text = self._doubt, trouble.text
+        if "TemplateNotFound" in text:
+            return True  # the live host may have the macro file; tier 0 reports it
         if trouble.template:
             name = _UNDEFINED_NAME.search(text)
             if name and name[1] not in self._subject.variables:

@@ -24,8 +24,7 @@ def check(project: Project) -> Iterator[Problem | Skip]:
     if not inventory.knows_entities:
         unproven = [n for n in names if not inventory.exists(n) and domain_of(n) != "script"]
         entities = count(len(unproven), "entity", "entities")
-        yield Skip(
-            "tier 3", f"no snapshot, so {entities} from outside the configuration went unchecked"
-        )
+        unchecked = f"{entities} from outside the configuration" if unproven else "other names"
+        yield Skip("tier 3", f"no snapshot, so {unchecked} went unchecked")
     elif not inventory.registry and (ids := [name for name in names if "." not in name]):
         yield Skip(count(len(ids), "registry id"), "no snapshot.json with an entity registry")
