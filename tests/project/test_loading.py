@@ -144,7 +144,7 @@ def test_no_shape_of_configuration_crashes_a_rule(tmp_path_factory, configuratio
         ({"hassay.toml": "ha_version = 2026.12.2"}, "hassay.toml: invalid TOML"),
         ({"hassay.toml": '[rules]\nmising-id = "off"'}, "did you mean missing-id?"),
         ({"hassay.toml": '[paths]\nsnapshot = "gone.json"'}, "gone.json does not exist"),
-        ({"tests/fixtures/snapshot.json": '{"format": 1, "sta'}, "snapshot.json: invalid JSON"),
+        ({"tests/fixtures/snapshot.json": '{"format": 1, "sta'}, "snapshot.json:1: invalid JSON"),
         ({"tests/fixtures/snapshot.json": {"format": 2}}, "format is 2, and this hassay reads 1"),
         ({"tests/fixtures/snapshot.json": {"format": 1}}, "holds no states and no entities"),
         ({"tests/fixtures/snapshot.json": {"format": 1, "states": [{}]}}, "states.0.entity_id"),
