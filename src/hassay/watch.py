@@ -40,6 +40,14 @@ class Session:
         self._engines.switch_to(project)
         return self._engines
 
+    def head_start(self, project: Project) -> None:
+        """Home Assistant takes a second to import, in which the host can read the files."""
+        from hassay.runtime.engine import Engines
+
+        if not self._engines:
+            self._engines = Engines(project)
+            self._engines.head_start()
+
     def run(self, command: Callable[[], int]) -> NoReturn:
         try:
             while self._is_watching:

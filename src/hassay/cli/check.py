@@ -46,17 +46,19 @@ def check(
     watch: bool,
 ) -> None:
     """Find what would break in a configuration."""
-    from hassay.check import run
     from hassay.watch import Session
 
     if watch and update_baseline:
         raise click.UsageError("--update-baseline would accept every save; leave out --watch")
     session = Session(directory, watch)
+    head_start = session.head_start if tiers & {1, 4} else None
 
     def work(project: Project) -> Report:
-        engines = session.engines(project) if watch else None
+        from hassay.check import run
+
+        engines = session.engines(project) if watch or head_start else None
         report = run.check(project, tiers, engines=engines, update_baseline=update_baseline)
         report.strict = strict
         return report
 
-    session.run(lambda: common.run_and_print(directory, ha_version, format_name, work))
+    session.run(lambda: common.run_and_print(directory, ha_version, format_name, work, head_start))

@@ -31,7 +31,11 @@ strict_option = click.option("--strict", is_flag=True, help="Fail on warnings an
 
 
 def run_and_print(
-    directory: Path, ha_version: str | None, format_name: str, work: Callable[[Project], Report]
+    directory: Path,
+    ha_version: str | None,
+    format_name: str,
+    work: Callable[[Project], Report],
+    before_loading: Callable[[Project], None] | None = None,
 ) -> int:
     """Loads the repository, does the work, prints its report and gives the exit status."""
     from hassay.project.problems import Skip
@@ -41,7 +45,7 @@ def run_and_print(
 
     project = None
     try:
-        project = Project(directory, ha_version)
+        project = Project(directory, ha_version, before_loading=before_loading)
         report = work(project)
     except (Exception, SystemExit) as error:
         why = reason_for(error)

@@ -77,6 +77,6 @@ def test(
             return scenario.run_and_print(
                 (directory,), select, ha_version, snapshot_update, format_name, strict
             )
-        return common.run_and_print(directory, ha_version, format_name, work)
+        return common.run_and_print(directory, ha_version, format_name, work, session.head_start)
 
     session.run(command)

@@ -86,7 +86,10 @@ def _counted_fold(node: Any, eval_ctx: Any = None) -> Any:
     try:
         value = _fold(node, eval_ctx)
     except nodes.Impossible as error:
-        _folds += error.__cause__ is not None  # it ran, and raised
+        cause: BaseException | None = error
+        while isinstance(cause, nodes.Impossible):
+            cause = cause.__cause__
+        _folds += cause is not None  # it ran, and raised
         raise
     _folds += 1
     return value

@@ -52,8 +52,25 @@ class Subject:
 
     def definition_around(self, node: Node) -> Node | None:
         """The template block that holds a node, with the triggers and variables that feed it."""
-        blocks = (routine.body for routine in self.routines if routine.domain == "template")
-        return next((body for body in blocks if node in body.walk()), None)
+        blocks = (r.body for r in self.routines_holding(node) if r.domain == "template")
+        return next(blocks, None)
+
+    def routines_holding(self, node: Node) -> list[Routine]:
+        return self._routines_by_node.get(node, [])
+
+    @cached_property
+    def _routines_by_node(self) -> dict[Node, list[Routine]]:
+        found: dict[Node, list[Routine]] = {}
+        for routine in self.routines:
+            for node in routine.body.walk():
+                found.setdefault(node, []).append(routine)
+        return found
+
+    @cached_property
+    def package_names(self) -> dict[Node, Node]:
+        """For each node in a package, the key that names the package."""
+        packages = self.configuration.root["homeassistant"]["packages"]
+        return {n: packages.key(name) for name, package in packages.items() for n in package.walk()}
 
     def entity_of(self, routine: Routine) -> str | None:
         return self._entity_by_heading.get(routine.heading.number)
@@ -76,8 +93,10 @@ class Subject:
     def variables(self) -> set[str]:
         """Every name that the configuration gives a variable, anywhere."""
         holders = ("variables", "trigger_variables", "fields", "data", "data_template")
-        keys = {str(key) for node in self.nodes for h in holders for key, _ in node[h].items()}
-        return keys | {node["response_variable"].text for node in self.nodes} | _SUPPLIED
+        mappings = [node.value for node in self.nodes if node.is_mapping]
+        keys = {str(k) for m in mappings for h in holders if h in m for k, _ in m[h].items()}
+        responses = {m["response_variable"].text for m in mappings if "response_variable" in m}
+        return keys | responses | _SUPPLIED
 
     def is_built_in(self, domain: str) -> bool:
         return manifest(domain) is not None and domain not in self.world["custom_integrations"]

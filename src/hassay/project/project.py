@@ -1,5 +1,6 @@
 """One repository, loaded: what every rule is given."""
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -34,8 +35,13 @@ class Project:
     """Bad input raises CannotRun. Faults in the configuration collect in `sources.problems`."""
 
     def __init__(
-        self, root: Path, ha_version: str | None = None, settings: Settings | None = None
+        self,
+        root: Path,
+        ha_version: str | None = None,
+        settings: Settings | None = None,
+        before_loading: Callable[["Project"], None] | None = None,
     ) -> None:
+        """`before_loading` gets it with only its root, its settings and any pinned version."""
         self.root = root.resolve()
         if not self.root.is_dir():
             raise CannotRun(f"{root}: there is no such folder")
@@ -43,6 +49,10 @@ class Project:
         self.settings = settings or parse_settings(self.root, self.sources.optional(SETTINGS_FILE))
         paths = self.settings.paths
         self.folder = (self.root / paths.config).resolve()
+        pinned = self.sources.optional(self.sources.name(self.folder / ".HA_VERSION")).strip()
+        self.ha_version = ha_version or self.settings.ha_version or pinned or None
+        if before_loading:
+            before_loading(self)
         self.secrets = Secrets(self.sources, self.folder, self.root / paths.secrets)
         self.loader = Loader(self.sources, self.folder, self.secrets)
         self.configuration = self._load_configuration()
@@ -50,7 +60,8 @@ class Project:
         self.snapshot = load_snapshot(snapshot, paths.snapshot) if snapshot.exists() else None
         self.listed = parse_id_list(paths.entities, self.sources.optional(paths.entities))
         self.allowed = parse_id_list(paths.allowlist, self.sources.optional(paths.allowlist))
-        self.ha_version = ha_version or self._pinned_version()
+        if self.snapshot and not self.ha_version:
+            self.ha_version = self.snapshot.config.get("version")
         self.macros = self._load_macros()
         self.dashboards = list(
             load_dashboards(
@@ -151,8 +162,3 @@ class Project:
                 name = str(PurePosixPath(path.relative_to(folder)))
                 macros[name] = Node(text, Location(self.sources.name(path)), text.count("\n") + 1)
         return macros
-
-    def _pinned_version(self) -> str | None:
-        in_file = self.sources.optional(self.sources.name(self.folder / ".HA_VERSION")).strip()
-        in_snapshot = self.snapshot.config.get("version") if self.snapshot else None
-        return self.settings.ha_version or in_file or in_snapshot

@@ -13,7 +13,7 @@ from hassay.project.project import NO_VERSION, Project
 from hassay.protocol import NodeTable, Observed, Wanted, World
 from hassay.runtime.building import progress
 from hassay.runtime.docker import Container, has_docker
-from hassay.runtime.environment import Environment
+from hassay.runtime.environment import Environment, is_built
 from hassay.runtime.home import DEFAULT_START, Home
 from hassay.runtime.launcher import Launcher
 from hassay.runtime.process import EngineProcess, Refused
@@ -47,9 +47,10 @@ class Engine:
         self.process = process
         self._owner = owner
         self._is_prepared = False
+        world = owner.world  # first, since a new process may still be importing
         if process.is_new:
             self._set_up("recall", remembered=owner.remembered.read())
-        self._set_up("load", world=owner.world)
+        self._set_up("load", world=world)
 
     def validate(self) -> Observed:
         observed: Observed = self._set_up("validate")
@@ -126,6 +127,12 @@ class Engines:
         with self._lock:
             while sum(process.is_alive for process in self._started) < count:
                 self._warm.append(self._start())
+
+    def head_start(self) -> None:
+        """Before the configuration is known to load, so only where nothing must be built."""
+        version, settings = self.project.ha_version, self.project.settings
+        if version and settings.runner == "local" and not settings.python and is_built(version):
+            self.warm_up()
 
     @contextmanager
     def take(self) -> Iterator[Engine]:

@@ -1,5 +1,6 @@
 """A cached Python environment that holds one Home Assistant version."""
 
+import os
 import re
 import shutil
 import time
@@ -9,10 +10,26 @@ from pathlib import Path
 from hassay.cache import cache_folder, digest
 from hassay.errors import CannotRun
 from hassay.runtime import releases
-from hassay.runtime.building import InstallFailed, build_once, conda_python, locked, progress, uv
+from hassay.runtime.building import (
+    READY,
+    InstallFailed,
+    build_once,
+    conda_python,
+    locked,
+    progress,
+    uv,
+)
 from hassay.runtime.launcher import ENGINE_SCRIPT, ENGINE_VARIABLES, TIME_MACHINE, Launch
 
 _RETRY_AFTER_SECONDS = 24 * 3600
+
+
+def is_built(version: str) -> bool:
+    return os.path.exists(_folder(version, None) / READY)  # noqa: PTH110 - false for a bad name
+
+
+def _folder(version: str, python: str | None) -> Path:
+    return cache_folder() / "homeassistant" / f"{version}-{digest(TIME_MACHINE, python or '')[:8]}"
 
 
 class Environment:
@@ -21,8 +38,7 @@ class Environment:
         self._version = version
         self._base = python
         self._is_offline = False
-        name = f"{version}-{digest(TIME_MACHINE, python or '')[:8]}"
-        self.folder = cache_folder() / "homeassistant" / name
+        self.folder = _folder(version, python)
         self.python = self.folder / "bin" / "python"
         self._constraints = self.folder / "constraints.txt"
         self._unfinished = self.folder / "unfinished.txt"

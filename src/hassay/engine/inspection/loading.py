@@ -50,8 +50,9 @@ def _could_explain(subject: Subject, heading: Node, definition: Node) -> list[No
     """A fault in one entry takes down its whole template block, or all helpers of its kind."""
     configuration = subject.configuration
     marks = {definition, *definition.children()}  # a blueprint's entity is a copy
+    holders = {routine for mark in marks for routine in subject.routines_holding(mark)}
     for routine in subject.routines:
-        if routine.heading is heading or not marks.isdisjoint(routine.body.walk()):
+        if routine.heading is heading or routine in holders:
             path = routine.source["use_blueprint"]["path"].text
             blueprint = configuration.blueprints.get(f"{routine.domain}/{path}", heading)
             return [heading, routine.source, blueprint, *_package_of(subject, routine.source)]
@@ -67,8 +68,7 @@ def _could_explain(subject: Subject, heading: Node, definition: Node) -> list[No
 
 def _package_of(subject: Subject, node: Node) -> list[Node]:
     """The name of its package, where a bad one is reported."""
-    packages = subject.configuration.root["homeassistant"]["packages"]
-    return [packages.key(name) for name, package in packages.items() if node in package.walk()]
+    return [subject.package_names[node]] if node in subject.package_names else []
 
 
 async def repair_issues(hass: Any, subject: Subject) -> list[Observation]:
