@@ -25,8 +25,8 @@ def _one(source: Path) -> bool:
                 costs[tiers].append(expecting("Checked", measure(command)))
             costs["check_config"].append(check_config(home))
     usual = {name: typical(measured[1:]) for name, measured in costs.items()}
-    sizes = (f"{name} {c.seconds:.2f} s, {c.megabytes:.0f} MB" for name, c in usual.items())
-    print(f"{source.name}: {'; '.join(sizes)}")
+    times = (f"{name} {c.seconds:.2f} s" for name, c in usual.items())
+    print(f"{source.name}: {'; '.join(times)}")
     peer = usual["check_config"].seconds
     verdicts = [
         judged(f"{source.name}, tiers {tiers}", usual[tiers].seconds / peer, most=most)

@@ -120,6 +120,7 @@ def manifest(domain: str) -> dict[str, Any] | None:
     return json.loads((BUILT_IN / domain / "manifest.json").read_bytes())
 
 
+@cache
 def has_platform(domain: str, platform: str) -> bool:
     path = BUILT_IN / domain / platform
     return manifest(domain) is not None and (path.with_suffix(".py").exists() or path.is_dir())
