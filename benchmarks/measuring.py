@@ -31,22 +31,22 @@ class Cost:
 
 
 def measure(command: list[str | Path], cwd: Path | None = None, **variables: str) -> Cost:
-    ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1)  # an engine may outlive its parent
+    ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1)  # so that orphans can be waited for
     with tempfile.TemporaryFile("w+") as output:
         started = time.perf_counter()
-        process = subprocess.Popen(
-            command, cwd=cwd, env=VARIABLES | variables, stdout=output, stderr=output
-        )
-        _, status, usage = os.wait4(process.pid, 0)
+        # Forked from a shell, since a child of this process would inherit its peak of memory.
+        starter = ["sh", "-c", '"$@" >&2 & echo $!', "sh", *command]
+        pipes = {"stdout": subprocess.PIPE, "stderr": output}
+        pid = int(subprocess.run(starter, cwd=cwd, env=VARIABLES | variables, **pipes).stdout)
+        _, status, usage = os.wait4(pid, 0)
         seconds, usages = time.perf_counter() - started, [usage]
-        process.returncode = os.waitstatus_to_exitcode(status)
         with suppress(ChildProcessError):
             while True:
                 usages.append(os.wait3(0)[2])
         output.seek(0)
         processor = sum(usage.ru_utime + usage.ru_stime for usage in usages)
         megabytes = max(usage.ru_maxrss for usage in usages) / 1000
-        return Cost(seconds, processor, megabytes, process.returncode, output.read())
+        return Cost(seconds, processor, megabytes, os.waitstatus_to_exitcode(status), output.read())
 
 
 def expecting(sign: str, cost: Cost) -> Cost:

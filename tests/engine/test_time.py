@@ -203,6 +203,33 @@ def test_restart_keeps_only_what_home_assistant_restores(tmp_path, warm, version
     assert_all_pass(warm.test(tmp_path, version))
 
 
+def test_a_state_given_to_a_computed_entity_outlasts_a_restart(tmp_path, warm, version):
+    configuration = """
+    input_number: {level: {min: 0, max: 9, initial: 1}}
+    template:
+      - sensor:
+          - {name: Mode, state: "{{ states('sensor.source') }}"}
+          - {name: Level, state: "{{ states('input_number.level') | int }}"}
+    automation:
+      - triggers: {trigger: homeassistant, event: start}
+        actions: {action: notify.log, data: {message: "{{ states('sensor.mode') }}"}}
+    """
+    tests = """
+    tests:
+      - name: restart
+        given: {sensor.mode: away, input_number.level: 2}
+        steps:
+          - set: {sensor.level: 7}
+          - restart: {}
+          - expect_calls: [{action: notify.log, data: {message: away}}]
+          - expect: {sensor.mode: away, sensor.level: 1}  # the restart has reset its source
+          - set: {sensor.source: home}
+          - expect: {sensor.mode: home}
+    """
+    write(tmp_path, {"configuration.yaml": configuration, "tests/a.test.yaml": tests})
+    assert_all_pass(warm.test(tmp_path, version))
+
+
 def test_history_helpers_see_the_run_so_far(tmp_path, warm, version):
     configuration = """
     sensor:

@@ -28,7 +28,7 @@ from hassay.engine.home.guard import Guard
 from hassay.engine.home.journal import Journal, happening
 from hassay.engine.home.presence import PRESENCE_DOMAINS
 from hassay.engine.home.runs import Runs, current_node
-from hassay.engine.home.states import States
+from hassay.engine.home.states import Overridden, States
 from hassay.engine.home.whereabouts import whereabouts
 from hassay.engine.inspection import Inspector
 from hassay.engine.refusal import Refusal
@@ -79,7 +79,7 @@ class Home:
             self.guard.on_loop = self._inspector.looped
             for record in self._early_records:
                 self._inspector.hear(record)
-        self._start(given, is_restart=False)
+        self._start(given)
         self.journal.clear()
         self._runs.covered.clear()
 
@@ -140,12 +140,13 @@ class Home:
 
     def restart(self, down: float) -> None:
         back = time.time() + down
+        overridden = self._states.overridden()
         self.journal.note("Home Assistant stops")
         self._loop.complete(self._hass.async_stop())
         self._past_lives.append(self._instance)
         self._load(max(back, time.time()))
         self.journal.note("Home Assistant starts")
-        self._start({}, is_restart=True)
+        self._start({}, overridden)
 
     def mock(self, action: str, response: dict[str, Any] | None, error: str | None) -> None:
         self._require_action(action)
@@ -228,8 +229,9 @@ class Home:
         self._states = States(self._hass, self._devices, self._subject.world["computed"])
         self._in_loop(lambda: register_stand_in_actions(self._hass, self._subject))
 
-    def _start(self, given: dict[str, Wanted], is_restart: bool) -> None:
-        hass, loop = self._hass, self._loop
+    def _start(self, given: dict[str, Wanted], before: dict[str, Overridden] | None = None) -> None:
+        """`before` is what a restart carries over."""
+        hass, loop, is_restart = self._hass, self._loop, before is not None
         loop.on_turn, self.guard.hass = self.guard.count, hass
         self._calls.attach(hass)
         self._instance.restamp()
@@ -250,7 +252,11 @@ class Home:
             self.set({name: wanted for name, wanted in given.items() if name not in self._devices})
             self.guard.reset()
             with self._states.held(list(given)):
-                loop.complete(hass.async_start())
+                loop.complete(self._started(before or {}))
+
+    async def _started(self, before: dict[str, Overridden]) -> None:
+        with self._states.carried_over(before):
+            await self._hass.async_start()
 
     def _unlocated(self) -> dict[str, Wanted]:
         return {

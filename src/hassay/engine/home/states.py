@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from homeassistant.const import EVENT_STATE_CHANGED
 from homeassistant.core import State, callback
@@ -24,18 +24,23 @@ _SET_BY_ACTION = (HELPERS - {"input_button", "schedule"}) | {
 }
 
 
+class Overridden(NamedTuple):
+    shown: Any
+    own: Any
+
+
 class _Override:
     """Shows a chosen state until the entity's own logic gives it a new one."""
 
     def __init__(self, entity: Any) -> None:
         self._entity = entity
-        self._own = self._own_state()
+        self.own = self._own_state()
         self.is_held = False
         entity._async_write_ha_state = self
 
     def __call__(self) -> None:
-        own, before = self._own_state(), self._own
-        self._own = own
+        own, before = self._own_state(), self.own
+        self.own = own
         if own != before and not self.is_held:
             del self._entity._async_write_ha_state
             self._entity._async_write_ha_state()
@@ -112,6 +117,28 @@ class States:
             holder.is_held = False
         for entity in hidden:
             self._by_domain[domain_of(entity.entity_id)][entity.entity_id] = entity
+
+    def overridden(self) -> dict[str, Overridden]:
+        """The entities that show a chosen state."""
+        entities = (entity for named in self._by_domain.values() for entity in named.values())
+        return {
+            entity.entity_id: Overridden(self._hass.states.get(entity.entity_id), override.own)
+            for entity in entities
+            if isinstance(override := vars(entity).get("_async_write_ha_state"), _Override)
+        }
+
+    @contextmanager
+    def carried_over(self, before: dict[str, Overridden]) -> Iterator[None]:
+        """Through a start-up, and beyond it where the entity's own logic gives what it gave."""
+        overrides = {name: _Override(entity) for name in before if (entity := self._entity(name))}
+        for name, override in overrides.items():
+            override.is_held, shown = True, before[name].shown
+            self._hass.states.async_set(name, shown.state, shown.attributes)
+        yield
+        for name, override in overrides.items():
+            override.is_held = False
+            if override.own != before[name].own:
+                release(self._hass, name)
 
     @property
     def _by_domain(self) -> dict[str, dict[str, Any]]:

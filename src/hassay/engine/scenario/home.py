@@ -12,6 +12,7 @@ from homeassistant.helpers import entity_platform, entity_registry
 from homeassistant.helpers.json import json_bytes
 
 from hassay.engine.home.home import Home
+from hassay.engine.home.states import Overridden
 from hassay.engine.refusal import Refusal
 from hassay.engine.scenario import integration
 from hassay.engine.scenario.clocks import FrozenLoop
@@ -75,8 +76,8 @@ class ScenarioHome(Home):
             logged=self._logged,
         )
 
-    def _start(self, given: dict[str, Wanted], is_restart: bool) -> None:
-        super()._start(given, is_restart)
+    def _start(self, given: dict[str, Wanted], before: dict[str, Overridden] | None = None) -> None:
+        super()._start(given, before)
         self._at_start = self.journal.calls, self.journal.errors
 
     def _entities_of_entry(self, registered: list[Any]) -> list[str]:
