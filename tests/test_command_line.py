@@ -19,6 +19,19 @@ def documented(shell):
     return next(row for row in page.splitlines() if f"{shell}_source" in row).split("`")[-2]
 
 
+@pytest.mark.parametrize("arguments", [["explain"], ["cache"], ["check", "--tier", "0"]])
+def test_a_reader_that_leaves_early_changes_no_status(tmp_path, arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "hassay", *arguments]
+    variables = {**os.environ, "HASSAY_CACHE": str(tmp_path / "cache")}
+    done = subprocess.run(
+        command, cwd=small_home(tmp_path), env=variables, stdout=writer, stderr=subprocess.PIPE
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 def test_help_and_the_version_import_no_library_but_click():
     assert hassay("--version").out == f"hassay, version {__version__}\n"
     run = hassay("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -62,16 +63,22 @@ def print_report(report: Report, directory: Path, format_name: str) -> int:
     if report.error:
         click.echo(f"hassay: {printable(report.error)}", err=True)
     if text := render(report, format_name, _prefix(directory)):
-        sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-        click.echo(text)
+        _echo(text)
     return report.exit_status
 
 
 def say(text: str, *, err: bool = False) -> None:
     from hassay.report.text import printable
 
+    _echo(printable(text), err)
+
+
+def _echo(text: str, err: bool = False) -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    click.echo(printable(text), err=err)
+    try:
+        click.echo(text, err=err)
+    except BrokenPipeError:  # a reader such as `head` has gone; the work and its status stand
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
 
 
 @contextmanager

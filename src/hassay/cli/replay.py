@@ -60,7 +60,7 @@ def replay(
     select: str,
     feed_all: bool,
 ) -> None:
-    """Show what a change would have done differently, on recorded history."""
+    """Show what a change would have done differently."""
     from hassay.live.home import LiveHome
     from hassay.project import project as projects
     from hassay.replay import run

@@ -2,10 +2,12 @@
 
 import click
 
+from hassay.cli import common
+
 
 @click.command()
 def schema() -> None:
     """Print the JSON Schema of test files, for an editor."""
     from hassay.behaviour.schema import schema_text
 
-    click.echo(schema_text(), nl=False)
+    common.say(schema_text().rstrip())

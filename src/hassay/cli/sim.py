@@ -31,7 +31,7 @@ def sim(
     adapter: Path | None,
     ha_version: str | None,
 ) -> None:
-    """Browse a scenario or a configuration in a real Home Assistant, on loopback."""
+    """Browse a scenario or a configuration, on loopback."""
     from hassay.errors import CannotRun
     from hassay.scenarios.sim import simulate
     from hassay.scenarios.subjects import Subjects, settings_in

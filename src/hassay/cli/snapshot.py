@@ -26,7 +26,7 @@ _PATH = click.Path(path_type=Path)
 def snapshot(
     directory: Path, url: str | None, backup: Path | None, storage: Path | None, readings: bool
 ) -> None:
-    """Record what exists in the home, with nothing private in it."""
+    """Record what exists in the home, less what is private."""
     from hassay.project.settings import SETTINGS_FILE, parse_settings
     from hassay.project.sources import Sources
     from hassay.project.vocabulary import words_in

@@ -36,7 +36,7 @@ def stress(
     format_name: str,
     strict: bool,
 ) -> None:
-    """Try outages, restarts, clock changes and loops on every automation."""
+    """Try outages, restarts, clock changes and loops."""
     from hassay.stress import run
 
     if select and update_baseline:
