@@ -46,12 +46,13 @@ def check(
     watch: bool,
 ) -> None:
     """Find what would break in a configuration."""
+    from hassay.rules.base import ENGINE_TIERS
     from hassay.watch import Session
 
     if watch and update_baseline:
         raise click.UsageError("--update-baseline would accept every save; leave out --watch")
     session = Session(directory, watch)
-    head_start = session.head_start if tiers & {1, 4} else None
+    head_start = session.head_start if tiers & ENGINE_TIERS else None
 
     def work(project: Project) -> Report:
         from hassay.check import run

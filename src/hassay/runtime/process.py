@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import suppress
-from threading import RLock
+from threading import Lock
 from typing import Any
 
 from hassay.errors import CannotRun
@@ -32,7 +32,7 @@ class Refused(Exception):
 class EngineProcess:
     def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
-        self._closing = RLock()  # Ctrl-C closes it from one thread while another waits on it
+        self._closing = Lock()  # Ctrl-C closes it from one thread while another waits on it
         self.is_new = True  # nothing has been asked of it
         self._launch = launcher.launch()
         self._scratch = tempfile.TemporaryDirectory(prefix="hassay-")

@@ -65,14 +65,14 @@ class Search:
 
     def _automations(self, batch: list[Routine], engines: Engines) -> Outcome:
         lab, outcome = self._whole, Outcome()
+        companies = {routine: self._company(routine) for routine in batch}
         if len(self._project.routines) > _SMALL_HOME:
-            involved = [other for routine in batch for other in self._company(routine)]
+            involved = [other for company in companies.values() for other in company]
             engines.switch_to(excerpt(self.values.wiring, involved))
             lab = Lab(engines, self.values, self.lost)
-        for routine in batch:
-            company = self._company(routine)
+        for routine, company in companies.items():
             whole = self._whole.hushing(self._unrelated(company))
-            others = {r: -1.0 for r in self._restless if r not in company}
+            others = {r: -1.0 for r in self._restless if r not in company}  # off in every trial
             own = whole if lab is self._whole else lab.hushing(others)
             Trying(self._plan, own, whole, outcome).automation(routine)
         return outcome

@@ -150,9 +150,10 @@ class Instance:
             await integration.async_get_platforms(integration.platforms_exists(platforms))
             if domain in self._timed:
                 hass.data[_PROCESSED][domain] = await _process(hass, self._config, integration)
+        environment = TemplateEnvironment(hass)
         for name in subject.macros:
             with suppress(TemplateError):  # it is raised again where the macro is used
-                TemplateEnvironment(hass).get_template(name)
+                environment.get_template(name)
         if needed & history.READERS:
             hass.config.components.add("recorder")
             self.history_sources = set(self._named_by(history.READERS))
