@@ -10,9 +10,9 @@ from pathlib import Path
 
 from measuring import HASSAY, NO_NETWORK, expecting, judged, measure, typical
 
-from hassay.cache import cache_folder
-from hassay.runtime.building import build_once, uv
-from hassay.runtime.environment import Environment
+from hassay.base.cache import cache_folder
+from hassay.environments.building import build_once, uv
+from hassay.environments.environment import Environment
 
 VERSION = "2026.10.4"  # the newest that the peer supports
 PEER = "pytest-homeassistant-custom-component==0.13.375"

@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 from measuring import NO_NETWORK, VERSION, Cost, expecting, measure
 
-from hassay.cache import cache_folder
+from hassay.base.cache import cache_folder
+from hassay.environments.building import build_once, uv
+from hassay.environments.environment import Environment
 from hassay.project.project import Project
-from hassay.runtime.building import build_once, uv
-from hassay.runtime.environment import Environment
 
 # The script as shipped, less its attempts to install packages, which could only slow it.
 CHECK_CONFIG = """

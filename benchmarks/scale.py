@@ -13,7 +13,7 @@ from typing import Any
 from homes import copied, edit
 from measuring import HASSAY, VERSION, expecting, judged, measure
 
-from hassay.domains import ENTITY_DOMAINS, HELPERS
+from hassay.ha.domains import ENTITY_DOMAINS, HELPERS
 from hassay.project.project import Project
 
 COPIES = 10

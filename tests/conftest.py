@@ -1,9 +1,9 @@
 import pytest
 
 from hassay.check.run import check
-from hassay.gate import run_gate
+from hassay.client.engines import Engines
 from hassay.project.project import Project
-from hassay.runtime.engine import Engines
+from hassay.workspace import run_gate
 from support import LATEST, VERSIONS
 
 

@@ -15,10 +15,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from hassay.cache import cache_folder
-from hassay.errors import CannotRun
+from hassay.base.cache import cache_folder
+from hassay.base.errors import CannotRun
+from hassay.environments.environment import Environment
 from hassay.live.home import LiveHome
-from hassay.runtime.environment import Environment
 from support import LATEST, unavailable, write
 
 URL = "http://127.0.0.1:8123"

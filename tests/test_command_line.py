@@ -98,7 +98,7 @@ UNRELATED = {
 
         def test_theirs(home, request):
             assert home == request.config.getoption("--ha-version") == "theirs"
-            assert "hassay.behaviour.plugin" in sys.modules
+            assert "hassay.testing.plugin" in sys.modules
             assert not {"pydantic", "yaml", "click", "hassay.project"} & set(sys.modules)
         """,
 }

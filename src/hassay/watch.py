@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 if TYPE_CHECKING:
+    from hassay.client.engines import Engines
     from hassay.project.project import Project
-    from hassay.runtime.engine import Engines
 
 _ENDINGS = (".yaml", ".yml", ".json", ".jinja", ".toml", ".txt", ".py", ".yamllint", ".HA_VERSION")
 # Large, and seldom read. The second lot are Home Assistant's, beside configuration.yaml.
@@ -33,7 +33,7 @@ class Session:
         self._project: Project | None = None
 
     def engines(self, project: Project) -> Engines:
-        from hassay.runtime.engine import Engines
+        from hassay.client.engines import Engines
 
         self._project = project
         self._engines = self._engines or Engines(project)
@@ -42,7 +42,7 @@ class Session:
 
     def head_start(self, project: Project) -> None:
         """Home Assistant takes a second to import, in which the host can read the files."""
-        from hassay.runtime.engine import Engines
+        from hassay.client.engines import Engines
 
         if not self._engines:
             self._engines = Engines(project)

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from hassay.base.errors import CannotRun
 from hassay.check.run import check
-from hassay.errors import CannotRun
 from hassay.project.project import Project
 from hassay.rules.pages import reference
 from hassay.rules.registry import built_in_rules

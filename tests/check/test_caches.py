@@ -4,9 +4,9 @@ import base64
 import json
 import shutil
 
-from hassay.gate import run_gate
+from hassay.client.engines import Engines
 from hassay.project.project import Project
-from hassay.runtime.engine import Engines
+from hassay.workspace import run_gate
 from support import small_home
 
 SECRET = "{{ 'open sesame' }}"

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 import pytest
 
 from fake_grafana import TOKEN, Grafana, dashboard
+from hassay.base.errors import CannotRun
 from hassay.deploy import run
 from hassay.deploy.grafana_part import GrafanaPart, grafana_files
 from hassay.deploy.session import Stopped, open_session
-from hassay.errors import CannotRun
 from site_under_test import commit, contents, staged_in
 from support import write
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from hassay.cache import cache_folder
-from hassay.deploy.scaffold import source
-from hassay.runtime.building import _install_conda, build_once
+from hassay.base.cache import cache_folder
+from hassay.environments.building import _install_conda, build_once
+from hassay.scaffold import source
 from realhome import debian
 from site_under_test import commit, git
 from support import EXAMPLE, ROOT, findings, hassay, require, write

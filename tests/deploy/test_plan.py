@@ -5,13 +5,13 @@ from contextlib import contextmanager
 
 import pytest
 
+from hassay.base.errors import CannotRun
 from hassay.deploy.changed import changed_parts
 from hassay.deploy.configuration_part import ConfigurationPart
 from hassay.deploy.edits import Edit
 from hassay.deploy.payload import Payload
 from hassay.deploy.run import pull
 from hassay.deploy.session import open_session
-from hassay.errors import CannotRun
 from site_under_test import AUTOMATIONS, CONFIGURATION, FILES, commit, contents, git, staged_in
 from support import LATEST, hassay, write
 

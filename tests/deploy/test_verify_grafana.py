@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from fake_grafana import TOKEN, Grafana, dashboard
+from hassay.base.errors import CannotRun
 from hassay.deploy.grafana_checks import verify
-from hassay.errors import CannotRun
 from hassay.live.grafana import LiveGrafana
 from hassay.project.project import Project
 from support import SHARED, hassay, needs_shared, write

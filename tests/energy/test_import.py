@@ -6,9 +6,9 @@ import pytest
 from pytest import approx
 
 from energy_support import bench, run
+from hassay.base.errors import CannotRun
 from hassay.energy.csv_import import import_series
 from hassay.energy.template import Template
-from hassay.errors import CannotRun
 from support import SHARED, needs_shared, write
 
 HEADER = "time,load_kw,pv_kw,import_price,export_price\n"

@@ -7,11 +7,11 @@ import yaml
 from pytest import approx
 
 from energy_support import bench, run
+from hassay.base.errors import CannotRun
 from hassay.energy import generator, yaml_stream
 from hassay.energy.scenario import Scenario, pose
 from hassay.energy.scenario_file import ScenarioFile, write_scenarios
 from hassay.energy.template import load_template
-from hassay.errors import CannotRun
 from support import hassay, write
 
 SMALL = """\

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from hassay.behaviour.tested_home import Failed, TestedHome
+from hassay.base.errors import Crash
+from hassay.testing.tested_home import Failed, TestedHome
 from support import outcomes, write
 
 CONFIGURATION = """\
@@ -68,9 +69,10 @@ def is_gone(pid):
 
 @on_linux
 @pytest.mark.parametrize(
-    ("how", "message"), [(signal.SIGKILL, "died"), (signal.SIGSTOP, "did not answer")]
+    ("how", "error", "message"),
+    [(signal.SIGKILL, Crash, "died"), (signal.SIGSTOP, Failed, "did not answer")],
 )
-def test_a_dead_or_hung_engine_fails_one_test_and_leaves_nothing(tmp_path, warm, how, message):
+def test_a_dead_or_hung_engine_is_named_and_leaves_nothing(tmp_path, warm, how, error, message):
     engines = warm.engines(write(tmp_path, {"configuration.yaml": CONFIGURATION}))
     with engines.take() as engine:
         parent = engine.process.pid
@@ -79,7 +81,7 @@ def test_a_dead_or_hung_engine_fails_one_test_and_leaves_nothing(tmp_path, warm,
     child = int(Path(f"/proc/{parent}/task/{parent}/children").read_text())
     os.kill(child, how)
     home._opened.seconds_left = 2
-    with pytest.raises(Failed, match=message):
+    with pytest.raises(error, match=message):
         home.wait("1s")
     home.close()
     assert is_gone(parent) and is_gone(child)

@@ -2,8 +2,8 @@ import json
 import random
 import shutil
 
+from hassay.client.engines import Engines
 from hassay.project.project import Project
-from hassay.runtime.engine import Engines
 from support import EXAMPLE, write
 
 NOISY = """

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from hassay.client.engines import Engines
+from hassay.environments.environment import Environment
+from hassay.environments.launcher import PACKAGE
 from hassay.project.project import Project
-from hassay.runtime.engine import Engines
-from hassay.runtime.environment import Environment
-from hassay.runtime.launcher import PACKAGE
 from support import LATEST, assert_all_pass, hassay, require, unavailable, write
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from hassay.check.baseline import read_baseline
+from hassay.base.errors import CannotRun
 from hassay.check.run import check
-from hassay.errors import CannotRun
+from hassay.findings.baseline import read_baseline
 from hassay.project.project import Project
 from support import STATIC, findings, places
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
 from hassay.project.project import Project
 from hassay.snapshot.refresh import refresh
 from support import write

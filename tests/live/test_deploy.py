@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
 from hassay.live import web
 from hassay.live.home import LiveHome
 from realhome import URL, eventually

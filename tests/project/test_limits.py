@@ -7,8 +7,6 @@ from contextlib import redirect_stderr, redirect_stdout
 
 import pytest
 
-import hassay.gate
-import hassay.replay.run  # noqa: F401 - once, and not in every fork
 from hassay.cli import main
 from site_under_test import commit
 from support import small_home

@@ -9,13 +9,13 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hassay.base.errors import CannotRun
 from hassay.cli import main
-from hassay.errors import CannotRun
-from hassay.project.json_file import load_json
+from hassay.environments.environment import Environment
 from hassay.project.project import Project
-from hassay.project.sources import Sources
-from hassay.project.yaml_file import Budget, parse_yaml
-from hassay.runtime.environment import Environment
+from hassay.source.json_file import load_json
+from hassay.source.sources import Sources
+from hassay.source.yaml_file import Budget, parse_yaml
 from support import LATEST, SHARED, findings, needs_shared, places, small_home, write
 
 VALUES = st.recursive(

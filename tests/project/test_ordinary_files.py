@@ -2,12 +2,12 @@
 
 import pytest
 
-from hassay.behaviour.files import read_cases
+from hassay.base.errors import CannotRun
 from hassay.check.run import check
-from hassay.errors import CannotRun
 from hassay.project.project import Project
 from hassay.project.settings import parse_settings
 from hassay.replay.exported import read_export
+from hassay.testing.files import read_cases
 from support import STATIC, findings, write
 
 ACCEPTED = {"rule": "unknown-entity", "tier": 3, "file": "pièce jointe.yaml", "line": 2}

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
 from hassay.project.project import Project
 from hassay.replay.counterparts import counterparts
 from hassay.replay.revision import checked_out

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
 from hassay.replay.causes import Causes
 from hassay.replay.changes import grouped
 from hassay.replay.exported import read_export
 from hassay.replay.history import Change, Event, History
 from hassay.replay.ledger import Ledger
-from hassay.replay.side import Made
+from hassay.replay.side import SideCall
 from hassay.replay.sources import Source, open_history
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
@@ -130,7 +130,7 @@ def test_what_changes_during_a_restart_triggers_nothing():
 
 def made(side, times, **data):
     call = {"action": "light.turn_off", "entity_id": ["light.a"], "data": data}
-    return [Made(side, time, call, None) for time in times]
+    return [SideCall(side, time, call, None) for time in times]
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from hassay.check.run import check
-from hassay.project.grafana import read_dashboard
-from hassay.project.influx_queries import fixed_bound
+from hassay.dashboards.grafana.influx_queries import fixed_bound
+from hassay.dashboards.grafana.panels import read_dashboard
 from hassay.project.project import Project
 from support import SHARED, findings, needs_shared, places, write
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
 from hassay.live.home import LiveHome
 from hassay.snapshot.capture import capture
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from securetar import SecureTarArchive
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
 from hassay.snapshot.backup import read_backup
 from hassay.snapshot.refresh import keeping_readings
 from hassay.snapshot.sanitise import sanitise

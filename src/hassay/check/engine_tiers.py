@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterator
 
-from hassay.errors import CannotRun
-from hassay.project.problems import Problem, Skip
+from hassay.base.errors import CannotRun
+from hassay.client.engines import Engine, Engines
+from hassay.client.process import RequestRefused
 from hassay.protocol import Observed
-from hassay.runtime.engine import Engine, Engines
-from hassay.runtime.process import Refused
+from hassay.source.problems import Problem, Skip
 
 BOOT_SECONDS = 600
 
@@ -27,7 +27,7 @@ def _boot(engines: Engines, engine: Engine) -> Results:
         with engine.open(inspect=True) as home:
             home.wait(BOOT_SECONDS)
             observed = home.inspection()
-    except Refused as refusal:
+    except RequestRefused as refusal:
         if refusal.node is None:
             raise CannotRun(f"the engine could not boot the configuration: {refusal}") from None
         hint = "make it end, or do less"

@@ -6,19 +6,19 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from hassay.check.baseline import not_accepted, read_baseline, write_baseline
-from hassay.check.sift import sift
-from hassay.errors import CannotRun
-from hassay.project.nodes import Kind
-from hassay.project.problems import Problem, Skip
+from hassay.base.errors import CannotRun
+from hassay.base.wording import count
+from hassay.check.filters import filter_findings
+from hassay.findings.baseline import not_accepted, read_baseline, write_baseline
 from hassay.project.project import NO_VERSION, Project
 from hassay.report.model import Finding, Report
 from hassay.rules.base import ENGINE_TIERS, TIERS, Rule
 from hassay.rules.registry import all_rules
-from hassay.wording import count
+from hassay.source.nodes import Kind
+from hassay.source.problems import Problem, Skip
 
 if TYPE_CHECKING:
-    from hassay.runtime.engine import Engines
+    from hassay.client.engines import Engines
 
 # Whatever tiers were asked for, they cannot vouch for a file that did not load.
 _LOAD_FAILURES = ("yaml-syntax", "json-syntax", "file-encoding", "include-loop", "missing-include")
@@ -47,7 +47,7 @@ def check(
                 noticed.append((rule, result))
         elif rule.tier in tiers and result not in report.skipped:
             report.skipped.append(result)
-    found, ignored = sift(project, noticed)
+    found, ignored = filter_findings(project, noticed)
 
     report.summary.append(_what_was_checked(project, tiers))
     if project.allowed and 3 in tiers:
@@ -71,7 +71,7 @@ def _results(
     with ExitStack() as stack:
         if engine_tiers:
             from hassay.check.engine_tiers import observe
-            from hassay.runtime.engine import Engines
+            from hassay.client.engines import Engines
 
             engines = engines or stack.enter_context(Engines(project))
             engines.warm_up()

@@ -102,10 +102,10 @@ def bench() -> None:
 @click.option("--step", "--step-minutes", type=click.Choice([5, 10, 15, 30, 60]), default=30)
 def generate(count: int, seed: int, output: Path, hours: int, step: int) -> None:
     """Make synthetic scenarios, the same from the same seed."""
-    from hassay import wording
+    from hassay.base import wording
+    from hassay.base.errors import CannotRun
     from hassay.energy import generator
     from hassay.energy.scenario_file import write_scenarios
-    from hassay.errors import CannotRun
 
     if count * hours * 60 // step > generator.MAX_STEPS_IN_ALL:
         raise CannotRun(f"one file holds at most {generator.MAX_STEPS_IN_ALL:,} steps in all")

@@ -9,7 +9,7 @@ import click
 from hassay.cli import common
 
 if TYPE_CHECKING:
-    from hassay.runtime.cache_contents import Item
+    from hassay.environments.cache_contents import Item
 
 
 @click.group(invoke_without_command=True)
@@ -25,9 +25,9 @@ def list_items() -> None:
     """Show what the cache holds, with its size and last use. This is the default."""
     from datetime import datetime
 
-    from hassay.cache import cache_folder
-    from hassay.runtime.cache_contents import RESULTS, Item, contents, others, size
-    from hassay.wording import some
+    from hassay.base.cache import cache_folder
+    from hassay.base.wording import some
+    from hassay.environments.cache_contents import RESULTS, Item, contents, others, size
 
     with common.plain_errors():
         folder = cache_folder()
@@ -62,8 +62,8 @@ def list_items() -> None:
 @click.option("--dry-run", is_flag=True, help="Say what would go, and remove nothing.")
 def prune(days: int, everything: bool, dry_run: bool) -> None:
     """Remove what has not been used lately. It is fetched again when it is needed."""
-    from hassay.cache import cache_folder
-    from hassay.runtime import cache_contents
+    from hassay.base.cache import cache_folder
+    from hassay.environments import cache_contents
 
     with common.plain_errors():
         items, gone = cache_contents.contents(cache_folder()), []
@@ -83,8 +83,8 @@ def prune(days: int, everything: bool, dry_run: bool) -> None:
 
 def _rows(items: list[Item]) -> list[tuple[str, list[Item]]]:
     """Results are many and small, so they share a row."""
-    from hassay.runtime.cache_contents import RESULTS
-    from hassay.wording import count
+    from hassay.base.wording import count
+    from hassay.environments.cache_contents import RESULTS
 
     rows = [(item.what, [item]) for item in items if item.what != RESULTS]
     if results := [item for item in items if item.what == RESULTS]:
@@ -93,6 +93,6 @@ def _rows(items: list[Item]) -> list[tuple[str, list[Item]]]:
 
 
 def _megabytes(size: int) -> str:
-    from hassay.files import MEGABYTE
+    from hassay.base.files import MEGABYTE
 
     return f"{size / MEGABYTE:,.1f} MB"

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun, Crash
 
 if TYPE_CHECKING:
     from hassay.project.project import Project
@@ -39,10 +39,10 @@ def run_and_print(
     before_loading: Callable[[Project], None] | None = None,
 ) -> int:
     """Loads the repository, does the work, prints its report and gives the exit status."""
-    from hassay.project.problems import Skip
+    from hassay.privacy.redact import Redactor
     from hassay.project.project import Project
     from hassay.report.model import Report
-    from hassay.report.redact import Redactor
+    from hassay.source.problems import Skip
 
     project = None
     try:
@@ -111,6 +111,8 @@ def _describe_crash(error: BaseException) -> str:
     """A bug is not a fault in the home: it must not exit 1, or quote the user's values."""
     import traceback
 
+    if isinstance(error, Crash):
+        return f"internal error, which is a bug in hassay: {error}"
     frames = traceback.extract_tb(error.__traceback__)[-4:]
     trail = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
     return f"internal error, which is a bug in hassay: {type(error).__name__} at {trail}"

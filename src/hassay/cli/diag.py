@@ -32,10 +32,10 @@ def diag(
     ha_version: str | None,
 ) -> None:
     """Rerun one scenario and print its plan. Nothing is written."""
-    from hassay.errors import CannotRun
+    from hassay.base.errors import CannotRun
+    from hassay.base.wording import count
     from hassay.scenarios import comparison, explanation, folders, run, tables
     from hassay.scenarios.subjects import Subjects
-    from hassay.wording import count
 
     if compare and outputs_only:
         raise click.UsageError("--compare reruns the scenario and -o does not; choose one")

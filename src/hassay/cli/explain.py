@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from hassay.base.errors import CannotRun
 from hassay.cli import common
-from hassay.errors import CannotRun
 
 
 def _rule_ids(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
@@ -22,9 +22,9 @@ def _rule_ids(context: click.Context, parameter: click.Parameter, typed: str) ->
 def explain(rule: str | None, directory: Path) -> None:
     """Print a rule's page, or list the rules."""
     from hassay.project.settings import SETTINGS_FILE, parse_settings
-    from hassay.project.sources import Sources
     from hassay.rules.pages import index, page
     from hassay.rules.registry import all_rules, no_such_rule
+    from hassay.source.sources import Sources
 
     with common.plain_errors():
         settings = parse_settings(directory, Sources(directory).optional(SETTINGS_FILE))

@@ -19,7 +19,7 @@ from hassay.cli import common
 @click.option("--source", metavar="URL", help="Where CI installs hassay from.")
 def init(directory: Path, runner: str, ha_version: str | None, source: str | None) -> None:
     """Add tests and CI to a repository. Overwrites nothing."""
-    from hassay.deploy.scaffold.create import create
+    from hassay.scaffold.create import create
 
     with common.plain_errors():
         for line in create(directory, runner, ha_version, source):

@@ -61,7 +61,7 @@ def run_and_print(
     integration: str | None = None,
     adapter: Path | None = None,
 ) -> int:
-    from hassay.errors import CannotRun
+    from hassay.base.errors import CannotRun
     from hassay.report.model import Report
     from hassay.scenarios import folders
     from hassay.scenarios.run import Writes, add_to_report, run_all
@@ -110,9 +110,9 @@ def new(
     ha_version: str | None,
 ) -> None:
     """Capture a scenario from a live home or, with none named, write a skeleton."""
+    from hassay.client.frozen import Integration
     from hassay.live.home import LiveHome
     from hassay.project.project import Project
-    from hassay.runtime.frozen import Integration
     from hassay.scenarios import capture
     from hassay.scenarios.subjects import Subjects, is_integration_only, settings_in
 

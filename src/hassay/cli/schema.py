@@ -8,6 +8,6 @@ from hassay.cli import common
 @click.command()
 def schema() -> None:
     """Print the JSON Schema of test files, for an editor."""
-    from hassay.behaviour.schema import schema_text
+    from hassay.testing.schema import schema_text
 
     common.say(schema_text().rstrip())

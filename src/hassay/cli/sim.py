@@ -32,7 +32,7 @@ def sim(
     ha_version: str | None,
 ) -> None:
     """Browse a scenario or a configuration, on loopback."""
-    from hassay.errors import CannotRun
+    from hassay.base.errors import CannotRun
     from hassay.scenarios.sim import simulate
     from hassay.scenarios.subjects import Subjects, settings_in
 

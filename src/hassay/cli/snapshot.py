@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hassay.base.errors import CannotRun
 from hassay.cli import common
-from hassay.errors import CannotRun
 
 if TYPE_CHECKING:
     from hassay.project.settings import Settings
@@ -28,9 +28,9 @@ def snapshot(
 ) -> None:
     """Record what exists in the home, less what is private."""
     from hassay.project.settings import SETTINGS_FILE, parse_settings
-    from hassay.project.sources import Sources
     from hassay.project.vocabulary import words_in
     from hassay.snapshot.refresh import refresh
+    from hassay.source.sources import Sources
 
     if sum(source is not None for source in (url, backup, storage)) > 1:
         raise click.UsageError("give only one of --url, --backup and --storage")

@@ -48,11 +48,11 @@ def test(
     strict: bool,
 ) -> None:
     """Run the checks, the behaviour tests and the scenarios."""
-    from hassay.gate import CoverageWanted, run_gate
-    from hassay.runtime.parallel import workers_for
+    from hassay.client.parallel import workers_for
     from hassay.scenarios.run import Writes
     from hassay.scenarios.subjects import is_integration_only
     from hassay.watch import Session
+    from hassay.workspace import CoverageWanted, run_gate
 
     wanted = None
     if coverage or coverage_xml or fail_under is not None:

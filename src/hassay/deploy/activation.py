@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hassay.deploy.payload import Payload
-from hassay.domains import HELPERS, LOGIC, PLATFORMS, domain_of, names
-from hassay.project.nodes import Kind, Node
+from hassay.ha.domains import HELPERS, LOGIC, PLATFORMS, domain_of, names
 from hassay.project.project import Project
+from hassay.source.nodes import Kind, Node
 
 ROUTINE_DOMAINS = ("automation", "script")
 _BY_FOLDER = {

@@ -4,6 +4,8 @@ import posixpath
 import time
 from collections.abc import Iterator
 
+from hassay.base.errors import CannotRun
+from hassay.base.wording import some
 from hassay.deploy.activation import Activation, plan_activation
 from hassay.deploy.file_plan import FilePlan
 from hassay.deploy.instance import Instance
@@ -12,10 +14,8 @@ from hassay.deploy.records import About
 from hassay.deploy.session import Session, Stopped
 from hassay.deploy.staging import Stage
 from hassay.deploy.target import Swap
-from hassay.errors import CannotRun
 from hassay.live.web import Unreachable
 from hassay.project.project import Project
-from hassay.wording import some
 
 NOT_ACTIVATED = "Restart Home Assistant yourself; with deploy.restart_command set, hassay would"
 

@@ -4,9 +4,9 @@ import difflib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from hassay.credentials import mask_credentials
+from hassay.base.wording import count
 from hassay.deploy.repository import Repository, merge
-from hassay.wording import count
+from hassay.privacy.credentials import mask_credentials
 
 _SHOWN_LINES = 80
 _NO_CONTENT = (b"", b"[]", b"{}")  # as a new installation has in automations.yaml and its kind

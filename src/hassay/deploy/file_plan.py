@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 
+from hassay.base.errors import CannotRun
 from hassay.deploy import records
 from hassay.deploy.edits import Edit, plain_lines
 from hassay.deploy.payload import File, is_protected
 from hassay.deploy.records import RECORD, Record
 from hassay.deploy.repository import Repository
 from hassay.deploy.target import Change, Target, checksum
-from hassay.errors import CannotRun
 
 # What a checkout holds in place of a file when git lacks the filter that gives its content.
 _PLACEHOLDERS = {

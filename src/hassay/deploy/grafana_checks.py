@@ -6,12 +6,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from hassay.deploy.grafana_versions import difference, served_version
-from hassay.errors import CannotRun
-from hassay.live.grafana import LiveGrafana
-from hassay.live.shell import Shell
-from hassay.live.web import token_from
-from hassay.project.grafana import (
+from hassay.base.errors import CannotRun
+from hassay.base.wording import count, did_you_mean, some
+from hassay.dashboards.grafana.panels import (
     VARIABLE,
     Dashboard,
     Datasource,
@@ -19,12 +16,15 @@ from hassay.project.grafana import (
     read_dashboard,
     variable_name,
 )
-from hassay.project.nodes import Node
-from hassay.project.problems import Skip
+from hassay.deploy.grafana_versions import difference, served_version
+from hassay.live.grafana import LiveGrafana
+from hassay.live.shell import Shell
+from hassay.live.web import token_from
 from hassay.project.project import Project
 from hassay.project.settings import SETTINGS_FILE, GrafanaDeploy
 from hassay.report.model import Report, TestResult
-from hassay.wording import count, did_you_mean, some
+from hassay.source.nodes import Node
+from hassay.source.problems import Skip
 
 NO_TOKEN = Skip("Grafana verification", "GRAFANA_TOKEN is not set")
 _SAMPLES = 5

@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import chain, takewhile
 from pathlib import PurePosixPath
 
+from hassay.base.errors import CannotRun
+from hassay.dashboards.grafana.panels import Dashboard, read_dashboards
 from hassay.deploy.edits import Edit
 from hassay.deploy.file_plan import FilePlan
 from hassay.deploy.grafana_checks import find_grafana, verify
@@ -15,9 +17,7 @@ from hassay.deploy.payload import File, read_file
 from hassay.deploy.records import About
 from hassay.deploy.session import Session, Stopped
 from hassay.deploy.staging import Stage
-from hassay.errors import CannotRun
 from hassay.live.grafana import LiveGrafana
-from hassay.project.grafana import Dashboard, read_dashboards
 from hassay.project.project import Project
 from hassay.project.settings import matching
 from hassay.report.formats import render

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from hassay.dashboards.grafana.panels import Dashboard, read_dashboard
 from hassay.live.grafana import LiveGrafana
-from hassay.project.grafana import Dashboard, read_dashboard
-from hassay.project.nodes import Node
+from hassay.source.nodes import Node
 
 # Grafana assigns these, or rewrites them as it provisions.
 _ITS_OWN = ("id", "version", "iteration", "__inputs", "__requires", "__elements")

@@ -6,16 +6,16 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
+from hassay.base.errors import CannotRun
+from hassay.base.wording import some
 from hassay.deploy.activation import ROUTINE_DOMAINS, Activation
 from hassay.deploy.session import Session, Stopped
 from hassay.deploy.target import Target
-from hassay.domains import domain_of
-from hassay.errors import CannotRun
-from hassay.live.home import LiveHome, Refused, ailment
+from hassay.ha.domains import domain_of
+from hassay.live.home import ApiError, LiveHome, ailment
 from hassay.live.shell import ShellFailed
 from hassay.live.web import Unreachable
 from hassay.project.inventory import Inventory
-from hassay.wording import some
 
 _POLL_SECONDS = 0.5
 
@@ -90,7 +90,7 @@ class Instance:
             try:
                 home.restart(self._settings.timeout)
                 return True
-            except Refused:
+            except ApiError:
                 # It will not restart into files that fail its check, as restored ones may.
                 if "can-restart" not in self._status or not self._session.trouble:
                     raise

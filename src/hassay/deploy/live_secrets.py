@@ -4,13 +4,13 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from hassay.base.errors import CannotRun
 from hassay.deploy.payload import Payload
 from hassay.deploy.target import Target
-from hassay.errors import CannotRun
-from hassay.project.nodes import Kind, Node
-from hassay.project.secrets import SECRETS_FILE
-from hassay.project.sources import Sources
-from hassay.project.yaml_file import Budget, parse_yaml
+from hassay.source.nodes import Kind, Node
+from hassay.source.secrets import SECRETS_FILE
+from hassay.source.sources import Sources
+from hassay.source.yaml_file import Budget, parse_yaml
 
 
 class LiveSecrets:

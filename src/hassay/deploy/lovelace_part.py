@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from hassay.base.errors import CannotRun
 from hassay.deploy import records
 from hassay.deploy.edits import Edit
 from hassay.deploy.payload import Payload
@@ -15,7 +16,6 @@ from hassay.deploy.records import RECORD, About, DashboardRecord, Record
 from hassay.deploy.session import Session, Stopped
 from hassay.deploy.staging import Stage
 from hassay.deploy.target import checksum
-from hassay.errors import CannotRun
 from hassay.live.dashboards import DEFAULT, Config, Dashboards
 from hassay.live.home import LiveHome
 from hassay.project.definitions import slug

@@ -13,11 +13,11 @@ from urllib.parse import unquote
 
 import yaml
 
-from hassay.domains import names
-from hassay.errors import CannotRun
-from hassay.project.nodes import Node
+from hassay.base.errors import CannotRun
+from hassay.ha.domains import names
 from hassay.project.project import Project
 from hassay.project.settings import SETTINGS_FILE, matching
+from hassay.source.nodes import Node
 
 # Home Assistant reads these folders with no line in the configuration.
 BY_CONVENTION = names(

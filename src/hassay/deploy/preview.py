@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from hassay.base.errors import CannotRun
 from hassay.deploy.configuration_part import ConfigurationPart
 from hassay.deploy.session import Session, Stopped
 from hassay.deploy.staging import Stage
-from hassay.errors import CannotRun
 from hassay.replay.run import Options, replay
 from hassay.replay.sources import Source
 from hassay.report.formats import render

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from hassay.base.documents import require_format
+from hassay.base.errors import CannotRun
 from hassay.deploy.target import Target
-from hassay.documents import require_format
-from hassay.errors import CannotRun
 
 FORMAT = 1
 RECORD = "record.json"

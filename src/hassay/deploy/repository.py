@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hassay.errors import CannotRun
-from hassay.git import git
+from hassay.base.errors import CannotRun
+from hassay.base.git import git
 
 
 class Repository:

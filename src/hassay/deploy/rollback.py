@@ -4,6 +4,8 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 
+from hassay.base.errors import CannotRun
+from hassay.base.wording import some
 from hassay.deploy import records
 from hassay.deploy.activation import Activation
 from hassay.deploy.configuration_part import NOT_ACTIVATED
@@ -12,9 +14,7 @@ from hassay.deploy.lovelace_part import fingerprint, put_back
 from hassay.deploy.records import ABOUT, RECORD, About, DashboardRecord
 from hassay.deploy.session import PARTS, Session, Stopped
 from hassay.deploy.target import Change, Target
-from hassay.errors import CannotRun
 from hassay.live.dashboards import Dashboards
-from hassay.wording import some
 
 
 def roll_back(

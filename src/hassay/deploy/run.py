@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from hassay.base.errors import CannotRun
 from hassay.deploy.configuration_part import ConfigurationPart
 from hassay.deploy.edits import Edit
 from hassay.deploy.grafana_part import GrafanaPart, grafana_files
@@ -14,14 +15,13 @@ from hassay.deploy.payload import Payload
 from hassay.deploy.preview import show_replay
 from hassay.deploy.session import PARTS, Session, Stopped
 from hassay.deploy.staging import Stage, staged
-from hassay.errors import CannotRun
-from hassay.gate import run_gate
 from hassay.live.shell import CREDENTIALS
+from hassay.privacy.redact import Redactor
 from hassay.project.project import CONFIGURATION_FILE
 from hassay.project.settings import SETTINGS_FILE
 from hassay.report.formats import render
-from hassay.report.redact import Redactor
 from hassay.rules.base import TIERS
+from hassay.workspace import run_gate
 
 HOW_TO_TAKE_IN = """\
 To keep these edits: `hassay deploy --pull`, review and commit, and deploy again.

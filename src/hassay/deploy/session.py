@@ -8,18 +8,18 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from hassay.credentials import MASK
+from hassay.base.errors import CannotRun
 from hassay.deploy.live_secrets import LiveSecrets
 from hassay.deploy.payload import Payload
 from hassay.deploy.repository import Repository
 from hassay.deploy.target import Target
-from hassay.errors import CannotRun
 from hassay.live.home import LiveHome, NotConfigured, ailment
 from hassay.live.shell import CREDENTIALS, Shell, open_shell
 from hassay.live.web import Unreachable
+from hassay.privacy.credentials import MASK
+from hassay.privacy.redact import Redactor
 from hassay.project.settings import SETTINGS_FILE, parse_settings
-from hassay.project.sources import Sources
-from hassay.report.redact import Redactor
+from hassay.source.sources import Sources
 
 PARTS = ("ha", "lovelace", "grafana")
 

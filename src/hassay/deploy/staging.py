@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from hassay.cache import cache_folder, digest
+from hassay.base.cache import cache_folder, digest
+from hassay.base.errors import CannotRun
 from hassay.deploy.repository import Repository
-from hassay.errors import CannotRun
+from hassay.environments.building import locked
 from hassay.live.home import LiveHome
 from hassay.project.project import CONFIGURATION_FILE, Project
 from hassay.project.settings import SETTINGS_FILE, Settings
 from hassay.project.vocabulary import words_in
-from hassay.runtime.building import locked
 from hassay.snapshot.capture import capture
 from hassay.snapshot.refresh import keeping_readings
 from hassay.snapshot.sanitise import sanitise

@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.resources import files
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
 from hassay.live.shell import Disconnected, Shell
 from hassay.project.settings import Deploy
 

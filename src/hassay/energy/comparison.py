@@ -8,8 +8,8 @@ from statistics import fmean, median, stdev
 
 import numpy as np
 
+from hassay.base.errors import CannotRun
 from hassay.energy.results import Results, Row, require_comparable
-from hassay.errors import CannotRun
 
 _PREDBAT_TOLERANCE = 0.01
 

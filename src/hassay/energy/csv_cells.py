@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dateutil import parser
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
 
 
 class Cell(NamedTuple):

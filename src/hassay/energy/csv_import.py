@@ -12,15 +12,15 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from hassay.documents import checked
+from hassay.base.documents import checked
+from hassay.base.errors import CannotRun
+from hassay.base.files import MEGABYTE, read_text
+from hassay.base.timezones import known_zone
+from hassay.base.wording import nearest, slip_of, some
 from hassay.energy.csv_cells import Cell, read_numbers, read_times
 from hassay.energy.scenario import MAX_STEPS, Scenario, Series
 from hassay.energy.site import LARGEST
 from hassay.energy.template import Template
-from hassay.errors import CannotRun
-from hassay.files import MEGABYTE, read_text
-from hassay.timezones import known_zone
-from hassay.wording import nearest, slip_of, some
 
 MAX_BYTES = 30 * MEGABYTE
 _REQUIRED = ("time", "load_kw", "pv_kw", "import_price", "export_price")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from uuid import uuid4
 
-from hassay.credentials import MASK, mask_credentials
+from hassay.privacy.credentials import MASK, mask_credentials
 
 _SECRET_ARGUMENT = re.compile(
     r"""(?i)((?:\s-[\w-]*(?:password|token|key|secret)[ =]|(?:password|token|key|secret)=))"""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
 
 
 class Journal:

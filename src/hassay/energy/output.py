@@ -4,8 +4,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TextIO
 
-from hassay.errors import CannotRun
-from hassay.files import writing_whole
+from hassay.base.errors import CannotRun
+from hassay.base.files import writing_whole
 
 
 def refuse_to_replace(output: Path, *inputs: Path | None) -> None:

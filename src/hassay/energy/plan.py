@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple, get_args
 
+from hassay.base.wording import nearest
 from hassay.project.energy_settings import Mode
-from hassay.wording import nearest
 
 # The share of the house's balance that each mode lets the battery take: (least, most) in kW.
 FOLLOWING = {

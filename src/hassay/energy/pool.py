@@ -11,11 +11,11 @@ from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
 
+from hassay.base.errors import CannotRun
 from hassay.energy.job import Job
 from hassay.energy.plan import PlannerFailed
 from hassay.energy.scenario import Problem
 from hassay.energy.scoring import failure
-from hassay.errors import CannotRun
 
 _BUILD_SECONDS = 1800
 _IMPORT_SECONDS = 120

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, Field
 
-from hassay.documents import checked
+from hassay.base.documents import checked
+from hassay.base.errors import CannotRun
 from hassay.energy.site import Amount, Number
-from hassay.errors import CannotRun
 
 _STEP_MINUTES = 5
 _PV10_SHARE = 0.6

@@ -6,10 +6,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from hassay.base.errors import CannotRun
 from hassay.energy import pool
 from hassay.energy.job import Job
 from hassay.energy.scenario import Problem
-from hassay.errors import CannotRun
 
 
 def profile(job: Job, problem: Problem, sort: str, lines: int, output: Path | None) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from hassay.wording import count
+from hassay.base.wording import count
 
 
 class Progress:

@@ -5,10 +5,10 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from hassay.documents import checked, read_json, require_format
-from hassay.errors import CannotRun
-from hassay.files import MEGABYTE
-from hassay.wording import some
+from hassay.base.documents import checked, read_json, require_format
+from hassay.base.errors import CannotRun
+from hassay.base.files import MEGABYTE
+from hassay.base.wording import some
 
 FORMAT = 1
 MAX_BYTES = 500 * MEGABYTE

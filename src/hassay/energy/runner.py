@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from hassay import __version__
-from hassay.cache import digest
+from hassay.base.cache import digest
+from hassay.base.errors import CannotRun
+from hassay.client.parallel import cores
 from hassay.energy import pool
 from hassay.energy.job import Job
 from hassay.energy.journal import Journal
@@ -20,8 +22,6 @@ from hassay.energy.results import FORMAT
 from hassay.energy.scenario import pose
 from hassay.energy.scenario_file import ScenarioFile
 from hassay.energy.template import Template
-from hassay.errors import CannotRun
-from hassay.runtime.parallel import cores
 
 _CONNECT_SECONDS = 15
 

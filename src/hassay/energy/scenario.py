@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, model_validator
 
-from hassay.cache import digest
+from hassay.base.cache import digest
+from hassay.base.models import Strict
 from hassay.energy.site import Amount, Number, Site
-from hassay.models import Strict
 
 MAX_STEPS = 110_000  # a leap year in 5-minute steps, and a little
 

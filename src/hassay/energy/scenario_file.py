@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
-from hassay.documents import checked
+from hassay.base.documents import checked
+from hassay.base.errors import CannotRun
+from hassay.base.files import MEGABYTE
+from hassay.base.wording import some
 from hassay.energy import predbat
 from hassay.energy.output import writing_output
 from hassay.energy.scenario import Scenario
 from hassay.energy.site import Site
 from hassay.energy.yaml_stream import FORMAT, read_yaml
-from hassay.errors import CannotRun
-from hassay.files import MEGABYTE
-from hassay.wording import some
 
 MAX_BYTES = 2000 * MEGABYTE
 _MAX_VALUES = 1_000_000  # in one scenario: every series at its longest, and to spare

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from hassay.models import Strict
+from hassay.base.models import Strict
 
 LARGEST = 1e7  # keeps the solver well inside its precision
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from statistics import fmean
 
+from hassay.base.wording import aligned, count, some
 from hassay.energy.comparison import Comparison, League, Pair, margin
 from hassay.energy.results import Results
-from hassay.wording import aligned, count, some
 
 PAIR_HEADINGS = (
     *("ID", "metric_A", "metric_B", "met_diff", "cost_A", "cost_B", "cost_diff"),

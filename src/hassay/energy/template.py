@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hassay.cache import digest
-from hassay.documents import checked
+from hassay.base.cache import digest
+from hassay.base.documents import checked
+from hassay.base.files import MEGABYTE
 from hassay.energy import predbat
 from hassay.energy.site import Site
 from hassay.energy.yaml_stream import read_yaml
-from hassay.files import MEGABYTE
 
 MAX_BYTES = 50 * MEGABYTE
 _MAX_VALUES = 5_000_000

@@ -12,14 +12,14 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from hassay.cache import digest
+from hassay.base.cache import digest
+from hassay.base.errors import CannotRun
 from hassay.energy.job import Job
 from hassay.energy.plan import PlannerFailed
 from hassay.energy.planners import open_planner
 from hassay.energy.planners.base import Planner
 from hassay.energy.scenario import Problem
 from hassay.energy.scoring import Scoring
-from hassay.errors import CannotRun
 
 _opened = ExitStack()
 

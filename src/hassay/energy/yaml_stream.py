@@ -11,9 +11,9 @@ from typing import Any
 import yaml
 from yaml import events
 
-from hassay.documents import require_format
-from hassay.errors import CannotRun
-from hassay.files import MAX_DEPTH, TOO_DEEP, require_within
+from hassay.base.documents import require_format
+from hassay.base.errors import CannotRun
+from hassay.base.files import MAX_DEPTH, TOO_DEEP, require_within
 
 FORMAT = 1  # of scenario and site files
 MAX_REPEATED = 100_000_000  # the values that all of a file's aliases stand for

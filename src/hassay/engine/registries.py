@@ -7,8 +7,8 @@ would on a real upgrade.
 from hashlib import md5
 from typing import Any
 
-from hassay.domains import HELPER_DEFAULTS, HELPERS, LOGIC, PLATFORMS, domain_of
-from hassay.engine.subject import Subject
+from hassay.engine.loaded_config import LoadedConfig
+from hassay.ha.domains import HELPER_DEFAULTS, HELPERS, LOGIC, PLATFORMS, domain_of
 
 _LONG_AGO = "2020-01-01T00:00:00+00:00"
 _DATES = {"created_at": _LONG_AGO, "modified_at": _LONG_AGO}
@@ -17,8 +17,8 @@ _NO_ENTRY = "hassay"
 _RESTORED = (HELPERS - {"timer", "schedule", "input_button"}) | {"automation"}
 
 
-def stores_for(subject: Subject) -> dict[str, dict[str, Any]]:
-    snapshot = subject.snapshot
+def stores_for(loaded: LoadedConfig) -> dict[str, dict[str, Any]]:
+    snapshot = loaded.snapshot
     devices = {device["id"]: device for device in snapshot.get("devices") or ()}
     entities = snapshot.get("entities") or []
     contents: dict[str, tuple[int, Any]] = {
@@ -34,7 +34,7 @@ def stores_for(subject: Subject) -> dict[str, dict[str, Any]]:
         "core.area_registry": (9, {"areas": list(map(_area, snapshot.get("areas") or ()))}),
         "core.floor_registry": (3, {"floors": list(map(_floor, snapshot.get("floors") or ()))}),
         "core.label_registry": (2, {"labels": list(map(_label, snapshot.get("labels") or ()))}),
-        "core.restore_state": (1, _restored(subject)),
+        "core.restore_state": (1, _restored(loaded)),
     }
     for domain, items in (snapshot.get("helpers") or {}).items():
         if domain in HELPERS:
@@ -133,7 +133,7 @@ def _label(label: dict[str, Any]) -> dict[str, Any]:
     return _pick(label, "label_id name color description icon")
 
 
-def _restored(subject: Subject) -> list[dict[str, Any]]:
+def _restored(loaded: LoadedConfig) -> list[dict[str, Any]]:
     return [
         {
             "state": {
@@ -145,8 +145,8 @@ def _restored(subject: Subject) -> list[dict[str, Any]]:
             },
             "last_seen": _LONG_AGO,
         }
-        for state in subject.snapshot.get("states") or ()
+        for state in loaded.snapshot.get("states") or ()
         if domain_of(state["entity_id"]) in _RESTORED
-        and state["entity_id"] in subject.world["computed"]
+        and state["entity_id"] in loaded.world["computed"]
         and state["state"] not in ("unknown", "unavailable")
     ]

@@ -3,32 +3,31 @@
 import gc
 import os
 import tempfile
-import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from hassay.engine import compiling, foundation, isolation, seeding
+from hassay.engine import bootstrap, compiling, isolation, seeding
 from hassay.engine.channel import Channel
 from hassay.engine.clock import VirtualLoop
+from hassay.engine.errors import RequestError, crash
 from hassay.engine.home.home import Home
 from hassay.engine.home.journal import local_time
-from hassay.engine.refusal import Refusal
+from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.scenario import integration
 from hassay.engine.scenario.modes import new_home
-from hassay.engine.subject import Subject
 from hassay.engine.validation import validate
-from hassay.project.nodes import Kind, Node
 from hassay.protocol import (
+    EngineInput,
     Failure,
     IntegrationSource,
     Observed,
-    Progress,
+    Overlay,
     Remembered,
-    Setting,
-    Wanted,
-    World,
+    StateUpdate,
+    StepReply,
 )
+from hassay.source.nodes import Kind, Node
 
 # When work is done whose result does not depend on the time.
 _ANY_TIME = 1_700_000_000
@@ -50,29 +49,29 @@ class Server:
                 self._channel.send(
                     {"result": getattr(self, request["verb"])(**request["arguments"])}
                 )
-            except Exception:
-                self._fail(traceback.format_exc(), ended=True)
+            except Exception as error:
+                self._channel.send({"failure": crash(error)})
 
-    def load(self, world: World) -> None:
+    def load(self, world: EngineInput) -> None:
         if self._is_frozen:
             gc.unfreeze()
-        self._subject = Subject(world, Path(tempfile.mkdtemp(dir=self._scratch)))
+        self._loaded = LoadedConfig(world, Path(tempfile.mkdtemp(dir=self._scratch)))
         self._shared: Home | None = None
         self._observed: Observed | None = None
-        foundation.adapt(self._subject)
+        bootstrap.adapt(self._loaded)
 
     def validate(self) -> Observed:
         if self._observed is None:
             seeding.seed("validation")
             self._shared = None  # there is one current instance, and one store
-            self._observed = VirtualLoop(_ANY_TIME).complete(validate(self._subject))
+            self._observed = VirtualLoop(_ANY_TIME).complete(validate(self._loaded))
         return self._observed
 
     def prepare(self) -> None:
         if self._shared is None:
-            if any(node.kind is Kind.MADE_UP for node in self._subject.nodes):
+            if any(node.kind is Kind.MADE_UP for node in self._loaded.nodes):
                 self.validate()  # which finds values that the schemas accept
-            self._shared = Home(self._subject, _ANY_TIME)
+            self._shared = Home(self._loaded, _ANY_TIME)
             self._is_frozen = True
             gc.freeze()  # or the collector would copy every page into each fork
 
@@ -80,7 +79,7 @@ class Server:
         compiling.recall(remembered)
 
     def to_remember(self) -> Remembered | None:
-        by_text = self._subject.nodes_by_template
+        by_text = self._loaded.nodes_by_template
         return compiling.to_save(t for t in by_text if not any(n.secret for n in by_text[t]))
 
     def import_integration(self, source: IntegrationSource) -> None:
@@ -93,24 +92,25 @@ class Server:
             return
         try:
             self._serve_home(**opening)
-        except Refusal as refusal:
-            self._end(str(refusal), None)
-        except BaseException:
-            self._end(traceback.format_exc(), None)
+        except RequestError as refusal:
+            self._refuse(refusal, ended=True)
+        except BaseException as error:
+            self._channel.send({"failure": crash(error)})
+        os._exit(0)
 
     def _serve_home(
         self,
         at: str,
-        given: dict[str, Wanted],
+        given: dict[str, StateUpdate],
         cold: bool,
         inspect: bool,
-        setting: Setting | None = None,
+        setting: Overlay | None = None,
     ) -> NoReturn:
         assert self._shared
         if setting:
-            home = new_home(self._subject, at, setting)
+            home = new_home(self._loaded, at, setting)
         else:
-            home = Home(self._subject, self._shared.timestamp(at)) if cold else self._shared
+            home = Home(self._loaded, self._shared.timestamp(at)) if cold else self._shared
         home.start(at, given, inspect, self._end)
         self._send_progress(home, None)
         while (request := self._channel.receive())["verb"] != "close":
@@ -118,20 +118,22 @@ class Server:
             verb: Callable[..., Any] = getattr(home, request["verb"])
             try:
                 self._send_progress(home, verb(**request["arguments"]))
-            except Refusal as refusal:
-                self._fail(str(refusal), ended=False)
+            except RequestError as refusal:
+                self._refuse(refusal, ended=False)
         self._send_progress(home, None)
         os._exit(0)
 
     def _send_progress(self, home: Home, value: Any) -> None:
         calls, errors = home.journal.take()
-        progress = Progress(value=value, now=local_time(), calls=calls, errors=errors)
+        progress = StepReply(value=value, now=local_time(), calls=calls, errors=errors)
         self._channel.send({"result": progress})
 
     def _end(self, message: str, node: Node | None) -> NoReturn:
-        self._fail(message, ended=True, node=node)
+        number = node.number if node else None
+        failure = Failure(kind="runaway", message=message, node=number, ended=True)
+        self._channel.send({"failure": failure})
         os._exit(0)
 
-    def _fail(self, message: str, ended: bool, node: Node | None = None) -> None:
-        number = node.number if node else None
-        self._channel.send({"failure": Failure(message=message, node=number, ended=ended)})
+    def _refuse(self, refusal: RequestError, ended: bool) -> None:
+        failure = Failure(kind="refusal", message=str(refusal), node=None, ended=ended)
+        self._channel.send({"failure": failure})

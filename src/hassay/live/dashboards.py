@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
-from hassay.errors import CannotRun
-from hassay.live.home import LiveHome, Refused
+from hassay.base.errors import CannotRun
+from hassay.live.home import ApiError, LiveHome
 
 DEFAULT = "lovelace"
 Config = dict[str, Any]
@@ -29,9 +29,9 @@ class Dashboards:
         commands = [{"type": "lovelace/config", **_naming(url_path)} for url_path in url_paths]
         configs = {}
         for url_path, reply in zip(url_paths, self._home.ask_all(commands), strict=True):
-            if isinstance(reply, Refused) and reply.code != "config_not_found":
+            if isinstance(reply, ApiError) and reply.code != "config_not_found":
                 raise reply
-            configs[url_path] = None if isinstance(reply, Refused) else reply
+            configs[url_path] = None if isinstance(reply, ApiError) else reply
         return configs
 
     def save(self, url_path: str, config: Config | None) -> None:

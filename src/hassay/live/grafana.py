@@ -4,7 +4,7 @@ import json
 from typing import Any
 from urllib.parse import quote
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
 from hassay.live import web
 from hassay.live.shell import Shell
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import aiohttp
 
-from hassay.errors import CannotRun
-from hassay.files import MEGABYTE
+from hassay.base.errors import CannotRun
+from hassay.base.files import MEGABYTE
 from hassay.live import web
 from hassay.live.web import Unreachable
 
@@ -17,7 +17,7 @@ _LARGEST_REPLY = 256 * MEGABYTE
 Command = dict[str, Any]
 
 
-class Refused(CannotRun):
+class ApiError(CannotRun):
     """Home Assistant answered a command with an error."""
 
     def __init__(self, command: Command, error: dict[str, Any]) -> None:
@@ -70,7 +70,7 @@ class LiveHome:
 
     def ask(self, kind: str, **fields: Any) -> Any:
         (result,) = self.ask_all([{"type": kind, **fields}])
-        if isinstance(result, Refused):
+        if isinstance(result, ApiError):
             raise result
         return result
 
@@ -85,7 +85,7 @@ class LiveHome:
 
     def call(self, action: str, timeout: float) -> None:
         (result,) = self.ask_all([_call(action)], timeout)
-        if isinstance(result, Refused):
+        if isinstance(result, ApiError):
             raise result
 
     def restart(self, timeout: float) -> None:
@@ -95,7 +95,7 @@ class LiveHome:
             async with self._socket() as socket:
                 with suppress(Unreachable):
                     result = await self._send(socket, 1, _call("homeassistant.restart"))
-                    if isinstance(result, Refused):
+                    if isinstance(result, ApiError):
                         raise result
                     while True:
                         await self._receive(socket)
@@ -137,7 +137,7 @@ class LiveHome:
         await socket.send_json({**command, "id": number})
         while (reply := await self._receive(socket)).get("id") != number:
             pass
-        return reply.get("result") if reply.get("success") else Refused(command, reply["error"])
+        return reply.get("result") if reply.get("success") else ApiError(command, reply["error"])
 
     async def _receive(self, socket: aiohttp.ClientWebSocketResponse) -> dict[str, Any]:
         message = await socket.receive()

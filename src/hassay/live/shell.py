@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
 
 CREDENTIALS = ("HA_TOKEN", "GRAFANA_TOKEN", "HA_SSH_KEY", "HA_BACKUP_KEY")
 # The first value of an option wins, so nothing that follows can turn these off.

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import aiohttp
 from yarl import URL
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
 
 _T = TypeVar("_T")
 TIMEOUT = 60.0

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from slugify import slugify
 
-from hassay.domains import ACTION_PER_KEY, HELPERS, PLATFORMS
-from hassay.project.configuration import Configuration
-from hassay.project.logic import Routine
-from hassay.project.nodes import Node
+from hassay.ha.domains import ACTION_PER_KEY, HELPERS, PLATFORMS
+from hassay.logic.routines import Routine
+from hassay.source.configuration import Configuration
+from hassay.source.nodes import Node
 
 # A platform that takes `sensors: {name: ...}` makes one entity for each key.
 _KEYED = ("sensors", "switches", "covers", "lights", "fans", "panels", "vacuums")

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from hassay.domains import ENTITY_ID
-from hassay.models import Strict
+from hassay.base.models import Strict
+from hassay.ha.domains import ENTITY_ID
 
 
 def _one_entity(text: str) -> str:

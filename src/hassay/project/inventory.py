@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
-from hassay.domains import HELPERS, LOGIC, domain_of, names
-from hassay.project.configuration import Configuration
+from hassay.ha.domains import HELPERS, LOGIC, domain_of, names
+from hassay.logic.routines import Routine
 from hassay.project.definitions import (
     Definition,
     created_at_run_time,
@@ -15,8 +15,8 @@ from hassay.project.definitions import (
     defined_entities,
     slug,
 )
-from hassay.project.logic import Routine
 from hassay.snapshot.model import Entity, Snapshot, State
+from hassay.source.configuration import Configuration
 
 SUN_SENSORS = [
     f"sensor.sun_next_{event}"

@@ -6,26 +6,26 @@ from pathlib import Path, PurePosixPath
 
 import jinja2
 
-from hassay import domains
-from hassay.cache import Memo
-from hassay.errors import CannotRun
-from hassay.project import templates
-from hassay.project.configuration import Configuration
-from hassay.project.dashboards import load_dashboards
+from hassay.base.cache import Memo
+from hassay.base.errors import CannotRun
+from hassay.dashboards.lovelace.loading import load_dashboards
+from hassay.dashboards.lovelace.references import add_dashboard
+from hassay.ha import domains
+from hassay.logic import templates
+from hassay.logic.references import References
+from hassay.logic.routines import Routine, find_routines
 from hassay.project.inventory import Inventory
-from hassay.project.json_file import load_json
-from hassay.project.loader import Loader
-from hassay.project.logic import Routine, find_routines
-from hassay.project.lovelace import add_dashboard
-from hassay.project.made_up import make_up_values
-from hassay.project.nodes import Kind, Location, Node
-from hassay.project.problems import Problem
-from hassay.project.references import References
-from hassay.project.secrets import Secrets
 from hassay.project.settings import SETTINGS_FILE, Settings, matching, parse_settings
-from hassay.project.sources import Sources
 from hassay.snapshot.id_list import parse_id_list
 from hassay.snapshot.model import load_snapshot
+from hassay.source.configuration import Configuration
+from hassay.source.json_file import load_json
+from hassay.source.loader import Loader
+from hassay.source.nodes import Kind, Location, Node
+from hassay.source.placeholder_secrets import make_up_values
+from hassay.source.problems import Problem
+from hassay.source.secrets import Secrets
+from hassay.source.sources import Sources
 
 CONFIGURATION_FILE = "configuration.yaml"
 NO_VERSION = "no Home Assistant version is pinned; set ha_version in hassay.toml"

@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, ValidationError
 
-from hassay.domains import ENTITY_ID
-from hassay.errors import CannotRun
-from hassay.files import MAX_DEPTH, MEGABYTE, pasted_character, read_text
-from hassay.models import Strict, describe
+from hassay.base.errors import CannotRun
+from hassay.base.files import MAX_DEPTH, MEGABYTE, pasted_character, read_text
+from hassay.base.models import Strict, describe
+from hassay.ha.domains import ENTITY_ID
 from hassay.project.energy_settings import Energy
-from hassay.project.problems import Severity
 from hassay.snapshot.id_list import parse_id_list
+from hassay.source.problems import Severity
 
 SETTINGS_FILE = "hassay.toml"
 # tomllib's time and memory grow with the square of the number of parts in a dotted key.

@@ -5,9 +5,9 @@ import re
 import shutil
 from pathlib import Path
 
-from hassay.domains import ENTITY_ID, names
-from hassay.files import MAX_FILE_BYTES
-from hassay.git import git
+from hassay.base.files import MAX_FILE_BYTES
+from hassay.base.git import git
+from hassay.ha.domains import ENTITY_ID, names
 from hassay.project.settings import Paths
 
 _SUFFIXES = (".yaml", ".yml", ".json", ".jinja", ".py", ".toml", ".txt")

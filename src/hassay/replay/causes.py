@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from hassay.domains import IN_BETWEEN, REPORTING, domain_of
+from hassay.ha.domains import IN_BETWEEN, REPORTING, domain_of
 from hassay.protocol import Input
 from hassay.replay.history import Change, Event, History
 

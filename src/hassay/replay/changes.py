@@ -7,12 +7,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from hassay.project.logic import Routine
-from hassay.replay.side import Made
-from hassay.wording import count, lasting, some
+from hassay.base.wording import count, lasting, some
+from hassay.logic.routines import Routine
+from hassay.replay.side import SideCall
 
 FURTHEST = 6 * 3600  # two calls further apart than this are not one call moved
-Pair = tuple[Made, Made]  # the base's, and the head's
+Pair = tuple[SideCall, SideCall]  # the base's, and the head's
 
 
 @dataclass
@@ -20,13 +20,13 @@ class Group:
     """One automation's differences. Each call is in exactly one list."""
 
     routine: Routine | None  # the head's, if it has it
-    gone: list[Made] = field(default_factory=list)
-    new: list[Made] = field(default_factory=list)
+    gone: list[SideCall] = field(default_factory=list)
+    new: list[SideCall] = field(default_factory=list)
     moved: list[Pair] = field(default_factory=list)
     altered: list[Pair] = field(default_factory=list)
 
     @property
-    def calls(self) -> list[Made]:
+    def calls(self) -> list[SideCall]:
         paired = [made for pair in (*self.moved, *self.altered) for made in pair]
         return sorted([*self.gone, *self.new, *paired], key=lambda m: (m.timestamp, m.side))
 
@@ -53,7 +53,10 @@ def canonical(value: Any) -> str:
 
 
 def grouped(
-    base: Iterable[Made], head: Iterable[Made], end: float, counterparts: Mapping[Routine, Routine]
+    base: Iterable[SideCall],
+    head: Iterable[SideCall],
+    end: float,
+    counterparts: Mapping[Routine, Routine],
 ) -> list[Group]:
     """Calls after `end` count only as the other half of one before it."""
     groups: dict[Routine | None, Group] = {}
@@ -78,11 +81,11 @@ def grouped(
 
 def _take(
     group: Group,
-    key: Callable[[Made], Hashable],
-    pairing: Callable[[list[Made], list[Made]], list[Pair]],
+    key: Callable[[SideCall], Hashable],
+    pairing: Callable[[list[SideCall], list[SideCall]], list[Pair]],
 ) -> list[Pair]:
     """Pairs up calls with the same key, and takes them out of `gone` and `new`."""
-    alike: dict[Hashable, tuple[list[Made], list[Made]]] = defaultdict(lambda: ([], []))
+    alike: dict[Hashable, tuple[list[SideCall], list[SideCall]]] = defaultdict(lambda: ([], []))
     for made in (*group.gone, *group.new):
         alike[key(made)][made.side == "head"].append(made)
     pairs = [pair for old, new in alike.values() if old and new for pair in pairing(old, new)]
@@ -92,7 +95,7 @@ def _take(
     return pairs
 
 
-def _at_once(old: list[Made], new: list[Made], shift: float = 0) -> list[Pair]:
+def _at_once(old: list[SideCall], new: list[SideCall], shift: float = 0) -> list[Pair]:
     pairs, index = [], 0
     for made in old:
         while index < len(new) and new[index].timestamp < made.timestamp + shift - 1:
@@ -103,7 +106,7 @@ def _at_once(old: list[Made], new: list[Made], shift: float = 0) -> list[Pair]:
     return pairs
 
 
-def _shifted(old: list[Made], new: list[Made]) -> list[Pair]:
+def _shifted(old: list[SideCall], new: list[SideCall]) -> list[Pair]:
     """The calls that have all moved by one amount, as a changed delay or time moves them."""
     shifts = Counter(
         round(other.timestamp - made.timestamp) for made in old for other in _around(new, made, 3)
@@ -113,8 +116,8 @@ def _shifted(old: list[Made], new: list[Made]) -> list[Pair]:
     return _at_once(old, new, shift) if is_usual else []
 
 
-def _nearest(old: list[Made], new: list[Made]) -> list[Pair]:
-    def nearest(calls: list[Made], to: Made) -> Made | None:
+def _nearest(old: list[SideCall], new: list[SideCall]) -> list[Pair]:
+    def nearest(calls: list[SideCall], to: SideCall) -> SideCall | None:
         return min(
             _around(calls, to, 1), key=lambda m: abs(m.timestamp - to.timestamp), default=None
         )
@@ -126,7 +129,7 @@ def _nearest(old: list[Made], new: list[Made]) -> list[Pair]:
     ]
 
 
-def _around(calls: list[Made], made: Made, reach: int) -> list[Made]:
+def _around(calls: list[SideCall], made: SideCall, reach: int) -> list[SideCall]:
     index = bisect_left(calls, made.timestamp, key=lambda other: other.timestamp)
     near = calls[max(0, index - reach) : index + reach]
     return [other for other in near if abs(other.timestamp - made.timestamp) <= FURTHEST]

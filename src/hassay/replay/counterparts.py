@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from hassay.project.logic import Routine
+from hassay.logic.routines import Routine
 
 _PROSE = ("alias", "description", "id", "note")
 

@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from hassay.domains import ENTITY_ID
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
+from hassay.ha.domains import ENTITY_ID
 from hassay.replay.history import Change
 
 COLUMNS = ("entity_id", "state", "last_changed")

@@ -4,8 +4,8 @@ import time
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 
-from hassay.errors import CannotRun
-from hassay.live.home import LiveHome, Refused
+from hassay.base.errors import CannotRun
+from hassay.live.home import ApiError, LiveHome
 from hassay.replay.history import DAY, Change
 from hassay.replay.spool import Spool
 
@@ -44,7 +44,7 @@ class LiveHistory(Spool):
                     entity_ids=entity_ids,
                     significant_changes_only=False,
                 )
-            except Refused as refusal:
+            except ApiError as refusal:
                 if refusal.code == "unknown_command":
                     raise CannotRun(f"{self.name} does not run the history integration") from None
                 raise

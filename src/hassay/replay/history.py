@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
 
 DAY = 86_400
 MOST_DAYS = 366

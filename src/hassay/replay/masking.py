@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from hassay.credentials import MASK, mask_credentials
-from hassay.domains import ANY_ENTITYS_STATES, domain_of
-from hassay.project.nodes import Location, Node
+from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
+from hassay.privacy.credentials import MASK, mask_credentials
+from hassay.privacy.redact import Redactor
 from hassay.project.project import Project
 from hassay.protocol import Call
 from hassay.replay.history import Change, History
-from hassay.report.redact import Redactor
+from hassay.source.nodes import Location, Node
 
 
 class Masker:

@@ -6,13 +6,13 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from hassay.domains import written_targets
-from hassay.protocol import Activity, Fed, Input
+from hassay.ha.domains import written_targets
+from hassay.protocol import Activity, FeedResult, Input
 from hassay.replay.causes import Causes, action_and_data
 from hassay.replay.changes import FURTHEST, canonical
 from hassay.replay.history import Event, History
 from hassay.replay.ledger import Ledger
-from hassay.replay.side import Made, Side, timestamp
+from hassay.replay.side import Side, SideCall, timestamp
 
 _BATCH, _BATCH_SECONDS = 2000, 3 * 3600
 _SAME_MOMENT = 1
@@ -40,13 +40,15 @@ class Playback:
         """`read` is what the homes are taken to read; None feeds them everything."""
         self.base, self.head, self.history, self.read = base, head, history, read
         self.wanted = {n for n in history.entity_ids if base.needs(n, read) or head.needs(n, read)}
-        self.calls: Ledger[Made] = Ledger(_SAME_MOMENT)
+        self.calls: Ledger[SideCall] = Ledger(_SAME_MOMENT)
         self.recorded: Ledger[tuple[str, str]] = Ledger(_SAME_RECORDED_MOMENT)
         self.fidelity = Fidelity()
         self.covered: set[tuple[int, str]] = set()  # in the head
         self.same = self.fed = self.echoes = 0
         self.has_stirred = False  # whether an automation ran, or something that is read changed
-        self._behind: tuple[float, Future[tuple[Fed, list[Made], Activity]]] | None = None
+        self._behind: tuple[float, Future[tuple[FeedResult, list[SideCall], Activity]]] | None = (
+            None
+        )
         self.on_input: Callable[[list[Input]], None] = lambda inputs: None
 
     @contextmanager
@@ -100,7 +102,7 @@ class Playback:
             self._take(self.head, until, *future.result())
 
     def _take(
-        self, side: Side, until: float, fed: Fed, made: list[Made], activity: Activity
+        self, side: Side, until: float, fed: FeedResult, made: list[SideCall], activity: Activity
     ) -> None:
         read = {n for n in fed["read"] if n in self.history.entity_ids and side.takes(n)}
         if missed := read - self.wanted:

@@ -12,8 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from hassay.domains import ANY_ENTITYS_STATES
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
+from hassay.ha.domains import ANY_ENTITYS_STATES
 from hassay.replay.history import Change, Event, History
 
 _STATES = """

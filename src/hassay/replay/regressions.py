@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
+from hassay.base.wording import count
 from hassay.check.engine_tiers import observe
-from hassay.credentials import mask_credentials
-from hassay.project.logic import Routine
-from hassay.project.problems import Problem, Skip
+from hassay.client.parallel import in_parallel
+from hassay.client.process import RequestRefused
+from hassay.logic.routines import Routine
+from hassay.privacy.credentials import mask_credentials
 from hassay.project.project import Project
 from hassay.replay.counterparts import logic_of
 from hassay.replay.side import Side, kind_of
 from hassay.rules.base import ENGINE_TIERS
-from hassay.runtime.parallel import in_parallel
-from hassay.runtime.process import Refused
-from hassay.wording import count
+from hassay.source.problems import Problem, Skip
 
 Noticed = Iterator[tuple[str, Problem]]
 _RUN = ("automation", "script")
@@ -41,7 +41,7 @@ def _start_up(side: Side) -> tuple[list[tuple[str, Problem]], set[str]]:
     try:
         with side.engines.take() as engine, engine.open() as home:
             states = home.states()
-    except Refused:  # which `observe` has reported
+    except RequestRefused:  # which `observe` has reported
         states = {}
     return seen, {n for n, state in states.items() if not state["attributes"].get("restored")}
 

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hassay.errors import CannotRun
-from hassay.git import git
+from hassay.base.errors import CannotRun
+from hassay.base.git import git
 from hassay.project.project import Project
-from hassay.project.secrets import SECRETS_FILE
 from hassay.project.settings import SETTINGS_FILE
+from hassay.source.secrets import SECRETS_FILE
 
 _SUBMODULE = "160000"
 

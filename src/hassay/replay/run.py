@@ -7,10 +7,10 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from hassay.behaviour.trial import save_test
-from hassay.check.sift import sift
-from hassay.errors import CannotRun
-from hassay.project.problems import Skip
+from hassay.base.errors import CannotRun
+from hassay.base.wording import count, lasting, some
+from hassay.check.filters import filter_findings
+from hassay.client.engines import Engines
 from hassay.project.project import Project
 from hassay.replay import regressions
 from hassay.replay.changes import Group, grouped
@@ -18,12 +18,12 @@ from hassay.replay.counterparts import counterparts
 from hassay.replay.masking import Masker
 from hassay.replay.playback import Playback, play_all
 from hassay.replay.saving import as_test
-from hassay.replay.side import Made, Side
+from hassay.replay.side import Side, SideCall
 from hassay.replay.sources import Source, open_history
 from hassay.report.model import Difference, Effect, Report
 from hassay.rules.registry import all_rules
-from hassay.runtime.engine import Engines
-from hassay.wording import count, lasting, some
+from hassay.source.problems import Skip
+from hassay.trials.trial import save_test
 
 NO_CONTEXTS = (
     "This history does not say who made a change. One counts as an automation's doing if the base "
@@ -69,7 +69,9 @@ def replay(old: Project, new: Project, options: Options) -> Report:
             )
         masker = Masker((old, new), [made.call for g in groups for made in g.calls], history)
         report = _report(playback, groups, masker, options)
-        report.findings, _ = sift(new, [(rules[name], problem) for name, problem in noticed])
+        report.findings, _ = filter_findings(
+            new, [(rules[name], problem) for name, problem in noticed]
+        )
         if options.test_to:
             report.summary.append(_save(playback, groups, masker, options.test_to, options.test_of))
     if groups and options.fail_on_difference:
@@ -120,7 +122,7 @@ def _fidelity(playback: Playback) -> Iterator[str]:
 
 
 def _effect(playback: Playback, group: Group, masker: Masker, zone: tzinfo) -> Effect:
-    def difference(made: Made) -> Difference:
+    def difference(made: SideCall) -> Difference:
         side = playback.base if made.side == "base" else playback.head
         source = side.wiring.entity_of(made.routine) if made.routine else None
         call, time = made.call, _local(made.timestamp, zone)
@@ -138,7 +140,7 @@ def _local(timestamp: float, zone: tzinfo) -> str:
 
 
 def _save(playback: Playback, groups: list[Group], masker: Masker, folder: Path, of: str) -> str:
-    def is_meant(made: Made) -> bool:
+    def is_meant(made: SideCall) -> bool:
         text = f"{made.routine.name if made.routine else ''} {made.target}"
         return of.casefold() in text.casefold()
 

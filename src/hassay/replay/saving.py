@@ -7,19 +7,19 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from hassay.behaviour.matching import narrowed
-from hassay.behaviour.trial import Result, Trial, Written, attempt, change, wait
-from hassay.domains import HELPERS, domain_of
-from hassay.protocol import Call, Input, Wanted
+from hassay.ha.domains import HELPERS, domain_of
+from hassay.protocol import Call, Input, StateUpdate
 from hassay.replay.masking import Masker
 from hassay.replay.playback import Playback
-from hassay.replay.side import Made, Side
+from hassay.replay.side import Side, SideCall
+from hassay.testing.matching import narrowed
+from hassay.trials.trial import Result, Trial, Written, attempt, change, wait
 
 _LOOKS_BACK = (24 * 3600, 6 * 3600, 3600, 900, 60, 2)
 _MOST_TRIMS = 60
 
 
-def as_test(finished: Playback, made: Made, masker: Masker) -> Trial | None:
+def as_test(finished: Playback, made: SideCall, masker: Masker) -> Trial | None:
     """None if a day of the entities that the automation names does not bring it about."""
     base, head = finished.base, finished.head
 
@@ -34,7 +34,7 @@ def as_test(finished: Playback, made: Made, masker: Masker) -> Trial | None:
     return None
 
 
-def _involved(base: Side, head: Side, made: Made) -> tuple[list[str], set[str]]:
+def _involved(base: Side, head: Side, made: SideCall) -> tuple[list[str], set[str]]:
     """The inputs that the automation depends on, and the words of what it is made of."""
     names, words = dict.fromkeys(made.call["entity_id"]), set()
     for side in (base, head):
@@ -48,10 +48,10 @@ def _involved(base: Side, head: Side, made: Made) -> tuple[list[str], set[str]]:
     return [name for name in names if base.takes(name) and head.takes(name)], words
 
 
-def _run_ups(playback: Playback, made: Made, masker: Masker) -> list[Trial]:
+def _run_ups(playback: Playback, made: SideCall, masker: Masker) -> list[Trial]:
     """Replays as far as the call, for the states at several earlier moments and what followed."""
     names, words = _involved(playback.base, playback.head, made)
-    starts: list[tuple[datetime, dict[str, Wanted], int]] = []
+    starts: list[tuple[datetime, dict[str, StateUpdate], int]] = []
     inputs: list[Input] = []
     with playback.started():
         home = playback.head.home
@@ -75,11 +75,11 @@ def _run_ups(playback: Playback, made: Made, masker: Masker) -> list[Trial]:
     return trials
 
 
-def _wanted(name: str, state: dict[str, Any], words: set[str]) -> Wanted:
+def _wanted(name: str, state: dict[str, Any], words: set[str]) -> StateUpdate:
     """With only the attributes that the configuration names, since others may be private."""
     held = {} if domain_of(name) in HELPERS else state.get("attributes", {})
-    wanted = Wanted(attributes={key: value for key, value in held.items() if key in words})
-    return wanted | (Wanted(state=state["state"]) if "state" in state else Wanted())
+    wanted = StateUpdate(attributes={key: value for key, value in held.items() if key in words})
+    return wanted | (StateUpdate(state=state["state"]) if "state" in state else StateUpdate())
 
 
 def _step(one: Input, names: list[str], words: set[str]) -> Written | None:
@@ -98,7 +98,7 @@ def _step(one: Input, names: list[str], words: set[str]) -> Written | None:
 
 
 def _expectation(
-    base: Side, head: Side, made: Made, trial: Trial, masker: Masker
+    base: Side, head: Side, made: SideCall, trial: Trial, masker: Masker
 ) -> Written | None:
     """What the head does in the trial, if the trial shows the difference."""
     action, entity_ids = made.target

@@ -8,17 +8,17 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal
 
-from hassay.domains import REPORTING, SET_BY_PEOPLE, domain_of
-from hassay.errors import CannotRun
-from hassay.project.logic import Routine
-from hassay.project.nodes import Node
-from hassay.protocol import Activity, Call, Fed, Input, Wanted
+from hassay.base.errors import CannotRun
+from hassay.client.engines import Engines
+from hassay.client.home import Home
+from hassay.client.process import RequestRefused
+from hassay.client.wiring import Wiring
+from hassay.ha.domains import REPORTING, SET_BY_PEOPLE, domain_of
+from hassay.logic.routines import Routine
+from hassay.protocol import Activity, Call, FeedResult, Input, StateUpdate
 from hassay.replay.history import Change
 from hassay.report.text import gist
-from hassay.runtime.engine import Engines
-from hassay.runtime.home import Home
-from hassay.runtime.process import Refused
-from hassay.runtime.wiring import Wiring
+from hassay.source.nodes import Node
 
 # The engine sees each look-up by id or domain, but not these ways of reading every entity.
 _READS_EVERYTHING = re.compile(r"(?<![\w.'\"])states\b(?!\s*[(.\[])|\bclosest\b")
@@ -26,7 +26,7 @@ _TEMPLATE_ERROR = re.compile(r"in entity '([\w.]+)'|template for (\w+\.\w+)")
 
 
 @dataclass(frozen=True)
-class Made:
+class SideCall:
     """A call, with who made it."""
 
     side: Literal["base", "head"]
@@ -81,22 +81,26 @@ class Side:
             try:
                 self.home = stack.enter_context(engine.open(at.isoformat(), given))
                 break
-            except Refused as refusal:  # a helper of this version cannot hold the recorded value
+            except (
+                RequestRefused
+            ) as refusal:  # a helper of this version cannot hold the recorded value
                 named = re.findall(r"\w+\.\w+", str(refusal).partition("\n")[0])
                 if not named or not given.pop(named[0], None):
                     raise CannotRun(f"the {self.name} does not start: {refusal}") from None
         self.home.watch(for_history=True)
 
-    def feed(self, inputs: list[Input], until: float) -> tuple[Fed, list[Made], Activity]:
+    def feed(
+        self, inputs: list[Input], until: float
+    ) -> tuple[FeedResult, list[SideCall], Activity]:
         home, routines = self.home, self.project.routines
         home.seconds_left = self.project.settings.test_timeout
         try:
             fed, activity = home.feed(inputs, until), home.activity()
-        except Refused as refusal:
+        except RequestRefused as refusal:
             where = "" if refusal.node is None else f"{self.engines.node(refusal.node).location}: "
             raise CannotRun(f"{where}the {self.name} could not go on: {refusal}") from None
         made = [
-            Made(
+            SideCall(
                 self.name,
                 timestamp(c["time"]),
                 c,
@@ -125,16 +129,16 @@ class Side:
         place, times = self.errors.get(known or (who, text), (node, 0))
         self.errors[known or (who, text)] = (place, times + 1)
 
-    def _starting_state(self, change: Change) -> Wanted | None:
+    def _starting_state(self, change: Change) -> StateUpdate | None:
         name, wiring = change.entity_id, self.wiring
         if name in wiring.stand_ins:
-            return Wanted(state=change.state[:255], attributes=change.attributes)
+            return StateUpdate(state=change.state[:255], attributes=change.attributes)
         if change.state in ("unknown", "unavailable") or name not in wiring.computed:
             return None
         if self.takes(name):
-            return Wanted(state=change.state)
+            return StateUpdate(state=change.state)
         return (
-            Wanted(state=change.state, attributes=change.attributes)
+            StateUpdate(state=change.state, attributes=change.attributes)
             if name in self._remembering
             else None
         )

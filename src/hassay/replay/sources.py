@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
 from hassay.live.home import LiveHome
 from hassay.replay.exported import read_export
 from hassay.replay.from_live import LiveHistory

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 
-from hassay.domains import REPORTING, domain_of
+from hassay.ha.domains import REPORTING, domain_of
 from hassay.replay.history import Change, Event, History
 
 

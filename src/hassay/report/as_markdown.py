@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from hassay.base.wording import count
 from hassay.report.model import Effect, Report
 from hassay.report.text import as_data, clock, printable
-from hassay.wording import count
 
 _MOST_ROWS = 20
 _TIME = re.compile(r"\d{4}-\d\d-\d\d(T[\d:.+Z-]+)?|\b\d\d?:\d\d[\d.:+Z-]*|\b\d{10}\b")

@@ -6,9 +6,9 @@ from textwrap import indent
 
 from click import style
 
+from hassay.base.wording import count
 from hassay.report.model import Effect, Finding, Report, Reproduced
 from hassay.report.text import as_data, clock, printable
-from hassay.wording import count
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _WIDTH = 110

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-from hassay.project.problems import Severity, Skip
+from hassay.source.problems import Severity, Skip
 
 
 @dataclass(frozen=True)

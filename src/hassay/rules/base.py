@@ -4,8 +4,8 @@ import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from hassay.project.problems import Problem, Severity, Skip
 from hassay.project.project import Project
+from hassay.source.problems import Problem, Severity, Skip
 
 TIERS = {0: "static", 1: "validation", 2: "structure", 3: "references", 4: "boot"}
 # The rules of `hassay stress` and `hassay replay` are numbered on from the tiers of `check`.

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from hassay.domains import (
+from hassay.base.wording import nearest, slip_of
+from hassay.ha.domains import (
     ACTION_PER_KEY,
     ALWAYS_LOADED,
     DEFAULT_CONFIG,
@@ -12,12 +13,11 @@ from hassay.domains import (
     REGISTRY_ID,
     domain_of,
 )
+from hassay.logic.references import Reference
 from hassay.project.definitions import slug
-from hassay.project.nodes import Kind
-from hassay.project.problems import Problem, Severity
 from hassay.project.project import Project
-from hassay.project.references import Reference
-from hassay.wording import nearest, slip_of
+from hassay.source.nodes import Kind
+from hassay.source.problems import Problem, Severity
 
 _OWN_ACTIONS = {
     "script": ("reload", "toggle", "turn_off", "turn_on"),

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from hassay.project.problems import Problem, Skip
+from hassay.base.wording import count, did_you_mean, some
 from hassay.project.project import Project
-from hassay.wording import count, did_you_mean, some
+from hassay.source.problems import Problem, Skip
 
 
 def missing_places(project: Project, kind: str) -> Iterator[Problem | Skip]:

@@ -10,10 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
+from hassay.base.wording import did_you_mean
 from hassay.project.settings import SETTINGS_FILE, Settings
 from hassay.rules.base import GROUPS, Rule
-from hassay.wording import did_you_mean
 
 
 def built_in_rules() -> dict[str, Rule]:

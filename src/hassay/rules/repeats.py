@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 
-from hassay.project.nodes import Node
+from hassay.source.nodes import Node
 
 
 def repeats(named: Iterable[tuple[Hashable, Node]]) -> Iterator[tuple[Node, Node]]:

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, cast
 
 from pydantic import Field
 
-from hassay.documents import checked
+from hassay.base.documents import checked
 from hassay.protocol import Entry
 from hassay.scenarios.model import Open, Scenario
 from hassay.scenarios.values import State, States, number, series_of

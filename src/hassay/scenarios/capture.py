@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from hassay.domains import ENTITY_ID, HELPERS, domain_of
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
+from hassay.base.wording import some
+from hassay.ha.domains import ENTITY_ID, HELPERS, domain_of
 from hassay.live.home import LiveHome
 from hassay.project.project import Project
 from hassay.scenarios import folders
@@ -14,7 +15,6 @@ from hassay.scenarios.download import Download, unpack, write_parts
 from hassay.scenarios.model import PARTS
 from hassay.scenarios.subjects import Subjects
 from hassay.scenarios.values import texts_in
-from hassay.wording import some
 
 # The engine works these out, from the time or from the configuration.
 _NEVER_INPUTS = ("automation", "script", "scene", "sun", "zone")

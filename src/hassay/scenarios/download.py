@@ -4,13 +4,13 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
-from hassay.documents import checked, read_json
-from hassay.errors import CannotRun
+from hassay.base.documents import checked, read_json
+from hassay.base.errors import CannotRun
+from hassay.base.wording import count, some
 from hassay.scenarios import folders
 from hassay.scenarios.adapter import Adapter
 from hassay.scenarios.model import FORMAT, PARTS, Scenario, parse
 from hassay.scenarios.sanitise import without_secrets
-from hassay.wording import count, some
 
 
 @dataclasses.dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import tzinfo
 from typing import Any
 
+from hassay.base.wording import count, some
 from hassay.scenarios.adapter import Adapter
 from hassay.scenarios.comparison import ABSENT, Change, Comparison
 from hassay.scenarios.values import State, in_zone, number, series_of, time_of
-from hassay.wording import count, some
 
 STATUS_FAILED = "Status failed"
 INFEASIBLE = "If the model has become infeasible, look for a new or tighter constraint."

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hassay.documents import read_json
-from hassay.errors import CannotRun
-from hassay.files import MEGABYTE, write_whole
+from hassay.base.documents import read_json
+from hassay.base.errors import CannotRun
+from hassay.base.files import MEGABYTE, write_whole
+from hassay.base.wording import some
 from hassay.scenarios.model import PARTS, Scenario, parse
-from hassay.wording import some
 
 DOWNLOAD = "scenario.json"
 MAX_BYTES = 50 * MEGABYTE

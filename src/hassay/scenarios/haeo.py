@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from hassay.documents import checked
+from hassay.base.documents import checked
 from hassay.protocol import Entry
 from hassay.scenarios.adapter import Adapter, Flow, Kind, Link, Network, Plan
 from hassay.scenarios.model import Scenario

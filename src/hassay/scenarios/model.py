@@ -16,12 +16,12 @@ from pydantic import (
     model_validator,
 )
 
-from hassay.documents import checked, require_format
-from hassay.domains import ENTITY_ID
-from hassay.errors import CannotRun
+from hassay.base.documents import checked, require_format
+from hassay.base.errors import CannotRun
+from hassay.base.timezones import known_zone
+from hassay.base.wording import slip_of
+from hassay.ha.domains import ENTITY_ID
 from hassay.scenarios.values import State, States, instant, timestamp
-from hassay.timezones import known_zone
-from hassay.wording import slip_of
 
 FORMAT = 1
 PARTS = ("config", "environment", "inputs", "outputs")

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
+from hassay.base.wording import count, some
 from hassay.report.model import Finding, Report, TestResult
 from hassay.scenarios import folders, pictures
 from hassay.scenarios.adapter import Adapter
@@ -19,7 +20,6 @@ from hassay.scenarios.model import Scenario
 from hassay.scenarios.sanitise import masked, without_secrets
 from hassay.scenarios.subjects import Subjects
 from hassay.scenarios.values import States
-from hassay.wording import count, some
 
 _TIER = 5  # scenarios come after the checks' tiers
 _MOST_LOGGED = 5

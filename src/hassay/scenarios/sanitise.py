@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-from hassay.credentials import MASK, mask_credentials
-from hassay.domains import ENTITY_ID
+from hassay.ha.domains import ENTITY_ID
+from hassay.privacy.credentials import MASK, mask_credentials
 from hassay.scenarios.values import texts_in, with_texts
 
 REDACTED = "**REDACTED**"  # as Home Assistant's own diagnostics write it

@@ -9,19 +9,19 @@ from typing import Any, NoReturn
 
 from slugify import slugify
 
-from hassay.errors import CannotRun
-from hassay.project.nodes import Kind, Node
+from hassay.base.errors import CannotRun
+from hassay.client.browsable import BrowsableHome, browsable
+from hassay.client.engines import launcher_for
+from hassay.environments.environment import Environment
+from hassay.privacy.redact import Redactor
 from hassay.project.project import NO_VERSION, Project
-from hassay.protocol import IntegrationSource, Setting, Site, Wanted, World
-from hassay.report.redact import Redactor
-from hassay.runtime.browsable import BrowsableHome, browsable
-from hassay.runtime.engine import launcher_for
-from hassay.runtime.environment import Environment
+from hassay.protocol import EngineInput, IntegrationSource, Overlay, Site, StateUpdate
 from hassay.scenarios import folders, run
 from hassay.scenarios.model import Scenario
 from hassay.scenarios.sanitise import masked
 from hassay.scenarios.subjects import Subjects, holds_configuration
 from hassay.scenarios.values import State, timestamp, with_texts
+from hassay.source.nodes import Kind, Node
 
 _OWN_DASHBOARD = "hassay-scenario"
 
@@ -45,14 +45,14 @@ def simulate(
 ) -> NoReturn:
     """Runs until it is interrupted."""
     scenario = entry = None
-    setting = Setting(inputs=[], config={})
+    setting = Overlay(inputs=[], config={})
     if path.is_dir() and not folders.is_scenario(path) and holds_configuration(path):
         subject: Any = path.resolve()
     else:
         scenario, adapter = run.load(folders.only_one(path), Path.cwd(), subjects)
         subject = subjects.subject_of(scenario)
-        setting = Setting(inputs=_inputs_now(scenario), config=scenario.core_settings)
-    loaded: World | IntegrationSource
+        setting = Overlay(inputs=_inputs_now(scenario), config=scenario.core_settings)
+    loaded: EngineInput | IntegrationSource
     mask: Callable[[str], str] = partial(masked, holder=scenario and scenario.config)
     if isinstance(subject, Path):
         engines = subjects.engines_for(
@@ -105,10 +105,10 @@ def _inputs_now(scenario: Scenario) -> list[State]:
     return shifted(scenario.inputs, datetime.now(UTC) - scenario.start)
 
 
-def _refreshed(scenario: Scenario) -> dict[str, Wanted]:
+def _refreshed(scenario: Scenario) -> dict[str, StateUpdate]:
     """Only inputs that hold a time, so that a switch stays as it was clicked."""
     return {
-        now["entity_id"]: Wanted(state=now["state"], attributes=now["attributes"])
+        now["entity_id"]: StateUpdate(state=now["state"], attributes=now["attributes"])
         for then, now in zip(scenario.inputs, _inputs_now(scenario), strict=True)
         if (then["state"], then["attributes"]) != (now["state"], now["attributes"])
     }

@@ -8,18 +8,18 @@ from typing import Self
 
 from pydantic import Field
 
-from hassay.documents import checked
-from hassay.domains import domain_of
-from hassay.errors import CannotRun
-from hassay.files import read_text
-from hassay.models import Strict
+from hassay.base.documents import checked
+from hassay.base.errors import CannotRun
+from hassay.base.files import read_text
+from hassay.base.models import Strict
+from hassay.client.engines import Engines
+from hassay.client.frozen import Integration, IntegrationRunner, ScenarioHome
+from hassay.client.process import RequestRefused
+from hassay.ha.domains import domain_of
+from hassay.privacy.redact import Redactor
 from hassay.project.project import CONFIGURATION_FILE, Project
 from hassay.project.settings import SETTINGS_FILE, Settings, parse_settings
-from hassay.protocol import Happening, Outcome, Setting
-from hassay.report.redact import Redactor
-from hassay.runtime.engine import Engines
-from hassay.runtime.frozen import Integration, IntegrationRunner, ScenarioHome
-from hassay.runtime.process import Refused
+from hassay.protocol import EntryResult, Overlay, TimelineEntry
 from hassay.scenarios.adapter import Adapter
 from hassay.scenarios.haeo import Haeo
 from hassay.scenarios.model import Scenario
@@ -132,7 +132,7 @@ class Subjects:
             self._engines[root] = Engines(project)
         return self._engines[root]
 
-    def run(self, scenario: Scenario, adapter: Adapter) -> Outcome:
+    def run(self, scenario: Scenario, adapter: Adapter) -> EntryResult:
         subject = self.subject_of(scenario)
         if isinstance(subject, Path):
             engines = self.engines_for(subject, scenario.environment.ha_version)
@@ -148,8 +148,8 @@ class Subjects:
             return home.outcome()
 
 
-def _setting(scenario: Scenario) -> Setting:
-    return Setting(inputs=scenario.inputs, config=scenario.core_settings)
+def _setting(scenario: Scenario) -> Overlay:
+    return Overlay(inputs=scenario.inputs, config=scenario.core_settings)
 
 
 def holds_configuration(folder: Path) -> bool:
@@ -184,12 +184,12 @@ def _load_adapter(file: Path) -> Adapter:
     return adapter
 
 
-def _placed(error: Happening, engines: Engines) -> str:
+def _placed(error: TimelineEntry, engines: Engines) -> str:
     place = "" if error["node"] is None else f"{engines.node(error['node']).location}: "
     return place + error["text"]
 
 
-def _run_configuration(engines: Engines, scenario: Scenario) -> Outcome:
+def _run_configuration(engines: Engines, scenario: Scenario) -> EntryResult:
     project = engines.project
     patterns = checked(_Selection, scenario.config, scenario.files["config"]).outputs
     setting = _setting(scenario)
@@ -200,7 +200,7 @@ def _run_configuration(engines: Engines, scenario: Scenario) -> Outcome:
             timeout = project.settings.test_timeout
             with ScenarioHome(engine.process, timeout, scenario.start, setting) as home:
                 outcome = home.outcome()
-    except Refused as refusal:
+    except RequestRefused as refusal:
         raise CannotRun(mask(str(refusal))) from None
     states, given = outcome["states"], {state["entity_id"] for state in scenario.inputs}
     for pattern in patterns:
@@ -212,7 +212,7 @@ def _run_configuration(engines: Engines, scenario: Scenario) -> Outcome:
         chosen = {name for name in defined if domain_of(name) not in _NOT_OUTPUTS}
         chosen |= {name for call in home.calls for name in call["entity_id"]}
     kept = {name: states[name] for name in sorted(chosen & states.keys())}
-    return Outcome(
+    return EntryResult(
         states={
             name: {**with_texts(state, mask), "entity_id": name} for name, state in kept.items()
         },

@@ -6,9 +6,9 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
+from hassay.base.wording import aligned
 from hassay.scenarios.adapter import Adapter, Plan, Points
 from hassay.scenarios.values import States, all_series, in_zone
-from hassay.wording import aligned
 
 _ROWS_PER_HEADING = 30
 

@@ -13,8 +13,8 @@ from typing import IO, Any
 from nacl.exceptions import CryptoError
 from securetar import InvalidPasswordError, SecureTarError, SecureTarFile
 
-from hassay.errors import CannotRun
-from hassay.files import MEGABYTE
+from hassay.base.errors import CannotRun
+from hassay.base.files import MEGABYTE
 from hassay.snapshot.stored import MAX_STORE_BYTES, STORES, from_stores
 
 _DAMAGE = (tarfile.TarError, SecureTarError, CryptoError, EOFError, ValueError, zlib.error, OSError)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from hassay.domains import HELPERS
-from hassay.errors import CannotRun
-from hassay.live.home import LiveHome, Refused, ailment
+from hassay.base.errors import CannotRun
+from hassay.ha.domains import HELPERS
+from hassay.live.home import ApiError, LiveHome, ailment
 
 _TIMEOUT = 300
 _ESSENTIAL = {
@@ -29,7 +29,7 @@ def capture(home: LiveHome) -> dict[str, Any]:
     replies = home.ask_all([{"type": kind} for kind in commands.values()], _TIMEOUT)
     raw: dict[str, Any] = {}
     for part, reply in zip(commands, replies, strict=True):
-        if not isinstance(reply, Refused):
+        if not isinstance(reply, ApiError):
             raw[part] = reply
         elif part in _ESSENTIAL or reply.code != "unknown_command":
             raise reply

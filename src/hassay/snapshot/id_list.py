@@ -1,7 +1,7 @@
 """entities.txt and the allowlist: one id a line, with `#` comments."""
 
-from hassay.domains import ENTITY_ID
-from hassay.errors import CannotRun
+from hassay.base.errors import CannotRun
+from hassay.ha.domains import ENTITY_ID
 
 
 def parse_id_list(name: str, text: str) -> dict[str, int]:

@@ -6,11 +6,11 @@ from typing import Annotated, Any, NotRequired
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
-from hassay.documents import checked, read_json, require_format
-from hassay.domains import ENTITY_ID
-from hassay.errors import CannotRun
-from hassay.files import MEGABYTE
-from hassay.timezones import known_zone
+from hassay.base.documents import checked, read_json, require_format
+from hassay.base.errors import CannotRun
+from hassay.base.files import MEGABYTE
+from hassay.base.timezones import known_zone
+from hassay.ha.domains import ENTITY_ID
 
 FORMAT = 1
 MAX_SNAPSHOT_BYTES = 50 * MEGABYTE

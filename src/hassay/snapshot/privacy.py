@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from hassay.credentials import MASK, mask_credentials
+from hassay.privacy.credentials import MASK, mask_credentials
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
 _PERSONAL_HOST = r"_(?:duckdns_org|nabu_casa|gmail_com)(?![a-z0-9])"  # as an id spells it

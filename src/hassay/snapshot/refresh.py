@@ -4,15 +4,15 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from hassay.documents import OtherFormat
-from hassay.errors import CannotRun
-from hassay.files import read_text
+from hassay.base.documents import OtherFormat
+from hassay.base.errors import CannotRun
+from hassay.base.files import read_text
+from hassay.base.wording import count, some
 from hassay.snapshot.id_list import parse_id_list
 from hassay.snapshot.model import load_snapshot
 from hassay.snapshot.sanitise import sanitise
 from hassay.snapshot.states import DESCRIPTION, TRAITS
 from hassay.snapshot.writing import Data, entity_ids, write_snapshot
-from hassay.wording import count, some
 
 _LISTED = 200
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from hassay.domains import ENTITY_ID, LOGIC, domain_of, names
+from hassay.ha.domains import ENTITY_ID, LOGIC, domain_of, names
 from hassay.snapshot.model import FORMAT
 from hassay.snapshot.privacy import Privacy
 from hassay.snapshot.states import clean_state, describing, may_be_private

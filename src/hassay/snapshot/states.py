@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any
 
-from hassay.domains import ENTITY_ID, domain_of, names
+from hassay.ha.domains import ENTITY_ID, domain_of, names
 from hassay.snapshot.privacy import Privacy
 
 UNKNOWN = "unknown"

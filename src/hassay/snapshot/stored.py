@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from hassay.domains import HELPERS
-from hassay.errors import CannotRun
-from hassay.files import MEGABYTE, read_text
+from hassay.base.errors import CannotRun
+from hassay.base.files import MEGABYTE, read_text
+from hassay.ha.domains import HELPERS
 
 MAX_STORE_BYTES = 200 * MEGABYTE
 _REGISTRIES = ("entity", "device", "area", "floor", "label")

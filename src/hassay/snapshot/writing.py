@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from hassay.files import write_whole
+from hassay.base.files import write_whole
 
 Data = dict[str, Any]
 

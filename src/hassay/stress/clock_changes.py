@@ -7,14 +7,14 @@ from functools import partial
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-from hassay.behaviour.trial import Result, Trial, Written, wait
-from hassay.project.logic import Part, Routine
-from hassay.runtime.home import DEFAULT_START
+from hassay.client.home import DEFAULT_START
+from hassay.logic.routines import Part, Routine
 from hassay.stress.commands import is_outward, worded
-from hassay.stress.lab import Found, Lab, Suspicion, place, title
+from hassay.stress.lab import Found, Probe, TrialRunner, place, title
 from hassay.stress.recipes import Recipe
 from hassay.stress.setting import clock_of
 from hassay.stress.values import Values
+from hassay.trials.trial import Result, Trial, Written, wait
 
 # The night runs from before the change to well after it, so that a run which is moved still counts.
 _BEFORE, _AFTER = timedelta(hours=4), timedelta(hours=6)
@@ -35,9 +35,9 @@ def changes(zone: ZoneInfo) -> dict[str, datetime]:
     return found
 
 
-def suspicions(values: Values, recipe: Recipe, nights: dict[str, datetime]) -> Iterator[Suspicion]:
+def suspicions(values: Values, recipe: Recipe, nights: dict[str, datetime]) -> Iterator[Probe]:
     if nights and _may_fall_in(values, recipe.trigger, nights):
-        yield Suspicion(partial(_miscounts, recipe, nights), recipe.background)
+        yield Probe(partial(_miscounts, recipe, nights), recipe.background)
 
 
 def _may_fall_in(values: Values, trigger: Part, nights: dict[str, datetime]) -> bool:
@@ -52,7 +52,7 @@ def _may_fall_in(values: Values, trigger: Part, nights: dict[str, datetime]) -> 
     return any(_READS_THE_CLOCK.search(part.text) for part in node.walk())
 
 
-def _miscounts(recipe: Recipe, nights: dict[str, datetime], lab: Lab) -> Found | None:
+def _miscounts(recipe: Recipe, nights: dict[str, datetime], lab: TrialRunner) -> Found | None:
     routine = recipe.routine
     # The trigger's own entities keep the times that the home has given them.
     own = lab.wiring.named_in(recipe.trigger.node)
@@ -92,7 +92,7 @@ def _miscounts(recipe: Recipe, nights: dict[str, datetime], lab: Lab) -> Found |
     )
 
 
-def _as_usual(lab: Lab, routine: Routine, ordinary: Result) -> Written:
+def _as_usual(lab: TrialRunner, routine: Routine, ordinary: Result) -> Written:
     own = [call for call in lab.calls(ordinary, routine) if is_outward(call)]
     if not own:
         names = sorted({n for call in lab.calls(ordinary, routine) for n in call["entity_id"]})

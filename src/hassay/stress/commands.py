@@ -2,10 +2,10 @@
 
 import re
 
-from hassay.domains import HELPERS, domain_of, names
+from hassay.base.wording import some
+from hassay.ha.domains import HELPERS, domain_of, names
 from hassay.protocol import Call
 from hassay.stress.values import Values
-from hassay.wording import some
 
 # For each closing command: the state that it brings, and one that it ends.
 _CLOSES = {

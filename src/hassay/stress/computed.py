@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from hassay.behaviour.trial import Trial, Written
-from hassay.project.nodes import Node
-from hassay.protocol import Wanted
+from hassay.protocol import StateUpdate
 from hassay.report.text import gist
-from hassay.stress.lab import Found, Lab, Suspicion
+from hassay.source.nodes import Node
+from hassay.stress.lab import Found, Probe, TrialRunner
 from hassay.stress.outages import can_drop_out, outage
 from hassay.stress.values import BLANK, Values, as_number
+from hassay.trials.trial import Trial, Written
 
 _SWEPT_AT_ONCE = 100
 
@@ -27,7 +27,7 @@ def subjects(values: Values) -> dict[str, list[str]]:
     }
 
 
-def suspicions(lab: Lab) -> Iterator[Suspicion]:
+def suspicions(lab: TrialRunner) -> Iterator[Probe]:
     """Takes the devices out one after another in one home, to see which deserve a trial."""
     values, users = lab.values, defaultdict(list)
     for name, sources in subjects(values).items():
@@ -44,12 +44,12 @@ def suspicions(lab: Lab) -> Iterator[Suspicion]:
         for name in sorted(raising) if not result.refusal else ():
             named = values.wiring.named_in(values.wiring.defined[name].node)
             candidates = [s for s in values.wiring.sources_of(named) if s in sources]
-            yield Suspicion(partial(_raises, name, candidates[:4]))
+            yield Probe(partial(_raises, name, candidates[:4]))
         for index, source in enumerate(sources if not result.refusal else ()):
             before, during, after = result.states[2 * index : 2 * index + 3]
             for meter in (name for name in users[source] if name in meters):
                 if _jump(values, meter, before[meter], during[meter], after[meter]):
-                    yield Suspicion(partial(_jumps, meter, source))
+                    yield Probe(partial(_jumps, meter, source))
 
 
 def _is_meter(values: Values, name: str) -> bool:
@@ -71,13 +71,13 @@ def _at_rest(values: Values, names: list[str]) -> Trial:
     meters = [name for name in names if _is_meter(values, name)]
     for source in values.wiring.sources_of(meters):
         if as_number(values.usual(source)) == 0:  # a fall to 0 would not show
-            given[source] = Wanted(state="20")
+            given[source] = StateUpdate(state="20")
     return Trial(given=given)
 
 
 def _outage(values: Values, start: Trial, source: str, users: list[str]) -> list[Written]:
     nodes = [values.wiring.defined[name].node for name in users]
-    return outage(values, source, start.given.get(source, Wanted()), nodes)
+    return outage(values, source, start.given.get(source, StateUpdate()), nodes)
 
 
 def _errors(logged: list[str], name: str) -> list[str]:
@@ -85,7 +85,7 @@ def _errors(logged: list[str], name: str) -> list[str]:
     return list(filter(pattern.search, logged))
 
 
-def _raises(name: str, sources: list[str], lab: Lab) -> Found | None:
+def _raises(name: str, sources: list[str], lab: TrialRunner) -> Found | None:
     values = lab.values
     start = _at_rest(values, [name])
     for source in sources:
@@ -114,7 +114,7 @@ def _template_in(definition: Node, error: str) -> Node:
     return next((node for node in templates if node.text.strip() in error), definition)
 
 
-def _jumps(meter: str, source: str, lab: Lab) -> Found | None:
+def _jumps(meter: str, source: str, lab: TrialRunner) -> Found | None:
     values, wiring = lab.values, lab.wiring
     start = _at_rest(values, [meter])
     between = [name for name in wiring.behind([meter]) if name in wiring.computed]

@@ -7,12 +7,12 @@ and boots the whole home only to confirm what it has found.
 import copy
 from collections.abc import Collection
 
-from hassay.domains import HELPERS, LOGIC, PLATFORMS
-from hassay.project.configuration import Configuration
-from hassay.project.logic import Routine
-from hassay.project.nodes import Node
+from hassay.client.wiring import Wiring
+from hassay.ha.domains import HELPERS, LOGIC, PLATFORMS
+from hassay.logic.routines import Routine
 from hassay.project.project import Project
-from hassay.runtime.wiring import Wiring
+from hassay.source.configuration import Configuration
+from hassay.source.nodes import Node
 
 # Cheap to run, and often named by a template that builds the id.
 _ALWAYS = HELPERS | {"homeassistant", "zone"}

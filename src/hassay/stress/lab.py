@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, field, replace
 
-from hassay.behaviour.trial import Result, Trial, attempt
-from hassay.project.logic import Part, Routine
-from hassay.project.nodes import Node
-from hassay.protocol import Call, Happening, RunSeen, Wanted
-from hassay.runtime.engine import Engines
+from hassay.client.engines import Engines
+from hassay.logic.routines import Part, Routine
+from hassay.protocol import Call, RunSeen, StateUpdate, TimelineEntry
+from hassay.source.nodes import Node
 from hassay.stress.values import Values
+from hassay.trials.trial import Result, Trial, attempt
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Found:
     is_minor: bool = False
 
 
-class Lab:
+class TrialRunner:
     """The whole home or an excerpt of it. Routines are always those of the whole."""
 
     def __init__(self, engines: Engines, values: Values, lost: list[str]) -> None:
@@ -56,13 +56,13 @@ class Lab:
         states = [{name: held[name] for name in names} for held in known.states]
         return replace(known, states=states)
 
-    def without(self, names: Iterable[str]) -> "Lab":
+    def without(self, names: Iterable[str]) -> "TrialRunner":
         """The same, but for leaving these entities out of each trial's `given`."""
         lab = copy(self)
         lab._left_out = frozenset(names)
         return lab
 
-    def hushing(self, automations: dict[Routine, float]) -> "Lab":
+    def hushing(self, automations: dict[Routine, float]) -> "TrialRunner":
         """The same, but with each of these off in any trial of more seconds than its number."""
         lab = copy(self)
         named = ((self.wiring.entity_of(r), seconds) for r, seconds in automations.items())
@@ -71,7 +71,9 @@ class Lab:
 
     def as_run(self, trial: Trial) -> Trial:
         length = trial.seconds if self._hushed else 0
-        off = {n: Wanted(state="off") for n, seconds in self._hushed.items() if length > seconds}
+        off = {
+            n: StateUpdate(state="off") for n, seconds in self._hushed.items() if length > seconds
+        }
         given = {name: s for name, s in trial.given.items() if name not in self._left_out}
         return replace(trial, given=off | given)
 
@@ -84,23 +86,23 @@ class Lab:
     def calls(self, result: Result, routine: Routine) -> list[Call]:
         return [call for call in result.calls if self.maker(call) is routine]
 
-    def owner(self, error: Happening) -> Routine | None:
+    def owner(self, error: TimelineEntry) -> Routine | None:
         node = None if error["node"] is None else self.engines.node(error["node"])
         return self._owners.get(node) if node else None
 
-    def bystanders(self, result: Result, involved: list[Routine]) -> dict[str, Wanted]:
+    def bystanders(self, result: Result, involved: list[Routine]) -> dict[str, StateUpdate]:
         """Turns off the other automations that raise, since any error fails a test."""
         owners = filter(None, map(self.owner, result.errors))
         others = (r for r in owners if r.domain == "automation" and r not in involved)
         names = filter(None, map(self.wiring.entity_of, others))
-        return {name: Wanted(state="off") for name in names}
+        return {name: StateUpdate(state="off") for name in names}
 
 
 @dataclass
-class Suspicion:
+class Probe:
     """Something to try. `optional` names the starting states that it may not need."""
 
-    judge: Callable[[Lab], Found | None]
+    judge: Callable[[TrialRunner], Found | None]
     optional: Iterable[str] = ()
     rule: str = ""  # once the automation has a finding of this rule, it need not be tried
 
@@ -115,7 +117,7 @@ def place(routine: Routine, part: Part | None) -> Node:
     return part.node if part and is_own else routine.heading
 
 
-def recently(lab: Lab, routines: list[Routine], seconds: float) -> str:
+def recently(lab: TrialRunner, routines: list[Routine], seconds: float) -> str:
     """A template expression: how many of these automations have acted in the last `seconds`."""
     names = [lab.wiring.entity_of(routine) for routine in routines]
     return (

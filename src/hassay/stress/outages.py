@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from hassay.behaviour.trial import Result, Trial, Written, change, wait
-from hassay.domains import domain_of, names
-from hassay.project.nodes import Node
-from hassay.protocol import Call, Happening, Wanted
+from hassay.ha.domains import domain_of, names
+from hassay.protocol import Call, StateUpdate, TimelineEntry
 from hassay.report.text import gist
+from hassay.source.nodes import Node
 from hassay.stress.commands import is_guarded, is_idle, is_noticed_twice, is_outward, worded
-from hassay.stress.lab import Found, Lab, Suspicion, place, recently, title
+from hassay.stress.lab import Found, Probe, TrialRunner, place, recently, title
 from hassay.stress.recipes import Recipe, triggers_of
 from hassay.stress.values import BLANK, Values, as_states, merged
+from hassay.trials.trial import Result, Trial, Written, change, wait
 
 OUTAGE = 30
 _MOST_SOURCES = 3
@@ -26,15 +26,15 @@ _RECHECKS = ("homeassistant", "time_pattern")
 _ABOUT_OUTAGES = re.compile("unavailable|unknown|has_value")
 
 
-def outage(values: Values, source: str, state: Wanted, users: list[Node]) -> list[Written]:
+def outage(values: Values, source: str, state: StateUpdate, users: list[Node]) -> list[Written]:
     """An unavailable entity loses its attributes too; those that `users` name are enough."""
     text = " ".join(node.text for top in users for node in top.walk())
     held = {**values.states[source]["attributes"], **state.get("attributes", {})}
     lost = {
         k: v for k, v in held.items() if k not in _KEPT and re.search(rf"\b{re.escape(k)}\b", text)
     }
-    back = Wanted(state=state.get("state") or values.usual(source), attributes=lost)
-    gone = Wanted(state="unavailable", attributes=dict.fromkeys(lost))
+    back = StateUpdate(state=state.get("state") or values.usual(source), attributes=lost)
+    gone = StateUpdate(state="unavailable", attributes=dict.fromkeys(lost))
     return [change(source, gone), wait(OUTAGE), change(source, back)]
 
 
@@ -42,7 +42,7 @@ def can_drop_out(values: Values, entity_id: str) -> bool:
     return entity_id in values.states and domain_of(entity_id) not in _NEVER_OUT
 
 
-def suspicions(values: Values, recipe: Recipe) -> Iterator[Suspicion]:
+def suspicions(values: Values, recipe: Recipe) -> Iterator[Probe]:
     yield from _of_the_trigger(values, recipe)
     wiring = values.wiring
     scripts = [n for n in wiring.behind(wiring.named_in(recipe.routine.body)) if "script." in n]
@@ -57,12 +57,10 @@ def suspicions(values: Values, recipe: Recipe) -> Iterator[Suspicion]:
         if can_drop_out(values, name) and name not in recipe.stimulus.after
     ]
     if sources:
-        yield Suspicion(
-            partial(_raises_meanwhile, recipe, sources), recipe.background, "outage-raises"
-        )
+        yield Probe(partial(_raises_meanwhile, recipe, sources), recipe.background, "outage-raises")
 
 
-def _of_the_trigger(values: Values, recipe: Recipe) -> Iterator[Suspicion]:
+def _of_the_trigger(values: Values, recipe: Recipe) -> Iterator[Probe]:
     node, wiring = recipe.trigger.node, values.wiring
     asked = [*as_states(node["to"]), *as_states(node["from"])]
     is_meant = not set(asked).isdisjoint(BLANK) or _ABOUT_OUTAGES.search(
@@ -79,13 +77,13 @@ def _of_the_trigger(values: Values, recipe: Recipe) -> Iterator[Suspicion]:
             options = [(entity_id, rest) for rest in rests]
         else:
             options = [
-                (source, Wanted(state=state))
+                (source, StateUpdate(state=state))
                 for source in wiring.sources_of([entity_id])[:_MOST_SOURCES]
                 for state in _either_way(values, source)
             ]
         for source, rest in options:
             if can_drop_out(values, source):
-                yield Suspicion(
+                yield Probe(
                     partial(_fires, recipe, entity_id, source, rest),
                     recipe.background,
                     "outage-fires",
@@ -97,7 +95,7 @@ def _either_way(values: Values, source: str) -> list[str]:
     return [usual, "1000"] if usual == "20" else values.choices(source)[:2]
 
 
-def _is_urgent(values: Values, entity_id: str, state: Wanted) -> bool:
+def _is_urgent(values: Values, entity_id: str, state: StateUpdate) -> bool:
     if state.get("state") == "triggered":
         return True
     kind = values.attribute(entity_id, "device_class")
@@ -105,10 +103,14 @@ def _is_urgent(values: Values, entity_id: str, state: Wanted) -> bool:
     return is_urgent and state.get("state") == "on" and domain_of(entity_id) == "binary_sensor"
 
 
-def _fires(recipe: Recipe, entity_id: str, source: str, rest: Wanted, lab: Lab) -> Found | None:
+def _fires(
+    recipe: Recipe, entity_id: str, source: str, rest: StateUpdate, lab: TrialRunner
+) -> Found | None:
     routine, values = recipe.routine, lab.values
     given = {**recipe.start.given, **recipe.stimulus.after}
-    given[source] = merged(recipe.start.given.get(source, Wanted(state=values.usual(source))), rest)
+    given[source] = merged(
+        recipe.start.given.get(source, StateUpdate(state=values.usual(source))), rest
+    )
     if source != entity_id:  # it is to be computed, not set
         given = {
             n: s
@@ -173,7 +175,7 @@ def _matters(values: Values, recipe: Recipe, call: Call, is_made_up: bool) -> bo
     return is_made_up or is_at_rest or any(is_guarded(values, name) for name in call["entity_id"])
 
 
-def _nothing_done(lab: Lab, recipe: Recipe, calls: list[Call], result: Result) -> Written:
+def _nothing_done(lab: TrialRunner, recipe: Recipe, calls: list[Call], result: Result) -> Written:
     """It must not count other automations' calls, which curing this one would leave."""
     others = [call for call in result.calls if lab.maker(call) is not recipe.routine]
     taken = {name for call in others for name in (call["action"], *call["entity_id"])}
@@ -196,9 +198,9 @@ def _cure(recipe: Recipe, entity_id: str, meanwhile: str) -> str:
     return "add the condition {{ trigger.from_state.state not in ['unavailable', 'unknown'] }}"
 
 
-def _raises_meanwhile(recipe: Recipe, sources: list[str], lab: Lab) -> Found | None:
+def _raises_meanwhile(recipe: Recipe, sources: list[str], lab: TrialRunner) -> Found | None:
     def during_outage_of(names: list[str]) -> tuple[Trial, Result]:
-        gone = {name: Wanted(state="unavailable") for name in names}
+        gone = {name: StateUpdate(state="unavailable") for name in names}
         trial = recipe.firing.also_given(gone)
         return trial, lab.run(trial)
 
@@ -216,10 +218,10 @@ def _raises_meanwhile(recipe: Recipe, sources: list[str], lab: Lab) -> Found | N
     return _raised(lab, recipe, suspects[0], *during_outage_of(suspects))
 
 
-def _new_errors(lab: Lab, recipe: Recipe, result: Result) -> list[Happening]:
+def _new_errors(lab: TrialRunner, recipe: Recipe, result: Result) -> list[TimelineEntry]:
     """None where the routine raises on an ordinary run too, which may be for want of data."""
 
-    def own(result: Result) -> list[Happening]:
+    def own(result: Result) -> list[TimelineEntry]:
         scripts = lab.wiring.behind(lab.wiring.named_in(recipe.routine.body))
         return [
             error
@@ -235,7 +237,9 @@ def _new_errors(lab: Lab, recipe: Recipe, result: Result) -> list[Happening]:
     return errors if errors and not own(lab.run(recipe.firing)) else []
 
 
-def _raised(lab: Lab, recipe: Recipe, source: str, trial: Trial, result: Result) -> Found | None:
+def _raised(
+    lab: TrialRunner, recipe: Recipe, source: str, trial: Trial, result: Result
+) -> Found | None:
     if not (errors := _new_errors(lab, recipe, result)):
         return None
     routine, error = recipe.routine, errors[0]

@@ -7,13 +7,13 @@ from datetime import datetime, time, timedelta
 from random import Random
 from typing import Any
 
-from hassay.behaviour.trial import Trial, Written, change, wait
-from hassay.domains import domain_of
-from hassay.project.logic import Part, Routine
-from hassay.project.nodes import Node
-from hassay.protocol import Wanted
+from hassay.ha.domains import domain_of
+from hassay.logic.routines import Part, Routine
+from hassay.protocol import StateUpdate
+from hassay.source.nodes import Node
 from hassay.stress.setting import Setting, clock_of, named_state
 from hassay.stress.values import Values, as_number, as_states, duration, merged, wanted
+from hassay.trials.trial import Trial, Written, change, wait
 
 LONGEST = 24 * 3600  # no trial waits out more than this
 _GOALS = 2
@@ -23,8 +23,8 @@ _GOALS = 2
 class Stimulus:
     """What makes one trigger fire: a move between states, or some other steps."""
 
-    before: dict[str, Wanted] = field(default_factory=dict)
-    after: dict[str, Wanted] = field(default_factory=dict)
+    before: dict[str, StateUpdate] = field(default_factory=dict)
+    after: dict[str, StateUpdate] = field(default_factory=dict)
     others: list[Written] = field(default_factory=list)
     hold: float = 0  # its `for:`
     is_clock: bool = False
@@ -44,7 +44,7 @@ class Recipe:
     trigger: Part
     stimulus: Stimulus
     start: Trial  # up to the moment of the stimulus
-    background: dict[str, Wanted]  # the part of `given` that no condition asked for
+    background: dict[str, StateUpdate]  # the part of `given` that no condition asked for
 
     @property
     def firing(self) -> Trial:
@@ -99,7 +99,7 @@ def draft(
     background = values.background(named)
     given = dict(background)
     for name, state in (*setting.states.items(), *stimulus.before.items()):
-        given[name] = merged(given.get(name, Wanted()), state)
+        given[name] = merged(given.get(name, StateUpdate()), state)
     lead = min(setting.lead + 1, LONGEST) if setting.lead else 0
     at = setting.moment - timedelta(seconds=lead + (60 if stimulus.is_clock else 0))
     start = Trial((wait(lead),) if lead else (), given, at.isoformat(" "))
@@ -118,7 +118,7 @@ def stimulate(setting: Setting, trigger: Part, which: int = 0) -> Stimulus:
         return _clock(setting, node, kind)
     if entities and (kind in ("state", "numeric_state", "zone", "device") or "." in kind):
         before, after = _move(setting, trigger, entities[0])
-        setting.states[entities[0]] = merged(setting.states.get(entities[0], Wanted()), after)
+        setting.states[entities[0]] = merged(setting.states.get(entities[0], StateUpdate()), after)
         return Stimulus({entities[0]: before}, {entities[0]: after}, hold=hold)
     return Stimulus(others=list(_message(node, kind)))
 
@@ -133,13 +133,15 @@ def _template(setting: Setting, text: str, hold: float) -> Stimulus:
     return Stimulus(before, after, [] if after else [wait(60)], hold)
 
 
-def _move(setting: Setting, trigger: Part, entity_id: str) -> tuple[Wanted, Wanted]:
+def _move(setting: Setting, trigger: Part, entity_id: str) -> tuple[StateUpdate, StateUpdate]:
     node, values = trigger.node, setting.values
     attribute = node["attribute"].text
     if trigger.type == "zone":
         is_entry = node["event"].text != "leave"
         before, after = (
-            Wanted(state=("not_home", "home")[i], attributes=setting.place(node["zone"].text, i))
+            StateUpdate(
+                state=("not_home", "home")[i], attributes=setting.place(node["zone"].text, i)
+            )
             for i in (not is_entry, is_entry)
         )
         return before, after

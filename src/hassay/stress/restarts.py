@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from hassay.behaviour.trial import Trial, Written, change, seconds_of, wait
-from hassay.project.logic import Part, Routine
-from hassay.protocol import Call, Wanted
+from hassay.base.wording import some
+from hassay.logic.routines import Part, Routine
+from hassay.protocol import Call, StateUpdate
 from hassay.stress.commands import closed_and_open, direction, is_guarded
-from hassay.stress.lab import Found, Lab, Suspicion, place, title
+from hassay.stress.lab import Found, Probe, TrialRunner, place, title
 from hassay.stress.recipes import LONGEST, Recipe, stimulate
 from hassay.stress.setting import Setting
 from hassay.stress.values import BLANK, Values, duration
-from hassay.wording import some
+from hassay.trials.trial import Trial, Written, change, seconds_of, wait
 
 _GRACE = 1800  # a watchdog that closes within this long is a cure
 # A restart seldom lands in a pause shorter than this: for most devices, and for guarded ones.
@@ -69,16 +69,16 @@ def to_the_end(values: Values, recipe: Recipe) -> Trial:
     return trial.then(wait(min(max(lengths), left))) if lengths else trial
 
 
-def suspicions(values: Values, recipe: Recipe) -> Iterator[Suspicion]:
+def suspicions(values: Values, recipe: Recipe) -> Iterator[Probe]:
     is_restart = any("restart" in step for step in recipe.stimulus.steps)
     routine = recipe.routine
     if not is_restart and (
         recipe.stimulus.hold or pauses(values, routine) or timers(values, routine)
     ):
-        yield Suspicion(partial(_left_open, recipe), recipe.background, "lost-on-restart")
+        yield Probe(partial(_left_open, recipe), recipe.background, "lost-on-restart")
 
 
-def _left_open(recipe: Recipe, lab: Lab) -> Found | None:
+def _left_open(recipe: Recipe, lab: TrialRunner) -> Found | None:
     trial = to_the_end(lab.values, recipe)
     result = lab.run(trial)
     started = timers(lab.values, recipe.routine).keys()
@@ -111,7 +111,7 @@ def _left_open(recipe: Recipe, lab: Lab) -> Found | None:
     names.sort(key=lambda name: not is_guarded(lab.values, name))
     moment = closings[names[0]][0]
     states = {name: closed_and_open(name, closings[name][1]["action"]) for name in names}
-    still_open = {n: Wanted(state=states[n][1]) for n in names if n not in opened}
+    still_open = {n: StateUpdate(state=states[n][1]) for n in names if n not in opened}
     trial = trial.also_given(
         {n: s for n, s in still_open.items() if n not in recipe.stimulus.after}
     )
@@ -119,7 +119,11 @@ def _left_open(recipe: Recipe, lab: Lab) -> Found | None:
 
 
 def _interrupt(
-    lab: Lab, recipe: Recipe, trial: Trial, moment: float, states: dict[str, tuple[str, str]]
+    lab: TrialRunner,
+    recipe: Recipe,
+    trial: Trial,
+    moment: float,
+    states: dict[str, tuple[str, str]],
 ) -> Found | None:
     routine = recipe.routine
     own = {"entity_id": lab.wiring.entity_of(routine)}
@@ -163,7 +167,7 @@ _CURES = {
 }
 
 
-def _pause_at(lab: Lab, recipe: Recipe, moment: float) -> tuple[Part, str]:
+def _pause_at(lab: TrialRunner, recipe: Recipe, moment: float) -> tuple[Part, str]:
     waiting = pauses(lab.values, recipe.routine)
     started = list(timers(lab.values, recipe.routine).values())
     is_held = recipe.stimulus.hold and moment < sum(map(seconds_of, recipe.firing.steps))

@@ -6,28 +6,28 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from hassay.behaviour.trial import save_test
+from hassay.base.errors import CannotRun
+from hassay.base.wording import count, some
+from hassay.check.filters import filter_findings
 from hassay.check.run import apply_baseline
-from hassay.check.sift import sift
-from hassay.errors import CannotRun
-from hassay.project.logic import Routine
-from hassay.project.problems import Problem, Skip
+from hassay.client.engines import Engines
+from hassay.client.process import RequestRefused
+from hassay.client.wiring import Wiring
+from hassay.environments.building import progress
+from hassay.logic.routines import Routine
+from hassay.privacy.redact import Redactor
 from hassay.project.project import Project
 from hassay.report.model import Finding, Report, Reproduced
-from hassay.report.redact import Redactor
 from hassay.rules.base import GROUPS, STRESS, Rule
 from hassay.rules.registry import all_rules
-from hassay.runtime.building import progress
-from hassay.runtime.engine import Engines
-from hassay.runtime.process import Refused
-from hassay.runtime.wiring import Wiring
+from hassay.source.problems import Problem, Skip
 from hassay.stress import computed
 from hassay.stress.commands import is_guarded
 from hassay.stress.recipes import triggers_of
 from hassay.stress.search import Search
 from hassay.stress.trying import MOST_TRIGGERS, Outcome
 from hassay.stress.values import Values
-from hassay.wording import count, some
+from hassay.trials.trial import save_test
 
 
 def stress(
@@ -85,7 +85,7 @@ def _at_rest(engines: Engines) -> Values:
     try:
         with engines.take() as engine, engine.open() as home:
             return Values(Wiring(engines), home)
-    except Refused as refusal:
+    except RequestRefused as refusal:
         raise CannotRun(f"the home does not start: {refusal}; see `hassay check`") from None
 
 
@@ -101,7 +101,7 @@ def _findings(
     ranked, ignored, redactor = [], 0, Redactor(project.secrets)
     for found in outcome.found.values():
         problem = Problem(found.at, found.message, found.cure)
-        kept, silenced = sift(project, [(rules[found.rule], problem)])
+        kept, silenced = filter_findings(project, [(rules[found.rule], problem)])
         ignored += silenced
         is_ordinary = not any(is_guarded(values, name) for name in found.entities)
         test = redactor.text(found.test.as_yaml(found.name))

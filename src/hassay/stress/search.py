@@ -6,15 +6,15 @@ from contextlib import ExitStack
 from functools import partial
 from queue import SimpleQueue
 
-from hassay.behaviour.trial import Trial, wait
-from hassay.project.logic import Routine
-from hassay.runtime.engine import Engines
-from hassay.runtime.parallel import in_parallel, workers_for
+from hassay.client.engines import Engines
+from hassay.client.parallel import in_parallel, workers_for
+from hassay.logic.routines import Routine
 from hassay.stress import clock_changes, computed, restarts, succession
 from hassay.stress.excerpt import excerpt
-from hassay.stress.lab import Lab
-from hassay.stress.trying import Outcome, Plan, Trying
+from hassay.stress.lab import TrialRunner
+from hassay.stress.trying import Outcome, Plan, ProbeRunner
 from hassay.stress.values import Values
+from hassay.trials.trial import Trial, wait
 
 _PER_EXCERPT = 12
 _SMALL_HOME = 30  # routines; an excerpt of one so small saves nothing
@@ -28,7 +28,7 @@ class Search:
     def __init__(self, engines: Engines, values: Values, seed: int) -> None:
         self.values = values
         self.lost: list[str] = []
-        self._whole = Lab(engines, values, self.lost)
+        self._whole = TrialRunner(engines, values, self.lost)
         self._project = engines.project
         every = [r for r in self._project.routines if r.domain == "automation"]
         self._neighbours = succession.Neighbours(values, every)
@@ -59,7 +59,7 @@ class Search:
         return outcome
 
     def _templates(self, engines: Engines) -> Outcome:
-        trying = Trying(self._plan, self._whole, self._whole, Outcome())
+        trying = ProbeRunner(self._plan, self._whole, self._whole, Outcome())
         trying.suspicions(computed.suspicions(self._whole))
         return trying.outcome
 
@@ -69,12 +69,12 @@ class Search:
         if len(self._project.routines) > _SMALL_HOME:
             involved = [other for company in companies.values() for other in company]
             engines.switch_to(excerpt(self.values.wiring, involved))
-            lab = Lab(engines, self.values, self.lost)
+            lab = TrialRunner(engines, self.values, self.lost)
         for routine, company in companies.items():
             whole = self._whole.hushing(self._unrelated(company))
             others = {r: -1.0 for r in self._restless if r not in company}  # off in every trial
             own = whole if lab is self._whole else lab.hushing(others)
-            Trying(self._plan, own, whole, outcome).automation(routine)
+            ProbeRunner(self._plan, own, whole, outcome).automation(routine)
         return outcome
 
     def _company(self, routine: Routine) -> list[Routine]:

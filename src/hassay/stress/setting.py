@@ -9,10 +9,10 @@ from typing import Any
 import jinja2
 from jinja2 import nodes
 
-from hassay.project.logic import Part, Routine
-from hassay.project.nodes import Node
-from hassay.protocol import Wanted
-from hassay.runtime.home import DEFAULT_START
+from hassay.client.home import DEFAULT_START
+from hassay.logic.routines import Part, Routine
+from hassay.protocol import StateUpdate
+from hassay.source.nodes import Node
 from hassay.stress.values import Values, as_number, as_states, duration, merged, wanted
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -27,7 +27,7 @@ class Setting:
 
     def __init__(self, values: Values, chance: Random | None = None) -> None:
         self.values = values
-        self.states: dict[str, Wanted] = {}
+        self.states: dict[str, StateUpdate] = {}
         self.moment = datetime.fromisoformat(DEFAULT_START)
         self.is_timed = False
         self.lead = 0.0  # how long the states must have held
@@ -38,12 +38,12 @@ class Setting:
         self._variables: dict[str, nodes.Node] = {}
 
     def current(self, entity_id: str, attribute: str = "") -> Any:
-        held = self.states.get(entity_id, Wanted())
+        held = self.states.get(entity_id, StateUpdate())
         return held.get("attributes", {}).get(attribute) if attribute else held.get("state")
 
     def put(self, entity_id: str, value: Any, attribute: str = "") -> None:
         if self.values.wiring.exists(entity_id) and self.current(entity_id, attribute) is None:
-            before = self.states.get(entity_id, Wanted())
+            before = self.states.get(entity_id, StateUpdate())
             self.states[entity_id] = merged(before, wanted(value, attribute))
 
     def one_of(self, reading: Reading, options: list[Any], want: bool = True) -> None:

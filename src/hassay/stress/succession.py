@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
 
-from hassay.behaviour.trial import Result, wait
-from hassay.project.logic import Part, Routine
+from hassay.base.wording import some
+from hassay.logic.routines import Part, Routine
 from hassay.stress.commands import direction
-from hassay.stress.lab import Found, Lab, Suspicion, recently, title
+from hassay.stress.lab import Found, Probe, TrialRunner, recently, title
 from hassay.stress.recipes import Recipe, Stimulus, draft, is_command, stimulate, triggers_of
 from hassay.stress.restarts import pauses, to_the_end
 from hassay.stress.setting import Setting
 from hassay.stress.values import Values
-from hassay.wording import some
+from hassay.trials.trial import Result, wait
 
 _WATCHED = 60  # seconds in which a loop shows itself
 _LOOP_RUNS = 20
@@ -79,28 +79,26 @@ def _way(part: Part) -> int:
     return direction(part.action.text or f".{part.node['type'].text}", {})
 
 
-def suspicions(values: Values, neighbours: Neighbours, recipe: Recipe) -> Iterator[Suspicion]:
+def suspicions(values: Values, neighbours: Neighbours, recipe: Recipe) -> Iterator[Probe]:
     routine = recipe.routine
     ring = neighbours.in_a_ring_with(routine)
     if ring or any("repeat" in part.node for part in routine.walk()):
-        yield Suspicion(partial(loops, recipe), recipe.background)
+        yield Probe(partial(loops, recipe), recipe.background)
     for other in (other for other in ring if other is not routine):
         goals = [(r, next(filter(is_command, r.walk()), r.parts[-1])) for r in (routine, other)]
         clashes, both = draft(values, routine, recipe.trigger, goals)
         if not clashes:
-            yield Suspicion(partial(loops, both), both.background)
+            yield Probe(partial(loops, both), both.background)
     for own, other, theirs in neighbours.rivals(routine):
         clashes, both = draft(values, routine, recipe.trigger, [(routine, own), (other, theirs)])
         if not clashes and recipe.trigger.type != "homeassistant":
-            yield Suspicion(partial(_fights, both), both.background)
+            yield Probe(partial(_fights, both), both.background)
     if _may_drop(values, recipe):
         for what, stimulus in _second_triggers(values, recipe):
-            yield Suspicion(
-                partial(_drops, recipe, what, stimulus), recipe.background, "dropped-run"
-            )
+            yield Probe(partial(_drops, recipe, what, stimulus), recipe.background, "dropped-run")
 
 
-def runaway(lab: Lab, result: Result) -> list[Routine]:
+def runaway(lab: TrialRunner, result: Result) -> list[Routine]:
     """The routines that the engine, or Home Assistant itself, had to stop."""
     texts = (result.refusal or "", *(error["text"] for error in result.errors))
     said = " ".join(filter(_RAN_AWAY.match, texts))
@@ -113,7 +111,7 @@ def runaway(lab: Lab, result: Result) -> list[Routine]:
     ]
 
 
-def loops(recipe: Recipe, lab: Lab) -> Found | None:
+def loops(recipe: Recipe, lab: TrialRunner) -> Found | None:
     result = lab.run(recipe.firing)
     trial = recipe.firing.then(wait(_WATCHED))
     result = result if runaway(lab, result) else lab.run(trial)
@@ -138,7 +136,7 @@ def loops(recipe: Recipe, lab: Lab) -> Found | None:
     )
 
 
-def _is_looping(lab: Lab, result: Result, routine: Routine) -> bool:
+def _is_looping(lab: TrialRunner, result: Result, routine: Routine) -> bool:
     timed = {t.path for t in triggers_of(routine) if t.type == "time_pattern"}
     runs = [
         run for run in lab.runs(result, routine) if run["acted"] and run["trigger"] not in timed
@@ -154,7 +152,7 @@ def _is_looping(lab: Lab, result: Result, routine: Routine) -> bool:
     return not is_paced and end - result.offset(runs[-1]["time"]) < _SOON
 
 
-def _fights(recipe: Recipe, lab: Lab) -> Found | None:
+def _fights(recipe: Recipe, lab: TrialRunner) -> Found | None:
     trial = recipe.firing.then(wait(_AT_ONCE))
     result = lab.run(trial)
     for first, second in combinations(result.calls[:50], 2):
@@ -212,7 +210,7 @@ def _second_triggers(values: Values, recipe: Recipe) -> Iterator[tuple[str, Stim
     yield "the same trigger again", first
 
 
-def _drops(recipe: Recipe, what: str, second: Stimulus, lab: Lab) -> Found | None:
+def _drops(recipe: Recipe, what: str, second: Stimulus, lab: TrialRunner) -> Found | None:
     routine, first = recipe.routine, recipe.stimulus
     trial = recipe.firing.also_given(
         {n: s for n, s in second.before.items() if n not in first.after}

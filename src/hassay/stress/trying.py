@@ -6,11 +6,11 @@ from datetime import datetime
 from functools import partial
 from itertools import islice
 
-from hassay.behaviour.trial import Result
-from hassay.project.logic import Routine
+from hassay.logic.routines import Routine
 from hassay.stress import clock_changes, outages, restarts, succession
-from hassay.stress.lab import Found, Lab, Suspicion
+from hassay.stress.lab import Found, Probe, TrialRunner
 from hassay.stress.recipes import Recipe, recipes, triggers_of
+from hassay.trials.trial import Result
 
 MOST_TRIGGERS = 6
 _MOST_PROBES = 15  # trials spent on making one test smaller
@@ -40,18 +40,18 @@ class Outcome:
 
 
 @dataclass
-class Trying:
+class ProbeRunner:
     """Tries faults in `lab`, which may be an excerpt, and confirms them in `whole`."""
 
     plan: Plan
-    lab: Lab
-    whole: Lab
+    lab: TrialRunner
+    whole: TrialRunner
     outcome: Outcome
 
     def automation(self, routine: Routine) -> None:
         self.suspicions(self._suspicions(routine), routine)
 
-    def _suspicions(self, routine: Routine) -> Iterator[Suspicion]:
+    def _suspicions(self, routine: Routine) -> Iterator[Probe]:
         plan, values = self.plan, self.lab.values
         state = values.states.get(values.wiring.entity_of(routine) or "", {}).get("state")
         if state in ("off", "unavailable"):
@@ -75,7 +75,7 @@ class Trying:
             result = lab.run(recipe.firing)
             if succession.runaway(lab, result):
                 outcome.triggered.add(routine)
-                self.suspicions([Suspicion(partial(succession.loops, recipe), recipe.background)])
+                self.suspicions([Probe(partial(succession.loops, recipe), recipe.background)])
                 return None
             why = result.refusal or f"no way was found to fire its {recipe.trigger.type} trigger"
             outcome.obstacles.setdefault(routine, why.partition("\n")[0])
@@ -88,7 +88,7 @@ class Trying:
                     return recipe
         return fallback
 
-    def suspicions(self, suspicions: Iterable[Suspicion], routine: Routine | None = None) -> None:
+    def suspicions(self, suspicions: Iterable[Probe], routine: Routine | None = None) -> None:
         lab, known = self.lab, self.outcome.found
         for suspicion in suspicions:
             if (suspicion.rule, frozenset([routine])) in known:
@@ -105,7 +105,7 @@ class Trying:
                     break
 
 
-def _spare(lab: Lab, found: Found, optional: Iterable[str]) -> list[str]:
+def _spare(lab: TrialRunner, found: Found, optional: Iterable[str]) -> list[str]:
     """The starting states without which the test goes as it did, found by halving."""
     given = found.test.given
     needed = {*found.entities, *(name for step in found.test.steps for name in step.get("set", ()))}
@@ -134,11 +134,11 @@ def _is_same(one: Found | None, other: Found) -> bool:
     return one is not None and _key(one) == _key(other)
 
 
-def _outcome(lab: Lab, found: Found) -> Result:
+def _outcome(lab: TrialRunner, found: Found) -> Result:
     return lab.run(replace(found.test, steps=found.test.steps[:-1]))
 
 
-def _finished(lab: Lab, found: Found) -> Found:
+def _finished(lab: TrialRunner, found: Found) -> Found:
     test = lab.as_run(found.test)
     result = _outcome(lab, found)
     return replace(found, test=test.also_given(lab.bystanders(result, found.routines)).tidied())

@@ -6,11 +6,11 @@ from collections.abc import Collection
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from hassay.domains import domain_of
-from hassay.project.nodes import Node
-from hassay.protocol import Wanted
-from hassay.runtime.home import Home
-from hassay.runtime.wiring import Wiring
+from hassay.client.home import Home
+from hassay.client.wiring import Wiring
+from hassay.ha.domains import domain_of
+from hassay.protocol import StateUpdate
+from hassay.source.nodes import Node
 
 BLANK = ("unavailable", "unknown")
 _MOMENT = "2026-06-15T06:00:00+00:00"
@@ -99,10 +99,10 @@ class Values:
         least, most = (as_number(self.attribute(entity_id, end)) for end in ("min", "max"))
         return value if least is None or most is None else min(most, max(least, value))
 
-    def background(self, entity_ids: Collection[str]) -> dict[str, Wanted]:
+    def background(self, entity_ids: Collection[str]) -> dict[str, StateUpdate]:
         """Ordinary states for the devices behind these entities that no snapshot gave one."""
         return {
-            name: Wanted(state=self.usual(name))
+            name: StateUpdate(state=self.usual(name))
             for name in self.wiring.sources_of(entity_ids)
             if self.wiring.stand_ins[name]["state"] in BLANK
         }
@@ -122,15 +122,15 @@ def as_states(node: Node) -> list[str]:
     return [words[value] if isinstance(value, bool) else str(value) for value in values]
 
 
-def wanted(value: Any, attribute: str = "") -> Wanted:
+def wanted(value: Any, attribute: str = "") -> StateUpdate:
     if attribute:
-        return Wanted(attributes={attribute: value})
-    return Wanted(state=f"{value:.10g}" if isinstance(value, float) else str(value))
+        return StateUpdate(attributes={attribute: value})
+    return StateUpdate(state=f"{value:.10g}" if isinstance(value, float) else str(value))
 
 
-def merged(under: Wanted, over: Wanted) -> Wanted:
+def merged(under: StateUpdate, over: StateUpdate) -> StateUpdate:
     attributes = {**under.get("attributes", {}), **over.get("attributes", {})}
-    return under | over | (Wanted(attributes=attributes) if attributes else Wanted())
+    return under | over | (StateUpdate(attributes=attributes) if attributes else StateUpdate())
 
 
 def duration(node: Node, if_templated: float = 3600) -> float:

@@ -2,10 +2,10 @@
 
 from importlib import import_module
 
+from hassay.base.errors import CannotRun
+from hassay.base.wording import did_you_mean
 from hassay.energy.job import Job
 from hassay.energy.planners.base import Planner
-from hassay.errors import CannotRun
-from hassay.wording import did_you_mean
 
 _PLANNERS = {
     "optimal": "builtin.Optimal",

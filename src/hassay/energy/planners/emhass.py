@@ -7,13 +7,13 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from hassay.cache import cache_folder, digest
+from hassay.base.cache import cache_folder, digest
+from hassay.base.errors import CannotRun
 from hassay.energy.job import Job
 from hassay.energy.plan import PlannerFailed, read_plan
 from hassay.energy.planners.base import Planned, Planner
 from hassay.energy.scenario import Problem
-from hassay.errors import CannotRun
-from hassay.runtime.building import build_once, conda_python, progress, uv
+from hassay.environments.building import build_once, conda_python, progress, uv
 
 # The adapter calls an internal API, and the solver's version decides between equal plans.
 PINS = ("emhass==0.18.7", "cvxpy==1.7.5", "highspy==1.16.1")

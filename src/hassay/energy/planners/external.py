@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
+from hassay.base.errors import CannotRun
 from hassay.energy.job import Job
 from hassay.energy.plan import PlannerFailed, read_plan
 from hassay.energy.planners.base import Planned, Planner, Stopwatch
 from hassay.energy.scenario import Problem
-from hassay.errors import CannotRun
 
 
 class Function(Planner):

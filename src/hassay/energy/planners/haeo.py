@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from hassay.base.errors import CannotRun
+from hassay.client.frozen import Integration, IntegrationRunner, ScenarioHome
 from hassay.energy.job import Job
 from hassay.energy.plan import Plan, PlannerFailed, read_plan
 from hassay.energy.planners.base import Planned, Planner, Stopwatch
 from hassay.energy.planners.haeo_network import START, Network
 from hassay.energy.scenario import Problem
 from hassay.energy.step_costs import StepCosts
-from hassay.errors import CannotRun
-from hassay.protocol import Outcome, Setting
-from hassay.runtime.frozen import Integration, IntegrationRunner, ScenarioHome
+from hassay.protocol import EntryResult, Overlay
 
 
 class Haeo(Planner):
@@ -55,11 +55,11 @@ class Haeo(Planner):
         self._runner.close()
 
     def _opened(self, network: Network) -> AbstractContextManager[ScenarioHome]:
-        setting = Setting(inputs=network.inputs, config={"time_zone": "UTC"})
+        setting = Overlay(inputs=network.inputs, config={"time_zone": "UTC"})
         return self._runner.opened(START, setting)
 
 
-def _plan_from(outcome: Outcome, problem: Problem) -> Plan:
+def _plan_from(outcome: EntryResult, problem: Problem) -> Plan:
     """It may charge and discharge at once, so the plan follows its stored energy."""
 
     def forecast(entity_id: str, length: int) -> Any:

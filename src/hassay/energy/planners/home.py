@@ -5,19 +5,19 @@ from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 
+from hassay.base.errors import CannotRun
+from hassay.client.engines import Engines
+from hassay.client.home import Home
+from hassay.client.process import RequestRefused
 from hassay.energy.job import Job
 from hassay.energy.plan import Command, Plan, PlannerFailed
 from hassay.energy.planners.base import Planned, Planner, Stopwatch
 from hassay.energy.planners.home_entities import HomeEntities
 from hassay.energy.referee import carry_out
 from hassay.energy.scenario import Problem
-from hassay.errors import CannotRun
+from hassay.privacy.redact import Redactor
 from hassay.project.project import Project
 from hassay.project.settings import SETTINGS_FILE
-from hassay.report.redact import Redactor
-from hassay.runtime.engine import Engines
-from hassay.runtime.home import Home
-from hassay.runtime.process import Refused
 
 # The home starts this long before the scenario, and has this long to answer new readings.
 _MOMENT_SECONDS = 60
@@ -35,7 +35,7 @@ class Automations(Planner):
                 self._entities = HomeEntities(settings, home.states(settings.entity_ids))
         except BaseException as error:
             self.close()
-            if isinstance(error, Refused | CannotRun):
+            if isinstance(error, RequestRefused | CannotRun):
                 raise CannotRun(self._masked(f"{SETTINGS_FILE}: [energy]: {error}")) from None
             raise
 
@@ -74,7 +74,7 @@ class Automations(Planner):
                 home.seconds_left = self.job.timeout
                 home.wait(_MOMENT_SECONDS)
                 yield home
-        except (Refused, CannotRun, PlannerFailed) as error:
+        except (RequestRefused, CannotRun, PlannerFailed) as error:
             raise PlannerFailed(self._masked(str(error))) from None
 
     def _live_through(self, home: Home, actual: Problem, forecast: Problem) -> Plan:

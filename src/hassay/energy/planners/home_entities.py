@@ -5,12 +5,12 @@ import re
 from datetime import datetime, timedelta
 from typing import Any
 
+from hassay.base.errors import CannotRun
 from hassay.energy.plan import Command, PlannerFailed
 from hassay.energy.referee import Flow
 from hassay.energy.scenario import Problem, Values
-from hassay.errors import CannotRun
 from hassay.project.energy_settings import Energy
-from hassay.protocol import Wanted
+from hassay.protocol import StateUpdate
 
 _HOURS_AHEAD = 24
 _PER_KILO = {"W": 1000.0, "kW": 1.0, "Wh": 1000.0, "kWh": 1.0}
@@ -106,7 +106,7 @@ class Readings:
             if role in sensors
         }
 
-    def at(self, step: int, stored: float, flow: Flow) -> dict[str, Wanted]:
+    def at(self, step: int, stored: float, flow: Flow) -> dict[str, StateUpdate]:
         problem = self._actual
         ahead = slice(step, step + math.ceil(_HOURS_AHEAD / problem.hours))
         values = {
@@ -118,7 +118,7 @@ class Readings:
             "grid_power": flow.grid_kw,
             **{role: series[step] for role, series in self._now.items()},
         }
-        states: dict[str, Wanted] = {}
+        states: dict[str, StateUpdate] = {}
         for role, value in values.items():
             if entity := self._sensors.get(role):
                 states[entity] = {"state": str(round(float(value) * self._scales[entity], 6) + 0.0)}

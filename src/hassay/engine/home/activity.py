@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from hassay.domains import HELPERS, domain_of, written_targets
 from hassay.engine.home.calls import Calls
 from hassay.engine.home.journal import Journal, local_time
 from hassay.engine.home.runs import Run, Runs, current_run
-from hassay.protocol import Activity, Asked, RunSeen
+from hassay.ha.domains import HELPERS, domain_of, written_targets
+from hassay.protocol import Activity, RecordedCall, RunSeen
 
 _DROPPED = ("failed_single", "failed_max_runs")
 
@@ -18,7 +18,7 @@ class Watcher:
         self._calls = calls
         self._journal = journal
         self._runs: list[tuple[str, Run]] = []
-        self._requests: list[Asked] = []
+        self._requests: list[RecordedCall] = []
         self.commanded: dict[str, str] = {}  # when logic last called on each entity
         self._began, self._record, self._intercept = runs.began, calls.record, calls.intercept
         vars(runs).update(began=self._note_run)

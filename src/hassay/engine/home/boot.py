@@ -19,15 +19,15 @@ from homeassistant.helpers.template import TemplateEnvironment
 from homeassistant.util import dt as dt_util
 from jinja2 import TemplateError
 
-from hassay.domains import ENTITY_ID, HELPERS, PLATFORMS, domain_of
-from hassay.engine import foundation
+from hassay.engine import bootstrap
 from hassay.engine.home.runnable import runnable_config
+from hassay.engine.loaded_config import LoadedConfig, has_platform, manifest
 from hassay.engine.stand_ins import history, messages
 from hassay.engine.stand_ins.device import Device
 from hassay.engine.stand_ins.model import add_to_component
 from hassay.engine.stand_ins.models import MODELS, entity_for
 from hassay.engine.stand_ins.triggers import stand_in_for
-from hassay.engine.subject import Subject, has_platform, manifest
+from hassay.ha.domains import ENTITY_ID, HELPERS, PLATFORMS, domain_of
 
 _TIMELESS = (
     *sorted(HELPERS - {"input_datetime", "schedule"}),
@@ -45,8 +45,8 @@ _PROCESSED = "hassay_processed"
 class Instance:
     """One life of Home Assistant, from boot to stop."""
 
-    def __init__(self, subject: Subject, devices: dict[str, Device]) -> None:
-        self._subject = subject
+    def __init__(self, loaded: LoadedConfig, devices: dict[str, Device]) -> None:
+        self._loaded = loaded
         self._devices = devices
         self._platform_entries: list[tuple[str, dict[str, Any]]] = []
         self._timed: list[str] = []
@@ -54,15 +54,15 @@ class Instance:
         self.history_sources: set[str] = set()
 
     async def load(self) -> None:
-        subject = self._subject
+        loaded = self._loaded
         stand_in_for(self._is_outside)
-        hass = self.hass = await foundation.new_instance(subject)
-        config = self._config = await runnable_config(hass, subject)
+        hass = self.hass = await bootstrap.new_instance(loaded)
+        config = self._config = await runnable_config(hass, loaded)
         unchanged = copy.deepcopy(config)
         config_module.load_yaml_config_file = lambda *_: copy.deepcopy(unchanged)  # for reloads
         config_module.async_process_component_config = _process_once
         hass.data[_PROCESSED] = {}
-        if any(part.type == "mqtt" for routine in subject.routines for part in routine.walk()):
+        if any(part.type == "mqtt" for routine in loaded.routines for part in routine.walk()):
             messages.replace_broker()
 
         configured = {key.partition(" ")[0] for key in config}
@@ -70,8 +70,8 @@ class Instance:
             await self._load_entity_domain(domain, domain in configured)
         self._add_stand_ins()
         for domain in _TIMELESS:
-            await foundation.start_integration(hass, subject, domain, config)
-        present = configured | {domain_of(name) for name in subject.world["computed"]}
+            await bootstrap.start_integration(hass, loaded, domain, config)
+        present = configured | {domain_of(name) for name in loaded.world["computed"]}
         self._timed = [domain for domain in _FIRST_IN_TIME if domain in present]
         self._timed += sorted(configured - PLATFORMS - hass.config.components - set(self._timed))
         await self._do_ahead()
@@ -88,22 +88,22 @@ class Instance:
 
     async def load_timed(self) -> None:
         for domain in self._timed:
-            await foundation.start_integration(self.hass, self._subject, domain, self._config)
+            await bootstrap.start_integration(self.hass, self._loaded, domain, self._config)
         for domain, entry in self._platform_entries:
             component = self.hass.data[DATA_INSTANCES][domain]
             await component.async_setup_platform(entry["platform"], entry)
 
     def _is_outside(self, domain: str, platform: str) -> bool:
-        if not self._subject.is_built_in(domain):
+        if not self._loaded.is_built_in(domain):
             return True
         if platform.startswith("device_") or not has_platform(domain, platform):
             return has_platform(domain, platform)
         kind = (manifest(domain) or {}).get("integration_type")
         is_logic = kind in ("system", "entity", "helper") and domain not in _OUTSIDE
-        return not (is_logic or self._subject.runs(domain) or domain in _FED_BY_TESTS)
+        return not (is_logic or self._loaded.runs(domain) or domain in _FED_BY_TESTS)
 
     def _entity_domains(self, configured: set[str]) -> set[str]:
-        world = self._subject.world
+        world = self._loaded.world
         modelled = {domain_of(name) for name in (*world["stand_ins"], *world["actions"])}
         computed = {domain_of(name) for name in world["computed"]}
         return (modelled & MODELS.keys()) | ((configured | computed) & PLATFORMS)
@@ -111,9 +111,9 @@ class Instance:
     async def _load_entity_domain(self, domain: str, is_configured: bool) -> None:
         """Starts it empty, and keeps its platforms' entries for the second stage."""
         if domain == "notify":  # its groups are actions, made as the component starts
-            await foundation.start_integration(self.hass, self._subject, domain, self._config)
+            await bootstrap.start_integration(self.hass, self._loaded, domain, self._config)
             return
-        await foundation.start_integration(self.hass, self._subject, domain, {})
+        await bootstrap.start_integration(self.hass, self._loaded, domain, {})
         if is_configured:
             integration = await loader.async_get_integration(self.hass, domain)
             valid = await config_module.async_process_component_and_handle_errors(
@@ -123,7 +123,7 @@ class Instance:
 
     def _add_stand_ins(self) -> None:
         platforms: dict[tuple[str, str], Any] = {}
-        made_by = {e["entity_id"]: e["platform"] for e in self._subject.snapshot["entities"]}
+        made_by = {e["entity_id"]: e["platform"] for e in self._loaded.snapshot["entities"]}
         for entity_id, device in self._devices.items():
             device.hass = self.hass
             if domain_of(entity_id) in MODELS:
@@ -133,14 +133,14 @@ class Instance:
 
     async def _do_ahead(self) -> None:
         """The second stage's imports, translations and validation, so that no test repeats them."""
-        hass, subject = self.hass, self._subject
+        hass, loaded = self.hass, self._loaded
         needed = {*self._timed, *(entry["platform"] for _, entry in self._platform_entries)}
         if "sun" in needed:
             for domain in ("sensor", "binary_sensor"):
-                await foundation.start_integration(hass, subject, domain, {})
+                await bootstrap.start_integration(hass, loaded, domain, {})
         await translation.async_load_integrations(hass, needed)
         for domain in sorted(needed):
-            foundation.assume_dependencies(hass, subject, domain)
+            bootstrap.assume_dependencies(hass, loaded, domain)
             integration = await loader.async_get_integration(hass, domain)
             await integration.async_get_component()
             platforms = sorted(
@@ -151,7 +151,7 @@ class Instance:
             if domain in self._timed:
                 hass.data[_PROCESSED][domain] = await _process(hass, self._config, integration)
         environment = TemplateEnvironment(hass)
-        for name in subject.macros:
+        for name in loaded.macros:
             with suppress(TemplateError):  # it is raised again where the macro is used
                 environment.get_template(name)
         if needed & history.READERS:
@@ -159,7 +159,7 @@ class Instance:
             self.history_sources = set(self._named_by(history.READERS))
 
     def _named_by(self, platforms: frozenset[str]) -> Iterator[str]:
-        for domain, sections in self._subject.configuration.by_domain.items():
+        for domain, sections in self._loaded.configuration.by_domain.items():
             for entry in (entry for section in sections for entry in section.body.as_list()):
                 if domain in platforms or entry["platform"].text in platforms:
                     texts = (node.text.lower() for node in entry.walk())

@@ -7,14 +7,14 @@ from homeassistant.core import ServiceRegistry, SupportsResponse
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import target as targets
 
-from hassay.domains import ENTITY_DOMAINS, HELPERS, PLATFORMS, domain_of
 from hassay.engine.home.journal import Journal, local_time
 from hassay.engine.home.runs import current_node, current_run
 from hassay.engine.home.states import release
+from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.stand_ins import messages
 from hassay.engine.stand_ins.device import Device
 from hassay.engine.stand_ins.models import MODELS
-from hassay.engine.subject import Subject
+from hassay.ha.domains import ENTITY_DOMAINS, HELPERS, PLATFORMS, domain_of
 from hassay.protocol import Call
 
 _TARGET_KEYS = ("entity_id", "device_id", "area_id", "floor_id", "label_id")
@@ -43,11 +43,11 @@ async def _nothing(call: Any) -> None:
     """The handler of an action that is only recorded."""
 
 
-def register_stand_in_actions(hass: Any, subject: Subject) -> None:
-    for name in (*subject.world["actions"], *_NEVER_REAL):
+def register_stand_in_actions(hass: Any, loaded: LoadedConfig) -> None:
+    for name in (*loaded.world["actions"], *_NEVER_REAL):
         domain, _, action = name.partition(".")
         is_real = hass.services.has_service(domain, action) or (
-            subject.runs(domain) and domain not in PLATFORMS
+            loaded.runs(domain) and domain not in PLATFORMS
         )
         if name in _NEVER_REAL or not is_real:
             hass.services.async_register(
@@ -56,8 +56,8 @@ def register_stand_in_actions(hass: Any, subject: Subject) -> None:
 
 
 class Calls:
-    def __init__(self, subject: Subject, devices: dict[str, Device], journal: Journal) -> None:
-        self._subject = subject
+    def __init__(self, loaded: LoadedConfig, devices: dict[str, Device], journal: Journal) -> None:
+        self._loaded = loaded
         self._devices = devices
         self._journal = journal
         self.mocks: dict[str, tuple[dict[str, Any] | None, str | None]] = {}

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from homeassistant.core import Context, StateMachine
 
-from hassay.domains import IN_BETWEEN, SET_BY_PEOPLE, domain_of, written_targets
+from hassay.engine.errors import RequestError
 from hassay.engine.home.activity import Watcher
 from hassay.engine.home.presence import PRESENCE_DOMAINS, location_for
-from hassay.engine.refusal import Refusal
-from hassay.protocol import Fed, Input, Wanted
+from hassay.ha.domains import IN_BETWEEN, SET_BY_PEOPLE, domain_of, written_targets
+from hassay.protocol import FeedResult, Input, StateUpdate
 
 if TYPE_CHECKING:
     from hassay.engine.home.home import Home
@@ -63,7 +63,7 @@ class Feeder:
                 self._seeded = seed
         return run
 
-    def feed(self, inputs: list[Input], until: float) -> Fed:
+    def feed(self, inputs: list[Input], until: float) -> FeedResult:
         echoes = []
         for index, (moment, kind, name, detail) in enumerate(inputs):
             self._reach(moment + _ROUNDING * (kind == "state?"))
@@ -72,7 +72,7 @@ class Feeder:
                 echoes.append(index)
                 continue
             # The other version of the home may have no such helper, option or script.
-            with suppress(Refusal):
+            with suppress(RequestError):
                 getattr(self, f"_{kind.rstrip('?')}")(name, detail)
         self._reach(until)
         tracked = self._home._hass.data.get("track_state_change_data")
@@ -82,7 +82,7 @@ class Feeder:
         new = sorted(read - self._told)
         self._told.update(new)
         self._read.clear()
-        return Fed(echoes=echoes, read=new)
+        return FeedResult(echoes=echoes, read=new)
 
     def _reach(self, moment: float) -> None:
         self._home.wait(max(0, moment - time.time()))
@@ -124,21 +124,24 @@ class Feeder:
         domain = domain_of(entity_id)
         if domain == "person":
             self._home.set(
-                {entity_id: Wanted(attributes=attributes) | ({"state": state} if state else {})}
+                {
+                    entity_id: StateUpdate(attributes=attributes)
+                    | ({"state": state} if state else {})
+                }
             )
         elif domain not in SET_BY_PEOPLE or state is None or state in _NOT_CHOSEN:
             return
         elif domain == "input_button":
             self._home.call("input_button.press", {"entity_id": entity_id}, {})
         else:
-            self._home.set({entity_id: Wanted(state=state)})
+            self._home.set({entity_id: StateUpdate(state=state)})
 
     def _event(self, event_type: str, data: dict[str, Any]) -> None:
         self._home.fire(event_type, data)
 
     def _call(self, action: str, data: dict[str, Any]) -> None:
         """What a person asks of a device or a helper is replayed as the state that it brought."""
-        computed = self._home._subject.world["computed"]
+        computed = self._home._loaded.world["computed"]
         is_for_logic = any(
             name in computed and domain_of(name) not in SET_BY_PEOPLE
             for name in written_targets(data)

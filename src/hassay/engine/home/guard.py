@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from homeassistant.helpers.template import Template
 
-from hassay.domains import PLATFORMS, domain_of
+from hassay.base.wording import some
 from hassay.engine.budget import (
     CHANGES_PER_MINUTE,
     STEPS_PER_MINUTE,
@@ -15,12 +15,12 @@ from hassay.engine.budget import (
     TemplateOverrun,
     within_template_budget,
 )
-from hassay.engine.home.journal import Journal, happening
+from hassay.engine.home.journal import Journal, timeline_entry
 from hassay.engine.home.runs import Runs, current_node, current_run
 from hassay.engine.home.states import entity_object
-from hassay.engine.subject import Subject
-from hassay.project.nodes import Node
-from hassay.wording import some
+from hassay.engine.loaded_config import LoadedConfig
+from hassay.ha.domains import PLATFORMS, domain_of
+from hassay.source.nodes import Node
 
 
 class Guard:
@@ -30,12 +30,12 @@ class Guard:
 
     def __init__(
         self,
-        subject: Subject,
+        loaded: LoadedConfig,
         runs: Runs,
         journal: Journal,
         end: Callable[[str, Node | None], NoReturn],
     ) -> None:
-        self._subject = subject
+        self._loaded = loaded
         self._runs = runs
         self._journal = journal
         self._end = end
@@ -66,18 +66,18 @@ class Guard:
         if self._changes[entity_id] != CHANGES_PER_MINUTE or domain_of(entity_id) not in PLATFORMS:
             return
         is_driven = any(steps >= CHANGES_PER_MINUTE for steps in self._runs.steps.values())
-        if not is_driven and (definition := self._subject.definition_of(entity_id)):
+        if not is_driven and (definition := self._loaded.definition_of(entity_id)):
             self._entity(entity_id)._async_write_ha_state = lambda: None
             self._report(entity_id, f"{CHANGES_PER_MINUTE:,} changes", definition, is_entity=True)
 
     def _stop_routines(self) -> None:
         counts = self._runs.steps.most_common()
-        busy = [self._subject.routines[at] for at, steps in counts if steps * 50 > self._steps]
+        busy = [self._loaded.routines[at] for at, steps in counts if steps * 50 > self._steps]
         names = some(f'{routine.domain} "{routine.name}"' for routine in busy)
-        entity_ids = [self._subject.entity_of(routine) or "" for routine in busy]
+        entity_ids = [self._loaded.entity_of(routine) or "" for routine in busy]
         amount = f"{STEPS_PER_MINUTE:,} steps"
         if self._stopped.issuperset(entity_ids) or not all(map(self._entity, entity_ids)):
-            node = busy[0].heading if busy else self._subject.configuration.root
+            node = busy[0].heading if busy else self._loaded.configuration.root
             self._end(_describe(names or "the home", amount), node)
         self._stopped.update(entity_ids)
         for entity_id in entity_ids:
@@ -86,7 +86,7 @@ class Guard:
 
     def _report(self, names: str, amount: str, node: Node, is_entity: bool) -> None:
         message = _describe(names, amount)
-        self._journal.errors[RuntimeError(message)] = happening(message, node)
+        self._journal.errors[RuntimeError(message)] = timeline_entry(message, node)
         self.on_loop(message, node, is_entity)
         self.reset()
 
@@ -100,7 +100,7 @@ class Guard:
             return within_template_budget(self._real_render, template, *arguments, **options)
         except TemplateOverrun:
             run = current_run.get()
-            node = self._subject.template_node(template.template, current_node())
+            node = self._loaded.template_node(template.template, current_node())
             owner = f" in {run.title}" if run else ""
             self._end(f"endless template{owner}: still running after {TEMPLATE_SECONDS} s", node)
 

@@ -17,29 +17,29 @@ from homeassistant.helpers.sun import get_astral_event_next
 from homeassistant.helpers.template import Template
 from homeassistant.util import dt as dt_util
 
+from hassay.base.wording import did_you_mean
 from hassay.engine import logs, profiling, seeding, storage
 from hassay.engine.clock import VirtualLoop
+from hassay.engine.errors import RequestError
 from hassay.engine.home import time_triggers
 from hassay.engine.home.activity import Watcher
 from hassay.engine.home.boot import Instance
 from hassay.engine.home.calls import Calls, register_stand_in_actions
 from hassay.engine.home.feed import Feeder
 from hassay.engine.home.guard import Guard
-from hassay.engine.home.journal import Journal, happening
+from hassay.engine.home.journal import Journal, timeline_entry
 from hassay.engine.home.presence import PRESENCE_DOMAINS
 from hassay.engine.home.runs import Runs, current_node
 from hassay.engine.home.states import Overridden, States
-from hassay.engine.home.whereabouts import whereabouts
+from hassay.engine.home.why_not_called import why_not_called
 from hassay.engine.inspection import Inspector
-from hassay.engine.refusal import Refusal
+from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.registries import stores_for
 from hassay.engine.stand_ins import messages, triggers
 from hassay.engine.stand_ins.device import Device
 from hassay.engine.stand_ins.history import History
-from hassay.engine.subject import Subject
-from hassay.project.nodes import Node
-from hassay.protocol import Activity, Fed, Happening, Input, Observed, Wanted
-from hassay.wording import did_you_mean
+from hassay.protocol import Activity, FeedResult, Input, Observed, StateUpdate, TimelineEntry
+from hassay.source.nodes import Node
 
 _TRIGGER_RAISED = re.compile(r"Error evaluating 'template' trigger for '(.*?)': ")
 
@@ -47,15 +47,15 @@ _TRIGGER_RAISED = re.compile(r"Error evaluating 'template' trigger for '(.*?)': 
 class Home:
     loop_type = VirtualLoop
 
-    def __init__(self, subject: Subject, timestamp: float) -> None:
+    def __init__(self, loaded: LoadedConfig, timestamp: float) -> None:
         """Runs the first stage of the boot, which does not depend on `timestamp`."""
         seeding.seed("load")
-        storage.reset(stores_for(subject))
-        self._subject = subject
-        self._devices = {n: Device(n, seen) for n, seen in subject.world["stand_ins"].items()}
+        storage.reset(stores_for(loaded))
+        self._loaded = loaded
+        self._devices = {n: Device(n, seen) for n, seen in loaded.world["stand_ins"].items()}
         self.journal = Journal()
-        self._runs = Runs(subject, self.journal)
-        self._calls = Calls(subject, self._devices, self.journal)
+        self._runs = Runs(loaded, self.journal)
+        self._calls = Calls(loaded, self._devices, self.journal)
         self._inspector: Inspector | None = None
         self._past_lives: list[Instance] = []  # kept, or collecting them would log lost tasks
         with logs.captured() as self._early_records:
@@ -65,17 +65,17 @@ class Home:
     def start(
         self,
         at: str,
-        given: dict[str, Wanted],
+        given: dict[str, StateUpdate],
         inspect: bool,
         end: Callable[[str, Node | None], NoReturn],
     ) -> None:
         self._loop.set_wall_time(self.timestamp(at))
         seeding.seed("start")
         self._runs.follow()
-        self.guard = Guard(self._subject, self._runs, self.journal, end)
+        self.guard = Guard(self._loaded, self._runs, self.journal, end)
         logs.listen(self._hear)
         if inspect:
-            self._inspector = Inspector(self._subject, self._hass, self._devices, self._runs)
+            self._inspector = Inspector(self._loaded, self._hass, self._devices, self._runs)
             self.guard.on_loop = self._inspector.looped
             for record in self._early_records:
                 self._inspector.hear(record)
@@ -87,10 +87,10 @@ class Home:
         moment = datetime.fromisoformat(when)
         local = moment if moment.tzinfo else moment.replace(tzinfo=dt_util.get_default_time_zone())
         if not moment.tzinfo and local.astimezone(UTC).astimezone(local.tzinfo).hour != local.hour:
-            raise Refusal(f"{when} does not exist in {local.tzinfo}: the clocks go forward")
+            raise RequestError(f"{when} does not exist in {local.tzinfo}: the clocks go forward")
         return local.timestamp()
 
-    def set(self, states: dict[str, Wanted]) -> None:
+    def set(self, states: dict[str, StateUpdate]) -> None:
         for entity_id, wanted in states.items():
             self._loop.complete(self._states.set(entity_id, wanted))
 
@@ -111,7 +111,7 @@ class Home:
             later = (day.replace(fold=fold).timestamp() for day in days for fold in (0, 1))
             goal = next(moment for moment in later if moment >= now)
         if goal < now:
-            raise Refusal(f"{when} is in the past")
+            raise RequestError(f"{when} is in the past")
         self.wait(max(0, goal - time.time()))
 
     def fire(self, event_type: str, data: dict[str, Any]) -> None:
@@ -131,7 +131,7 @@ class Home:
                 )
             except Exception as error:
                 self._calls.skip_next = False
-                failure = happening(f"calling {action} raised: {error}")
+                failure = timeline_entry(f"calling {action} raised: {error}")
                 self.journal.errors.setdefault(error, failure)
 
         task = self._loop.create_task(make())
@@ -161,7 +161,7 @@ class Home:
 
     def trigger(self, fields: dict[str, Any]) -> None:
         if not self._in_loop(lambda: triggers.fire_matching(self._hass, fields)):
-            raise Refusal("no automation that is on has a stand-in trigger with these fields")
+            raise RequestError("no automation that is on has a stand-in trigger with these fields")
 
     def states(self, entity_ids: list[str] | None) -> dict[str, Any]:
         everything = self._hass.states.async_all
@@ -172,24 +172,26 @@ class Home:
         try:
             return self._in_loop(Template(text, self._hass).async_render)
         except TemplateError as error:
-            raise Refusal(f"the template failed: {error}") from None
+            raise RequestError(f"the template failed: {error}") from None
 
     def require(self, names: list[str], recorded: bool = False) -> None:
         known = [*self._hass.states.async_entity_ids(), *self._actions()]
         for name in names:
             if not (found := matching(known, name)):
                 meant = did_you_mean(name, known)
-                raise Refusal(
+                raise RequestError(
                     f"{name} matches no entity or action" + (f"; {meant}" if meant else "")
                 )
             if recorded and not any(self._calls.can_record(self._hass, one) for one in found):
-                raise Refusal(f"calls to {name} are never listed; they show as state, in `expect`")
+                raise RequestError(
+                    f"calls to {name} are never listed; they show as state, in `expect`"
+                )
 
-    def timeline(self) -> list[Happening]:
+    def timeline(self) -> list[TimelineEntry]:
         return self.journal.timeline()
 
-    def whereabouts(self, routines: list[int]) -> list[Happening]:
-        return [whereabouts(self._hass, self._subject, self._runs, at) for at in routines]
+    def why_not_called(self, routines: list[int]) -> list[TimelineEntry]:
+        return [why_not_called(self._hass, self._loaded, self._runs, at) for at in routines]
 
     def covered(self) -> list[tuple[int, str]]:
         return sorted(self._runs.covered)
@@ -208,7 +210,7 @@ class Home:
     def activity(self) -> Activity:
         return self._watcher.take()
 
-    def feed(self, inputs: list[Input], until: float) -> Fed:
+    def feed(self, inputs: list[Input], until: float) -> FeedResult:
         return self._feeder.feed(inputs, until)
 
     def inspection(self) -> Observed:
@@ -223,13 +225,15 @@ class Home:
 
     def _load(self, timestamp: float) -> None:
         self._loop = self.loop_type(timestamp)
-        self._instance = Instance(self._subject, self._devices)
+        self._instance = Instance(self._loaded, self._devices)
         self._loop.complete(self._instance.load())
         self._hass = self._instance.hass
-        self._states = States(self._hass, self._devices, self._subject.world["computed"])
-        self._in_loop(lambda: register_stand_in_actions(self._hass, self._subject))
+        self._states = States(self._hass, self._devices, self._loaded.world["computed"])
+        self._in_loop(lambda: register_stand_in_actions(self._hass, self._loaded))
 
-    def _start(self, given: dict[str, Wanted], before: dict[str, Overridden] | None = None) -> None:
+    def _start(
+        self, given: dict[str, StateUpdate], before: dict[str, Overridden] | None = None
+    ) -> None:
         """`before` is what a restart carries over."""
         hass, loop, is_restart = self._hass, self._loop, before is not None
         loop.on_turn, self.guard.hass = self.guard.count, hass
@@ -258,14 +262,14 @@ class Home:
         with self._states.carried_over(before):
             await self._hass.async_start()
 
-    def _unlocated(self) -> dict[str, Wanted]:
+    def _unlocated(self) -> dict[str, StateUpdate]:
         return {
-            name: Wanted(state=device.state)
+            name: StateUpdate(state=device.state)
             for name, device in self._devices.items()
             if name.startswith(PRESENCE_DOMAINS) and "latitude" not in device.attributes
         }
 
-    def _remembered(self) -> dict[str, Wanted]:
+    def _remembered(self) -> dict[str, StateUpdate]:
         """A template entity with triggers has no state until one fires; the snapshot's stands."""
         waiting = {
             entity.entity_id
@@ -274,8 +278,10 @@ class Home:
             if hasattr(entity, "coordinator") and entity.platform.platform_name == "template"
         }
         return {
-            state["entity_id"]: Wanted(state=state["state"], attributes=state.get("attributes", {}))
-            for state in self._subject.snapshot.get("states", ())
+            state["entity_id"]: StateUpdate(
+                state=state["state"], attributes=state.get("attributes", {})
+            )
+            for state in self._loaded.snapshot.get("states", ())
             if state["entity_id"] in waiting
         }
 
@@ -293,8 +299,8 @@ class Home:
         text = " ".join(record.getMessage().split())
         self.journal.note(f"log: {text}", current_node())
         if trigger := _TRIGGER_RAISED.match(text):
-            routine = next((r for r in self._subject.routines if r.name == trigger[1]), None)
-            self.journal.errors[RuntimeError(text)] = happening(
+            routine = next((r for r in self._loaded.routines if r.name == trigger[1]), None)
+            self.journal.errors[RuntimeError(text)] = timeline_entry(
                 text, routine.heading if routine else None
             )
         self.journal.note_log(record)
@@ -314,4 +320,4 @@ class Home:
     def _require_action(self, action: str) -> None:
         if action not in (actions := self._actions()):
             meant = did_you_mean(action, actions)
-            raise Refusal(f"unknown action {action}" + (f"; {meant}" if meant else ""))
+            raise RequestError(f"unknown action {action}" + (f"; {meant}" if meant else ""))

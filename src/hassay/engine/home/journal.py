@@ -8,8 +8,8 @@ from typing import Any
 
 from homeassistant.util import dt as dt_util
 
-from hassay.project.nodes import Node
-from hassay.protocol import Call, Happening
+from hassay.protocol import Call, TimelineEntry
+from hassay.source.nodes import Node
 
 _TIMELINE_LENGTH = 400
 _NOISE = ("automation.", "script.", "sensor.sun_next_")
@@ -21,14 +21,16 @@ def local_time(timestamp: float | None = None) -> str:
     return datetime.fromtimestamp(moment, dt_util.get_default_time_zone()).isoformat()
 
 
-def happening(text: str, node: Node | None = None, timestamp: float | None = None) -> Happening:
-    return Happening(time=local_time(timestamp), text=text, node=node.number if node else None)
+def timeline_entry(
+    text: str, node: Node | None = None, timestamp: float | None = None
+) -> TimelineEntry:
+    return TimelineEntry(time=local_time(timestamp), text=text, node=node.number if node else None)
 
 
 class Journal:
     def __init__(self) -> None:
         self.calls: list[Call] = []
-        self.errors: dict[BaseException, Happening] = {}
+        self.errors: dict[BaseException, TimelineEntry] = {}
         self.logged: dict[str, None] = {}  # each different error in the log, oldest first
         self._lines: deque[tuple[str, Node | None, float]] = deque(maxlen=_TIMELINE_LENGTH)
 
@@ -44,10 +46,10 @@ class Journal:
         if old and new and old.state != new.state and not new.entity_id.startswith(_NOISE):
             self.note(f"{new.entity_id}: {old.state} -> {new.state}")
 
-    def timeline(self) -> list[Happening]:
-        return [happening(*line) for line in self._lines]
+    def timeline(self) -> list[TimelineEntry]:
+        return [timeline_entry(*line) for line in self._lines]
 
-    def take(self) -> tuple[list[Call], list[Happening]]:
+    def take(self) -> tuple[list[Call], list[TimelineEntry]]:
         """The calls and errors since they were last taken."""
         taken = self.calls, list(self.errors.values())
         self.calls, self.errors = [], {}

@@ -4,18 +4,18 @@ from typing import Any
 
 from homeassistant import config as config_module
 
-from hassay.domains import PLATFORMS
 from hassay.engine import logs
-from hassay.engine.subject import Subject, data_of, has_platform
-from hassay.project.nodes import Node
+from hassay.engine.loaded_config import LoadedConfig, data_of, has_platform
+from hassay.ha.domains import PLATFORMS
+from hassay.source.nodes import Node
 
 
-async def runnable_config(hass: Any, subject: Subject) -> dict[str, Any]:
+async def runnable_config(hass: Any, loaded: LoadedConfig) -> dict[str, Any]:
     """With packages merged. Each call gives a fresh copy, since set-up changes what it is given."""
-    root = subject.configuration.root
-    config = {key: value or {} for key, value in _runnable(subject, root).items()}
+    root = loaded.configuration.root
+    config = {key: value or {} for key, value in _runnable(loaded, root).items()}
     packages = {
-        name: _runnable(subject, package)
+        name: _runnable(loaded, package)
         for name, package in root["homeassistant"]["packages"].items()
     }
     with logs.captured():  # tier 1 reports what cannot be merged
@@ -27,19 +27,19 @@ async def runnable_config(hass: Any, subject: Subject) -> dict[str, Any]:
     return config
 
 
-def _runnable(subject: Subject, holder: Node) -> dict[str, Any]:
+def _runnable(loaded: LoadedConfig, holder: Node) -> dict[str, Any]:
     config = {}
     for key, body in holder.items():
         domain = str(key).partition(" ")[0]
         if domain in PLATFORMS:
-            entries = [entry for entry in body.as_list() if _runs(subject, domain, entry)]
+            entries = [entry for entry in body.as_list() if _runs(loaded, domain, entry)]
             if entries:
                 config[key] = data_of(body.holding(entries))
-        elif subject.runs(domain) and domain != "homeassistant":
+        elif loaded.runs(domain) and domain != "homeassistant":
             config[key] = data_of(body)
     return config
 
 
-def _runs(subject: Subject, domain: str, entry: Node) -> bool:
+def _runs(loaded: LoadedConfig, domain: str, entry: Node) -> bool:
     platform = entry["platform"].text or ("homeassistant" if domain == "scene" else "")
-    return subject.runs(platform) and has_platform(platform, domain)
+    return loaded.runs(platform) and has_platform(platform, domain)

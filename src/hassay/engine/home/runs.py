@@ -13,15 +13,15 @@ from homeassistant.exceptions import ConditionError, TemplateError
 from homeassistant.helpers.script import _ScriptRun
 from homeassistant.helpers.trace import TraceElement
 
-from hassay.engine.home.journal import Journal, happening
-from hassay.engine.subject import Subject, data_of
-from hassay.project.logic import Part, Routine
-from hassay.project.nodes import Node
+from hassay.engine.home.journal import Journal, timeline_entry
+from hassay.engine.loaded_config import LoadedConfig, data_of
+from hassay.logic.routines import Part, Routine
+from hassay.source.nodes import Node
 
 
 @dataclass(eq=False)
 class Run:
-    position: int  # of its routine among the subject's
+    position: int  # of its routine among the configuration's
     routine: Routine
     parts: dict[str, Part]
     caller: Run | None
@@ -64,13 +64,13 @@ def is_loop(error: BaseException) -> bool:
 
 
 class Runs:
-    def __init__(self, subject: Subject, journal: Journal) -> None:
-        self._subject = subject
-        self._routines = subject.routines
+    def __init__(self, loaded: LoadedConfig, journal: Journal) -> None:
+        self._loaded = loaded
+        self._routines = loaded.routines
         self._journal = journal
         self._parts: dict[int, dict[str, Part]] = {}
         self._candidates: dict[tuple[str, Any], list[int]] = {}
-        for position, routine in enumerate(subject.routines):
+        for position, routine in enumerate(loaded.routines):
             name = routine.key or routine.body["alias"].text or None
             self._candidates.setdefault((routine.domain, name), []).append(position)
         self.covered: set[tuple[int, str]] = set()
@@ -105,7 +105,7 @@ class Runs:
         if position not in self._parts:
             self._parts[position] = {part.path: part for part in routine.walk()}
         caller = current_run.get() if routine.domain == "script" else None
-        entity_id = self._subject.entity_of(routine)
+        entity_id = self._loaded.entity_of(routine)
         return Run(position, routine, self._parts[position], caller, entity_id, trace=trace)
 
     def reached(self, run: Run, path: str, variables: Any) -> None:
@@ -161,7 +161,7 @@ class Runs:
             text = f"{run.title} raised: {' '.join(str(error).split()) or type(error).__name__}"
             if is_loop(error):
                 text, node = f"runaway loop in {run.title}: {error}", run.routine.heading
-            self._journal.errors[error] = happening(text, node)
+            self._journal.errors[error] = timeline_entry(text, node)
             self._journal.note(text, node)
             self.on_error(run, error)
 

@@ -11,12 +11,12 @@ from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
 from homeassistant.helpers.state import async_reproduce_state
 from homeassistant.util import dt as dt_util
 
-from hassay.domains import HELPERS, domain_of
+from hassay.base.wording import did_you_mean
+from hassay.engine.errors import RequestError
 from hassay.engine.home.presence import PRESENCE_DOMAINS, location_for
-from hassay.engine.refusal import Refusal
 from hassay.engine.stand_ins.device import Device
-from hassay.protocol import Wanted
-from hassay.wording import did_you_mean
+from hassay.ha.domains import HELPERS, domain_of
+from hassay.protocol import StateUpdate
 
 # These keep a value of their own, which only their actions change.
 _SET_BY_ACTION = (HELPERS - {"input_button", "schedule"}) | {
@@ -72,17 +72,17 @@ class States:
         state = self._hass.states.get(entity_id)
         if entity_id not in self._devices and (state is None or state.attributes.get("restored")):
             if entity_id in self._computed:
-                raise Refusal(f"{entity_id} did not load; `hassay check` says why")
+                raise RequestError(f"{entity_id} did not load; `hassay check` says why")
             known = self._hass.states.async_entity_ids(domain_of(entity_id))
             meant = did_you_mean(entity_id, set(known or self._devices) - {entity_id})
-            raise Refusal(f"unknown entity {entity_id}" + (f"; {meant}" if meant else ""))
+            raise RequestError(f"unknown entity {entity_id}" + (f"; {meant}" if meant else ""))
         return state
 
-    async def set(self, entity_id: str, wanted: Wanted) -> None:
+    async def set(self, entity_id: str, wanted: StateUpdate) -> None:
         current = self.require(entity_id)
         state, attributes = wanted.get("state", current.state), wanted.get("attributes", {})
         if len(state) > 255:
-            raise Refusal(f"{entity_id}: a state is at most 255 characters long")
+            raise RequestError(f"{entity_id}: a state is at most 255 characters long")
         if domain_of(entity_id) in PRESENCE_DOMAINS and "state" in wanted:
             attributes = location_for(self._hass, state) | attributes
         if device := self._devices.get(entity_id):
@@ -171,7 +171,7 @@ class States:
             why = f": {error}"
         stop()
         if not any(_is_same(state, wanted.state) for state in seen):
-            raise Refusal(f'{wanted.entity_id} cannot be "{wanted.state}"{why}')
+            raise RequestError(f'{wanted.entity_id} cannot be "{wanted.state}"{why}')
 
 
 def _is_same(actual: str, wanted: str) -> bool:

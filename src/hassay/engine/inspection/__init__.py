@@ -9,15 +9,15 @@ from homeassistant.core import StateMachine
 from homeassistant.exceptions import TemplateError
 from homeassistant.helpers.template import Template
 
-from hassay.domains import ENTITY_ID
+from hassay.base.wording import count, some
 from hassay.engine.home.runs import Run, Runs, current_node, current_run, is_loop
-from hassay.engine.inspection.doubt import Doubt, is_blank
 from hassay.engine.inspection.loading import not_loaded, repair_issues
+from hassay.engine.inspection.stand_in_filter import StandInFilter, is_blank
+from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.stand_ins.device import Device
-from hassay.engine.subject import Subject
-from hassay.project.nodes import Node
+from hassay.ha.domains import ENTITY_ID
 from hassay.protocol import Observation, Observed
-from hassay.wording import count, some
+from hassay.source.nodes import Node
 
 # Lines that repeat what validation, or the trace of a run, says better.
 _SAID_ELSEWHERE = re.compile(
@@ -46,11 +46,13 @@ class _Trouble:
 
 
 class Inspector:
-    def __init__(self, subject: Subject, hass: Any, devices: dict[str, Device], runs: Runs) -> None:
-        self._subject = subject
+    def __init__(
+        self, loaded: LoadedConfig, hass: Any, devices: dict[str, Device], runs: Runs
+    ) -> None:
+        self._loaded = loaded
         self._hass = hass
         self._runs = runs
-        self._doubt = Doubt(subject, hass, devices)
+        self._doubt = StandInFilter(loaded, hass, devices)
         self._troubles: list[_Trouble] = []
         self._loops: list[tuple[str, Node, bool]] = []
         self._failed_template = ("", "")  # the latest: its text, and its error
@@ -97,13 +99,13 @@ class Inspector:
                 doubted.add(node.number)
             else:
                 problems.setdefault(node.number, self._observation(trouble, node))
-        found = [*problems.values(), *await repair_issues(self._hass, self._subject)]
-        found += not_loaded(self._hass, self._subject, excused=doubted, reported=set(problems))
+        found = [*problems.values(), *await repair_issues(self._hass, self._loaded)]
+        found += not_loaded(self._hass, self._loaded, excused=doubted, reported=set(problems))
         skipped = []
         if doubted:
             why = "a stand-in may be the cause, for want of a state in the snapshot"
             skipped.append((f"{count(len(doubted), 'error')} in tier 4", why))
-        if (assumed := self._subject.world["assumed"]) and self._subject.snapshot.get("states"):
+        if (assumed := self._loaded.world["assumed"]) and self._loaded.snapshot.get("states"):
             why = "helpers made in the UI whose definitions are not in the snapshot are stand-ins"
             skipped.append((some(assumed, 12), why))
         return Observed(problems=found, skipped=skipped)
@@ -155,19 +157,19 @@ class Inspector:
 
     def _locate(self, trouble: _Trouble) -> tuple[Node, Node | None]:
         """Where to point, and the definition that it belongs to if that is not a run's."""
-        subject = self._subject
+        loaded = self._loaded
         if trouble.template:
-            node = subject.template_node(trouble.template, trouble.step)
-            return node, subject.definition_around(node)
+            node = loaded.template_node(trouble.template, trouble.step)
+            return node, loaded.definition_around(node)
         if trouble.step:
             return trouble.step, None
         for name in ENTITY_ID.findall(trouble.text):
-            if definition := subject.definition_of(name):
+            if definition := loaded.definition_of(name):
                 return definition, definition
         for domain in reversed(trouble.logger.split(".")[2:3]):
-            if section := subject.section_of(domain):
+            if section := loaded.section_of(domain):
                 return section, section
-        return subject.configuration.root, subject.configuration.root
+        return loaded.configuration.root, loaded.configuration.root
 
     def _is_doubtful(self, trouble: _Trouble, owner: Node | None) -> bool:
         doubt, text = self._doubt, trouble.text
@@ -175,13 +177,13 @@ class Inspector:
             return True  # the live host may have the macro file; tier 0 reports it
         if trouble.template:
             name = _UNDEFINED_NAME.search(text)
-            if name and name[1] not in self._subject.variables:
+            if name and name[1] not in self._loaded.variables:
                 return False  # no state could define it
             if _WRONG_ARGUMENTS.search(text):
                 return False
             if doubt.about_template(trouble.template, text):
                 return True
-            if self._subject.variables.isdisjoint(_NAMES.findall(trouble.template)):
+            if self._loaded.variables.isdisjoint(_NAMES.findall(trouble.template)):
                 return False
         return doubt.about_run(trouble.run, text) or bool(owner and doubt.about_node(owner, text))
 

@@ -6,25 +6,25 @@ from typing import Any
 from homeassistant.helpers import entity_registry, issue_registry, translation
 from homeassistant.helpers.entity import entity_sources
 
-from hassay.domains import domain_of
-from hassay.engine.subject import Subject
-from hassay.project.nodes import Node
+from hassay.engine.loaded_config import LoadedConfig
+from hassay.ha.domains import domain_of
 from hassay.protocol import Observation
+from hassay.source.nodes import Node
 
 # Reported better by another rule, or about a setting that is made in the UI.
 _NOT_THE_POINT = ("validation_failed", "service_not_found", "country_not_configured")
 
 
 def not_loaded(
-    hass: Any, subject: Subject, excused: set[int], reported: set[int]
+    hass: Any, loaded: LoadedConfig, excused: set[int], reported: set[int]
 ) -> Iterator[Observation]:
-    computed, sources = subject.world["computed"], entity_sources(hass)
+    computed, sources = loaded.world["computed"], entity_sources(hass)
     # An entity under an id that hassay did not foresee may be one of those that seem to be missing.
     surprises = {
-        domain_of(n) for n in sources if n not in computed and n not in subject.world["stand_ins"]
+        domain_of(n) for n in sources if n not in computed and n not in loaded.world["stand_ins"]
     }
     for entity_id, number in computed.items():
-        definition = subject.definition_of(entity_id)
+        definition = loaded.definition_of(entity_id)
         entry = entity_registry.async_get(hass).async_get(entity_id)
         if number is None or definition is None or (entry and entry.disabled_by):
             continue
@@ -40,23 +40,22 @@ def not_loaded(
                 message=f"{entity_id} did not load",
                 hint="see what tier 1 says; in a package, write `name:` rather than `name: {}`",
                 explained_by=[
-                    node.number
-                    for node in _could_explain(subject, subject.nodes[number], definition)
+                    node.number for node in _could_explain(loaded, loaded.nodes[number], definition)
                 ],
             )
 
 
-def _could_explain(subject: Subject, heading: Node, definition: Node) -> list[Node]:
+def _could_explain(loaded: LoadedConfig, heading: Node, definition: Node) -> list[Node]:
     """A fault in one entry takes down its whole template block, or all helpers of its kind."""
-    configuration = subject.configuration
+    configuration = loaded.configuration
     marks = {definition, *definition.children()}  # a blueprint's entity is a copy
-    holders = {routine for mark in marks for routine in subject.routines_holding(mark)}
-    for routine in subject.routines:
+    holders = {routine for mark in marks for routine in loaded.routines_holding(mark)}
+    for routine in loaded.routines:
         if routine.heading is heading or routine in holders:
             path = routine.source["use_blueprint"]["path"].text
             blueprint = configuration.blueprints.get(f"{routine.domain}/{path}", heading)
-            return [heading, routine.source, blueprint, *_package_of(subject, routine.source)]
-    nodes = [heading, definition, *_package_of(subject, definition)]
+            return [heading, routine.source, blueprint, *_package_of(loaded, routine.source)]
+    nodes = [heading, definition, *_package_of(loaded, definition)]
     for domain, sections in configuration.by_domain.items():
         # The core section holds every package.
         if domain != "homeassistant" and any(
@@ -66,12 +65,12 @@ def _could_explain(subject: Subject, heading: Node, definition: Node) -> list[No
     return nodes
 
 
-def _package_of(subject: Subject, node: Node) -> list[Node]:
+def _package_of(loaded: LoadedConfig, node: Node) -> list[Node]:
     """The name of its package, where a bad one is reported."""
-    return [subject.package_names[node]] if node in subject.package_names else []
+    return [loaded.package_names[node]] if node in loaded.package_names else []
 
 
-async def repair_issues(hass: Any, subject: Subject) -> list[Observation]:
+async def repair_issues(hass: Any, loaded: LoadedConfig) -> list[Observation]:
     found = []
     for (domain, _), issue in sorted(issue_registry.async_get(hass).issues.items()):
         key = issue.translation_key or ""
@@ -86,8 +85,8 @@ async def repair_issues(hass: Any, subject: Subject) -> list[Observation]:
             if issue.breaks_in_ha_version
             else ""
         )
-        entries = subject.entries_of(issue.issue_domain or domain)
-        node = entries[0] if entries else subject.configuration.root
+        entries = loaded.entries_of(issue.issue_domain or domain)
+        node = entries[0] if entries else loaded.configuration.root
         # Tier 1 reports these as removed options, each at its own entry.
         is_about_removal = any(sign in key for sign in ("not_supported", "_only", "no_support"))
         found.append(

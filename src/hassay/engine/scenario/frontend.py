@@ -15,8 +15,8 @@ from homeassistant import loader, setup
 from homeassistant.helpers.storage import Store
 
 from hassay.engine import versions
-from hassay.engine.refusal import Refusal
-from hassay.engine.subject import Subject, data_of
+from hassay.engine.errors import RequestError
+from hassay.engine.loaded_config import LoadedConfig, data_of
 from hassay.protocol import Site
 
 _LOGIN = "/hassay-login"
@@ -30,12 +30,12 @@ location.replace(given.path);
 </script>"""
 
 
-async def serve(hass: Any, subject: Subject, listener: int, site: Site) -> str:
+async def serve(hass: Any, loaded: LoadedConfig, listener: int, site: Site) -> str:
     """Gives the path and query of the link that logs a browser in."""
     # Isolation refuses sendmsg, which can name a destination. A plain send cannot.
     asyncio.selector_events._HAS_SENDMSG = False  # type: ignore[attr-defined]
     versions.keep_http_from_listening()
-    await _store_settings(hass, subject, site)
+    await _store_settings(hass, loaded, site)
     frontend = await loader.async_get_integration(hass, "frontend")
     await frontend.resolve_dependencies()
     for domain in frontend.all_dependencies & hass.config.components:
@@ -43,12 +43,12 @@ async def serve(hass: Any, subject: Subject, listener: int, site: Site) -> str:
             hass.config.components.remove(domain)
     looks = {
         key: data_of(body[key])
-        for body in subject.configuration.bodies("frontend")
+        for body in loaded.configuration.bodies("frontend")
         for key in ("themes", "extra_module_url")
         if body[key]
     }
     if not await setup.async_setup_component(hass, "frontend", {"frontend": looks}):
-        raise Refusal("Home Assistant's frontend could not be set up")
+        raise RequestError("Home Assistant's frontend could not be set up")
     await setup.async_setup_component(hass, "labs", {})  # the frontend asks it on every load
     if hass.states.async_entity_ids("person"):  # states are worded only for a loaded domain
         hass.config.components.add("person")
@@ -64,7 +64,7 @@ async def serve(hass: Any, subject: Subject, listener: int, site: Site) -> str:
     return f"{_LOGIN}?token={token}"
 
 
-async def _store_settings(hass: Any, subject: Subject, site: Site) -> None:
+async def _store_settings(hass: Any, loaded: LoadedConfig, site: Site) -> None:
     from homeassistant.components import onboarding
 
     # Until it is done, anyone may make an owner's account.
@@ -78,7 +78,7 @@ async def _store_settings(hass: Any, subject: Subject, site: Site) -> None:
         items.append({"id": f"d{number}", "mode": "storage", **named, **shown})
         await Store(hass, 1, f"lovelace.d{number}").async_save({"config": dashboard["config"]})
     await Store(hass, 1, "lovelace_dashboards").async_save({"items": items})
-    bodies = subject.configuration.bodies("lovelace")
+    bodies = loaded.configuration.bodies("lovelace")
     resources = [
         {"id": f"r{number}", "url": item["url"].text, "type": item["type"].text or "module"}
         for number, item in enumerate(i for body in bodies for i in body["resources"].as_list())

@@ -11,13 +11,13 @@ from homeassistant.core import State
 from homeassistant.helpers import entity_platform, entity_registry
 from homeassistant.helpers.json import json_bytes
 
+from hassay.engine.errors import RequestError
 from hassay.engine.home.home import Home
 from hassay.engine.home.states import Overridden
-from hassay.engine.refusal import Refusal
+from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.scenario import integration
 from hassay.engine.scenario.clocks import FrozenLoop
-from hassay.engine.subject import Subject
-from hassay.protocol import Entry, IntegrationSource, Outcome, Setting, StandIn, Wanted
+from hassay.protocol import Entry, EntryResult, IntegrationSource, Overlay, StandIn, StateUpdate
 
 
 class ScenarioHome(Home):
@@ -25,30 +25,30 @@ class ScenarioHome(Home):
 
     loop_type: Any = FrozenLoop
 
-    def __init__(self, subject: Subject, at: str, setting: Setting) -> None:
+    def __init__(self, loaded: LoadedConfig, at: str, setting: Overlay) -> None:
         self._inputs = {state["entity_id"]: state for state in setting["inputs"]}
         self._entry: Any = None
         self._logged: list[str] = []
-        subject.snapshot["config"] = {**subject.snapshot.get("config", {}), **setting["config"]}
-        if (written := subject.configuration.root["homeassistant"]).is_mapping:
+        loaded.snapshot["config"] = {**loaded.snapshot.get("config", {}), **setting["config"]}
+        if (written := loaded.configuration.root["homeassistant"]).is_mapping:
             for key in setting["config"]:
                 written.value.pop(key, None)
         for name, state in self._inputs.items():
-            if name not in subject.world["computed"]:
+            if name not in loaded.world["computed"]:
                 described = StandIn(state=state["state"], attributes={}, invented=False)
                 described["attributes"] = state.get("attributes", {})
-                subject.world["stand_ins"][name] = described
-        super().__init__(subject, datetime.fromisoformat(at).timestamp())
+                loaded.world["stand_ins"][name] = described
+        super().__init__(loaded, datetime.fromisoformat(at).timestamp())
 
-    def start(self, at: str, given: dict[str, Wanted], inspect: bool, end: Any) -> None:
-        wanted = {name: Wanted(state=state["state"]) for name, state in self._inputs.items()}
+    def start(self, at: str, given: dict[str, StateUpdate], inspect: bool, end: Any) -> None:
+        wanted = {name: StateUpdate(state=state["state"]) for name, state in self._inputs.items()}
         for name in wanted.keys() - self._devices.keys():
             wanted[name]["attributes"] = self._inputs[name].get("attributes", {})
         super().start(at, wanted, inspect, end)
         # Nothing else happens in a frozen home, so what it does as it starts is its result.
         self.journal.calls, self.journal.errors = self._at_start
 
-    def set(self, states: dict[str, Wanted]) -> None:
+    def set(self, states: dict[str, StateUpdate]) -> None:
         super().set(states)
         for name in sorted(states.keys() & self._inputs.keys()):
             self._backdate(self._inputs.pop(name))
@@ -57,7 +57,7 @@ class ScenarioHome(Home):
         self._loop.uses_threads = True  # type: ignore[attr-defined]
         self._entry = self._loop.complete(integration.add_entry(self._hass, source, entry))
 
-    def outcome(self, patience: float) -> Outcome:
+    def outcome(self, patience: float) -> EntryResult:
         failure = None
         if self._entry is None or self._entry.state is ConfigEntryState.LOADED:
             self._loop.complete(_pending_work(patience))
@@ -69,14 +69,16 @@ class ScenarioHome(Home):
         else:
             names = self._hass.states.async_entity_ids()
         states = filter(None, map(self._hass.states.get, sorted(names)))
-        return Outcome(
+        return EntryResult(
             states={s.entity_id: _as_in_api(s) for s in states if not s.attributes.get("restored")},
             disabled=sorted(entry.entity_id for entry in registered if entry.disabled),
             failure=failure,
             logged=self._logged,
         )
 
-    def _start(self, given: dict[str, Wanted], before: dict[str, Overridden] | None = None) -> None:
+    def _start(
+        self, given: dict[str, StateUpdate], before: dict[str, Overridden] | None = None
+    ) -> None:
         super()._start(given, before)
         self._at_start = self.journal.calls, self.journal.errors
 
@@ -120,5 +122,7 @@ def _as_in_api(state: Any) -> dict[str, Any]:
     try:
         attributes = json.loads(json_bytes(state.attributes))
     except TypeError as error:
-        raise Refusal(f"{state.entity_id} has an attribute that is not JSON: {error}") from None
+        raise RequestError(
+            f"{state.entity_id} has an attribute that is not JSON: {error}"
+        ) from None
     return {"entity_id": state.entity_id, "state": state.state, "attributes": attributes}

@@ -9,9 +9,9 @@ from typing import Any
 
 from homeassistant import config_entries, loader
 
-from hassay.domains import LOGIC, PLATFORMS
-from hassay.engine.refusal import Refusal
-from hassay.engine.subject import BUILT_IN, manifest
+from hassay.engine.errors import RequestError
+from hassay.engine.loaded_config import BUILT_IN, manifest
+from hassay.ha.domains import LOGIC, PLATFORMS
 from hassay.protocol import Entry, IntegrationSource
 
 _CUSTOM = "custom_components"
@@ -52,7 +52,7 @@ async def add_entry(hass: Any, source: IntegrationSource, wanted: Entry) -> Any:
     except Exception as error:
         cause = error.__cause__ or error
         why = f"{type(cause).__name__}: {cause}"
-        raise Refusal(f"{integration.domain} cannot be set up from an entry: {why}") from None
+        raise RequestError(f"{integration.domain} cannot be set up from an entry: {why}") from None
     flow = config_entries.HANDLERS.get(integration.domain, config_entries.ConfigFlow)
     version = wanted.get("version", flow.VERSION)
     entry = config_entries.ConfigEntry(
@@ -77,11 +77,11 @@ async def _find(hass: Any, source: IntegrationSource) -> Any:
     domain = source["domain"]
     if not source["folder"]:
         if not manifest(domain):
-            raise Refusal(f"{domain} is not part of Home Assistant; name its folder")
+            raise RequestError(f"{domain} is not part of Home Assistant; name its folder")
         return await loader.async_get_integration(hass, domain)
     integration = loader.Integration.resolve_from_root(hass, sys.modules[_CUSTOM], domain)
     if integration is None:
-        raise Refusal(f"Home Assistant will not load {domain}; check its manifest's version")
+        raise RequestError(f"Home Assistant will not load {domain}; check its manifest's version")
     hass.data[loader.DATA_CUSTOM_COMPONENTS][domain] = integration
     hass.data[loader.DATA_INTEGRATIONS].pop(domain, None)
     return integration

@@ -1,23 +1,23 @@
 """Which kind of home a scenario's setting asks for."""
 
 from hassay.engine.home.home import Home
+from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.scenario.clocks import RealLoop
 from hassay.engine.scenario.home import ScenarioHome
-from hassay.engine.subject import Subject
-from hassay.protocol import Setting, Site
+from hassay.protocol import Overlay, Site
 
 
 class BrowsableHome(ScenarioHome):
     loop_type = RealLoop
 
-    def __init__(self, subject: Subject, at: str, setting: Setting) -> None:
-        super().__init__(subject, at, setting)
+    def __init__(self, loaded: LoadedConfig, at: str, setting: Overlay) -> None:
+        super().__init__(loaded, at, setting)
         self._listener = setting["listener"]
 
     def serve(self, site: Site) -> str:
         from hassay.engine.scenario.frontend import serve
 
-        return self._loop.complete(serve(self._hass, self._subject, self._listener, site))
+        return self._loop.complete(serve(self._hass, self._loaded, self._listener, site))
 
     def add_dashboard_cards(self, url_path: str, cards: list[dict[str, object]]) -> None:
         """An integration's entities are known only once it has started."""
@@ -25,5 +25,5 @@ class BrowsableHome(ScenarioHome):
         self._loop.complete(dashboard.async_save({"views": [{"cards": cards}]}))
 
 
-def new_home(subject: Subject, at: str, setting: Setting) -> Home:
-    return (BrowsableHome if "listener" in setting else ScenarioHome)(subject, at, setting)
+def new_home(loaded: LoadedConfig, at: str, setting: Overlay) -> Home:
+    return (BrowsableHome if "listener" in setting else ScenarioHome)(loaded, at, setting)

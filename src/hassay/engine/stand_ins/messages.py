@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from homeassistant.util.aiohttp import MockRequest
 
-from hassay.engine.refusal import Refusal
+from hassay.engine.errors import RequestError
 
 _SUBSCRIPTIONS = "hassay_mqtt"
 
@@ -44,7 +44,7 @@ async def send_webhook(
     hass: Any, webhook_id: str, method: str, body: Any, form: Any, query: dict[str, Any]
 ) -> None:
     if webhook_id not in hass.data.get("webhook", ()):
-        raise Refusal(f"no automation that is on listens for the webhook {webhook_id}")
+        raise RequestError(f"no automation that is on listens for the webhook {webhook_id}")
     from homeassistant.components.webhook import async_handle_webhook
 
     is_form = form is not None or body is None
@@ -57,4 +57,4 @@ async def send_webhook(
     )
     request.remote = "127.0.0.1"
     if (await async_handle_webhook(hass, webhook_id, request)).status != 200:
-        raise Refusal(f"the webhook {webhook_id} does not take {method} requests")
+        raise RequestError(f"the webhook {webhook_id} does not take {method} requests")

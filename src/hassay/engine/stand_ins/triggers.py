@@ -14,7 +14,7 @@ from homeassistant.components.device_automation import trigger as device_trigger
 from homeassistant.core import HassJob
 from homeassistant.helpers import condition, trigger
 
-from hassay.domains import PLATFORMS, names
+from hassay.ha.domains import PLATFORMS, names
 
 ATTACHED = "hassay_triggers"
 DEVICE_ACTION = "hassay_device_action"

@@ -10,16 +10,16 @@ from homeassistant.components.notify.const import NOTIFY_SERVICE_SCHEMA
 from homeassistant.core import SupportsResponse
 from homeassistant.util.yaml import load_yaml_dict
 
-from hassay.domains import ENTITY_DOMAINS, ENTITY_ID, PLATFORMS, REGISTRY_ID, domain_of
-from hassay.engine import foundation, logs, versions
-from hassay.engine.subject import BUILT_IN, Subject, has_platform
+from hassay.base.wording import nearest
+from hassay.engine import bootstrap, logs, versions
+from hassay.engine.loaded_config import BUILT_IN, LoadedConfig, has_platform
 from hassay.engine.validation.faults import faults_in
 from hassay.engine.validation.located import located
 from hassay.engine.validation.verdicts import Verdicts
+from hassay.ha.domains import ENTITY_DOMAINS, ENTITY_ID, PLATFORMS, REGISTRY_ID, domain_of
+from hassay.logic.routines import Part
 from hassay.project.definitions import defined_actions
-from hassay.project.logic import Part
-from hassay.project.nodes import Kind, Node
-from hassay.wording import nearest
+from hassay.source.nodes import Kind, Node
 
 # These take whatever data they are given.
 _ANY_DATA = ("script", "python_script", "rest_command", "shell_command")
@@ -27,10 +27,10 @@ _NAMED_BY_THE_USER = ("notify", "tts")
 _KEY_FAULTS = "required key|at least one of|at most one of|two or more values"
 
 
-async def validate_action_data(hass: Any, subject: Subject, verdicts: Verdicts) -> None:
+async def validate_action_data(hass: Any, loaded: LoadedConfig, verdicts: Verdicts) -> None:
     calls = [
         (name, part)
-        for routine in subject.routines
+        for routine in loaded.routines
         for part in routine.walk()
         if ENTITY_ID.fullmatch(name := part.action.text.strip().lower())
         and part.node not in verdicts.invalid_parts
@@ -38,7 +38,7 @@ async def validate_action_data(hass: Any, subject: Subject, verdicts: Verdicts) 
     complete = set()
     with logs.captured():
         for domain in sorted({domain_of(name) for name, _ in calls}):
-            if await _register_actions(hass, subject, verdicts, domain):
+            if await _register_actions(hass, loaded, verdicts, domain):
                 complete.add(domain)
     for name, part in calls:
         domain, _, action = name.partition(".")
@@ -49,18 +49,20 @@ async def validate_action_data(hass: Any, subject: Subject, verdicts: Verdicts) 
         elif domain == "notify":
             _check_data(verdicts, name, part, NOTIFY_SERVICE_SCHEMA)
         elif domain in complete:
-            _report_unregistered(hass, subject, verdicts, name, part.action)
+            _report_unregistered(hass, loaded, verdicts, name, part.action)
         elif domain not in _ANY_DATA:
             verdicts.skip(domain, "action data is not validated: only the live host has the schema")
 
 
-async def _register_actions(hass: Any, subject: Subject, verdicts: Verdicts, domain: str) -> bool:
+async def _register_actions(
+    hass: Any, loaded: LoadedConfig, verdicts: Verdicts, domain: str
+) -> bool:
     """Registers what can be without starting anything. True if that is all that the domain has."""
-    if domain in _ANY_DATA[1:] or not subject.is_built_in(domain):
+    if domain in _ANY_DATA[1:] or not loaded.is_built_in(domain):
         return False
-    if subject.runs(domain) or domain in PLATFORMS:
+    if loaded.runs(domain) or domain in PLATFORMS:
         with suppress(Exception):
-            is_started = await foundation.start_integration(hass, subject, domain, {})
+            is_started = await bootstrap.start_integration(hass, loaded, domain, {})
             return (
                 is_started and domain not in (*_NAMED_BY_THE_USER, "script") and _is_closed(domain)
             )
@@ -77,14 +79,14 @@ def _is_closed(domain: str) -> bool:
 
 
 def _report_unregistered(
-    hass: Any, subject: Subject, verdicts: Verdicts, name: str, node: Node
+    hass: Any, loaded: LoadedConfig, verdicts: Verdicts, name: str, node: Node
 ) -> None:
     domain, _, action = name.partition(".")
-    if name in defined_actions(subject.configuration):
+    if name in defined_actions(loaded.configuration):
         return
-    services = subject.snapshot.get("services")
+    services = loaded.snapshot.get("services")
     is_live = action in (services or {}).get(domain, ())
-    if is_live and subject.snapshot["config"].get("version", versions.VERSION) == versions.VERSION:
+    if is_live and loaded.snapshot["config"].get("version", versions.VERSION) == versions.VERSION:
         return  # another integration added it
     meant = nearest(action, hass.services.async_services_for_domain(domain), cutoff=0.75)
     is_certain = not is_live and (meant or services is not None)

@@ -5,10 +5,10 @@ from typing import Any
 
 import voluptuous as vol
 
+from hassay.base.wording import nearest
 from hassay.engine import versions
 from hassay.engine.validation.located import follow
-from hassay.project.nodes import Node
-from hassay.wording import nearest
+from hassay.source.nodes import Node
 
 
 @dataclass(eq=False)

@@ -8,51 +8,53 @@ import voluptuous as vol
 from homeassistant import config as config_module
 from homeassistant import core_config, loader
 
-from hassay.domains import PLATFORMS
+from hassay.base.wording import did_you_mean, some
 from hassay.engine import logs, versions
-from hassay.engine.subject import BUILT_IN, Subject, has_platform
+from hassay.engine.loaded_config import BUILT_IN, LoadedConfig, has_platform
 from hassay.engine.validation.faults import Fault, faults_in
 from hassay.engine.validation.located import enter, located
 from hassay.engine.validation.verdicts import Verdicts
-from hassay.project.configuration import BLUEPRINT_DOMAINS, Section
-from hassay.project.nodes import Kind, Node
-from hassay.wording import did_you_mean, some
+from hassay.ha.domains import PLATFORMS
+from hassay.source.configuration import BLUEPRINT_DOMAINS, Section
+from hassay.source.nodes import Kind, Node
 
 # These load their platforms in ways of their own.
 _OWN_PLATFORM_STYLE = ("device_tracker", "notify", "stt", "tts")
 
 
-async def validate_integrations(hass: Any, subject: Subject, verdicts: Verdicts) -> None:
-    await _validate_core(subject, verdicts)
+async def validate_integrations(hass: Any, loaded: LoadedConfig, verdicts: Verdicts) -> None:
+    await _validate_core(loaded, verdicts)
     usable = {
         domain: sections
-        for domain, sections in subject.configuration.by_domain.items()
-        if domain != "homeassistant" and _is_usable(subject, verdicts, domain, sections)
+        for domain, sections in loaded.configuration.by_domain.items()
+        if domain != "homeassistant" and _is_usable(loaded, verdicts, domain, sections)
     }
     for domain, sections in usable.items():
-        await _merged(hass, subject, domain, verdicts)
+        await _merged(hass, loaded, domain, verdicts)
         module = importlib.import_module(f"homeassistant.components.{domain}")
         if domain in BLUEPRINT_DOMAINS:
             continue  # judged as routines
         if hasattr(module, "PLATFORM_SCHEMA") and not hasattr(module, "CONFIG_SCHEMA"):
-            for entry in subject.configuration.listed(domain):
-                await _validate_platform(hass, subject, verdicts, domain, entry)
+            for entry in loaded.configuration.listed(domain):
+                await _validate_platform(hass, loaded, verdicts, domain, entry)
         elif any(hasattr(module, name) for name in ("CONFIG_SCHEMA", "async_setup", "setup")):
-            await _validate_section(hass, subject, verdicts, domain, sections[0].key)
+            await _validate_section(hass, loaded, verdicts, domain, sections[0].key)
         else:
             message = f"{domain} cannot be set up in YAML"
             verdicts.report("removed-option", sections[0].key, message, "add it in the UI instead")
     if "mqtt" in usable:
-        await _validate_mqtt_entities(subject, verdicts)
+        await _validate_mqtt_entities(loaded, verdicts)
 
 
-def _is_usable(subject: Subject, verdicts: Verdicts, domain: str, sections: list[Section]) -> bool:
+def _is_usable(
+    loaded: LoadedConfig, verdicts: Verdicts, domain: str, sections: list[Section]
+) -> bool:
     if verdicts.is_unknown(domain):
         for section in sections:
             _report_unknown(
                 verdicts, section.key, domain, f"there is no integration called {domain}"
             )
-    return subject.is_built_in(domain) and verdicts.can_import(domain)
+    return loaded.is_built_in(domain) and verdicts.can_import(domain)
 
 
 def _report_unknown(verdicts: Verdicts, node: Node, name: str, message: str) -> None:
@@ -63,8 +65,8 @@ def _report_unknown(verdicts: Verdicts, node: Node, name: str, message: str) -> 
     )
 
 
-async def _validate_core(subject: Subject, verdicts: Verdicts) -> None:
-    core = subject.configuration.root["homeassistant"]
+async def _validate_core(loaded: LoadedConfig, verdicts: Verdicts) -> None:
+    core = loaded.configuration.root["homeassistant"]
     if core.value:
         await verdicts.judge(
             _schema_attempt(core_config.CORE_CONFIG_SCHEMA, core), "homeassistant", core
@@ -100,7 +102,7 @@ def _schema_attempt(schema: Any, node: Node) -> Any:
 
 
 async def _merged(
-    hass: Any, subject: Subject, domain: str, verdicts: Verdicts | None = None
+    hass: Any, loaded: LoadedConfig, domain: str, verdicts: Verdicts | None = None
 ) -> dict[str, Any]:
     """One integration's configuration, with packages merged by Home Assistant."""
 
@@ -108,7 +110,7 @@ async def _merged(
         kept = {k: v for k, v in holder.items() if str(k).partition(" ")[0] == domain}
         return dict(located(holder.holding(kept)))
 
-    root = subject.configuration.root
+    root = loaded.configuration.root
     holders = root["homeassistant"]["packages"]
     config = {key: value or {} for key, value in own_part(root).items()}
     packages = {name: part for name, node in holders.items() if (part := own_part(node))}
@@ -142,25 +144,25 @@ async def _process(hass: Any, domain: str, config: dict[str, Any]) -> list[Excep
 
 
 async def _validate_section(
-    hass: Any, subject: Subject, verdicts: Verdicts, domain: str, heading: Node
+    hass: Any, loaded: LoadedConfig, verdicts: Verdicts, domain: str, heading: Node
 ) -> None:
     """A schema stops at the first bad entry, so each is taken out in turn and the rest retried."""
     removed: list[Node] = []
 
     async def attempt() -> list[Fault]:
-        config, unchanged = [await _merged(hass, subject, domain) for _ in range(2)]
+        config, unchanged = [await _merged(hass, loaded, domain) for _ in range(2)]
         for data in (config, unchanged):
             _prune(data, removed)
         faults = []
         for error in await _process(hass, domain, config):
             for fault in faults_in(error, heading):
-                node, rest = enter(subject.nodes, unchanged, fault.path)
+                node, rest = enter(loaded.nodes, unchanged, fault.path)
                 faults.append(replace(fault, top=node or heading, path=rest))
         return faults
 
     entries = [
         entry
-        for body in subject.configuration.bodies(domain)
+        for body in loaded.configuration.bodies(domain)
         for entry in body.children()
         if entry.is_mapping and (body.is_list or _is_keyed_by_name(body))
     ]
@@ -193,7 +195,7 @@ def _prune(config: dict[str, Any], removed: list[Node]) -> None:
 
 
 async def _validate_platform(
-    hass: Any, subject: Subject, verdicts: Verdicts, domain: str, entry: Node
+    hass: Any, loaded: LoadedConfig, verdicts: Verdicts, domain: str, entry: Node
 ) -> None:
     platform = entry["platform"]
     if name := platform.text:
@@ -201,7 +203,7 @@ async def _validate_platform(
             _report_unknown(
                 verdicts, platform, name, f"there is no {domain} platform called {name}"
             )
-        if not subject.is_built_in(name):
+        if not loaded.is_built_in(name):
             return
         if has_platform(name, domain) and not verdicts.can_import(name, domain):
             return
@@ -229,9 +231,9 @@ def _takes_yaml(platform: str, domain: str) -> bool:
     return domain in _OWN_PLATFORM_STYLE or any(hasattr(module, name) for name in setters)
 
 
-async def _validate_mqtt_entities(subject: Subject, verdicts: Verdicts) -> None:
+async def _validate_mqtt_entities(loaded: LoadedConfig, verdicts: Verdicts) -> None:
     """MQTT applies these schemas only once it has connected."""
-    for block in subject.configuration.listed("mqtt"):
+    for block in loaded.configuration.listed("mqtt"):
         for domain, entries in block.items():
             if (
                 domain in PLATFORMS

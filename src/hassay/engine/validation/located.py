@@ -7,7 +7,7 @@ from typing import Any
 from homeassistant.util.yaml import Input
 from homeassistant.util.yaml.objects import NodeDictClass, NodeListClass, NodeStrClass
 
-from hassay.project.nodes import Kind, Node
+from hassay.source.nodes import Kind, Node
 
 # Home Assistant quotes a value's file and line in its log. Here the line is a node's number.
 _FILE = "hassay-node"

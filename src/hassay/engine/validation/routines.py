@@ -15,15 +15,15 @@ from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import condition, script, trigger
 from homeassistant.helpers import config_validation as cv
 
-from hassay.domains import PLATFORMS
 from hassay.engine import logs
-from hassay.engine.subject import Subject
+from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.validation.faults import Fault, faults_in
 from hassay.engine.validation.located import located
 from hassay.engine.validation.verdicts import Verdicts
-from hassay.project.configuration import BLUEPRINT_DOMAINS
-from hassay.project.logic import Part, Routine
-from hassay.project.nodes import Kind, Node
+from hassay.ha.domains import PLATFORMS
+from hassay.logic.routines import Part, Routine
+from hassay.source.configuration import BLUEPRINT_DOMAINS
+from hassay.source.nodes import Kind, Node
 
 _SOUND: dict[str, dict[str, Any]] = {
     "trigger": {"trigger": "event", "event_type": "sound"},
@@ -34,20 +34,22 @@ _SOUND: dict[str, dict[str, Any]] = {
 _REJECTIONS = (vol.Invalid, HomeAssistantError, TypeError, ValueError, AttributeError)
 
 
-async def validate_routines(hass: Any, subject: Subject, verdicts: Verdicts) -> None:
-    for section in subject.configuration.by_domain.get("script", ()):
+async def validate_routines(hass: Any, loaded: LoadedConfig, verdicts: Verdicts) -> None:
+    for section in loaded.configuration.by_domain.get("script", ()):
         if not all(item.is_mapping or item.kind is Kind.BROKEN for item in section.body.as_list()):
             message = "script: expected a mapping from each script's name to its settings"
             verdicts.report("invalid-config", section.key, message, "write `name:` above each")
-    for routine in subject.routines:
+    for routine in loaded.routines:
         if routine.domain in BLUEPRINT_DOMAINS and routine.source.kind is not Kind.BROKEN:
-            await _Judge(hass, subject, verdicts, routine).run()
+            await _Judge(hass, loaded, verdicts, routine).run()
 
 
 class _Judge:
-    def __init__(self, hass: Any, subject: Subject, verdicts: Verdicts, routine: Routine) -> None:
+    def __init__(
+        self, hass: Any, loaded: LoadedConfig, verdicts: Verdicts, routine: Routine
+    ) -> None:
         self._hass = hass
-        self._subject = subject
+        self._loaded = loaded
         self._verdicts = verdicts
         self._routine = routine
         self._replaced: dict[Node, Any] = {}
@@ -69,7 +71,7 @@ class _Judge:
         """Reports a failure to fill the blueprint in, after which its body cannot be judged."""
         routine, use = self._routine, self._routine.source["use_blueprint"]
         name = f"{routine.domain}/{use['path'].text}"
-        blueprint = self._subject.configuration.blueprints.get(name)
+        blueprint = self._loaded.configuration.blueprints.get(name)
         if blueprint and any(node.kind is Kind.BROKEN for node in blueprint.walk()):
             return False
         unfit = [

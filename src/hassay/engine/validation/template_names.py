@@ -9,12 +9,12 @@ import jinja2
 from homeassistant.helpers.template import Template, TemplateEnvironment
 from jinja2 import nodes
 
-from hassay.domains import ENTITY_DOMAINS
+from hassay.base.wording import did_you_mean
 from hassay.engine import compiling
-from hassay.engine.subject import Subject
+from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.validation.verdicts import Verdicts
-from hassay.project.nodes import Node
-from hassay.wording import did_you_mean
+from hassay.ha.domains import ENTITY_DOMAINS
+from hassay.source.nodes import Node
 
 # Jinja supplies these inside macros and loops.
 _IMPLICIT = ("caller", "loop", "super", "self", "returns")
@@ -45,23 +45,23 @@ def watch_templates() -> Iterator[set[str]]:
 
 
 def validate_template_names(
-    hass: Any, subject: Subject, texts: set[str], verdicts: Verdicts
+    hass: Any, loaded: LoadedConfig, texts: set[str], verdicts: Verdicts
 ) -> None:
     environment = TemplateEnvironment(hass)
     known = {
         "filter": set(environment.filters),
-        "variable": subject.variables,
+        "variable": loaded.variables,
         "test": set(environment.tests),
-        "function": {*environment.globals, *_IMPLICIT, *subject.variables},  # one can hold a macro
+        "function": {*environment.globals, *_IMPLICIT, *loaded.variables},  # one can hold a macro
     }
-    macros = {macro.text.strip() for macro in subject.macros.values()}
-    for text in sorted((texts | macros) & subject.nodes_by_template.keys()):
+    macros = {macro.text.strip() for macro in loaded.macros.values()}
+    for text in sorted((texts | macros) & loaded.nodes_by_template.keys()):
         used = compiling.once(text, partial(_used_in, environment, text), __name__)
         for kind, name in used:
             if name not in known[kind] and (kind != "variable" or name in ENTITY_DOMAINS):
                 hint = did_you_mean(name, known[kind]) or "see Home Assistant's templating page"
                 hint = "put the entity id in quotes" if kind == "variable" else hint
-                for node in subject.nodes_by_template[text]:
+                for node in loaded.nodes_by_template[text]:
                     _report(
                         verdicts, node, f"there is no template {kind} called {name}", hint, name
                     )

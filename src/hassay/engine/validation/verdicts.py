@@ -6,15 +6,15 @@ import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from typing import Any
 
-from hassay.domains import ENTITY_DOMAINS
+from hassay.base.wording import nearest, slip_of, some
 from hassay.engine import logs, versions
-from hassay.engine.subject import Subject, has_platform, manifest
+from hassay.engine.loaded_config import LoadedConfig, has_platform, manifest
 from hassay.engine.validation.faults import Fault
 from hassay.engine.validation.located import MENTION
-from hassay.project.made_up import OTHER_GUESSES
-from hassay.project.nodes import Kind, Node
+from hassay.ha.domains import ENTITY_DOMAINS
 from hassay.protocol import Observation, Observed
-from hassay.wording import nearest, slip_of, some
+from hassay.source.nodes import Kind, Node
+from hassay.source.placeholder_secrets import OTHER_GUESSES
 
 Attempt = Callable[[], Awaitable[list[Fault]]]
 
@@ -29,8 +29,8 @@ _COMMON = ENTITY_DOMAINS | {
 
 
 class Verdicts:
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
+    def __init__(self, loaded: LoadedConfig) -> None:
+        self._loaded = loaded
         self._problems: dict[tuple[int, str], Observation] = {}
         self._skipped: dict[str, set[str]] = {}
         self.invalid_parts: set[Node] = set()
@@ -49,13 +49,13 @@ class Verdicts:
 
     def is_unknown(self, domain: str) -> bool:
         """Whether a name that is not built in is a mistake, rather than a custom integration."""
-        if self._subject.is_built_in(domain):
+        if self._loaded.is_built_in(domain):
             return False
-        if self._subject.is_custom(domain):
+        if self._loaded.is_custom(domain):
             self.skip(domain, "custom integrations are not validated")
             return False
         is_malformed = not re.fullmatch(r"[a-z0-9_]+", domain)
-        if self._subject.live_components or is_malformed or slip_of(domain, _COMMON):
+        if self._loaded.live_components or is_malformed or slip_of(domain, _COMMON):
             return True
         self.skip(domain, "not built in; taken for a custom integration, as there is no snapshot")
         return False
@@ -70,7 +70,7 @@ class Verdicts:
 
     def cannot_judge(self, domain: str, platform: str) -> bool:
         """Whether a trigger, condition or device automation must be let through unjudged."""
-        if not self._subject.is_built_in(domain):
+        if not self._loaded.is_built_in(domain):
             return not self.is_unknown(domain)
         if not has_platform(domain, platform):
             return False
@@ -129,7 +129,7 @@ class Verdicts:
     def _report_log(self, record: logging.LogRecord, domain: str, scope: Node) -> None:
         text = record.getMessage()
         if mention := MENTION.search(text):
-            scope = self._subject.nodes[int(mention[1])]
+            scope = self._loaded.nodes[int(mention[1])]
         if option := re.match(r"The '([^']+)' option", text):
             holders = (node for top in self._scopes(scope, domain) for node in top.walk())
             scope = next((node.key(option[1]) for node in holders if option[1] in node), scope)
@@ -139,7 +139,7 @@ class Verdicts:
         self.report(rule, scope, f"{domain}: {_tidy(text)}", _documentation(domain))
 
     def _scopes(self, scope: Node, domain: str) -> list[Node]:
-        return [scope, *self._subject.configuration.bodies(domain)]
+        return [scope, *self._loaded.configuration.bodies(domain)]
 
 
 def _tidy(text: str) -> str:

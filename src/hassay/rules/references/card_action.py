@@ -8,12 +8,12 @@ reported, as a warning.
 
 from collections.abc import Iterator
 
-from hassay.domains import ENTITY_ID
-from hassay.project.cards import Standing, Use, has_placeholder, layout_of
-from hassay.project.lovelace import CALLS
-from hassay.project.nodes import Kind, Node
+from hassay.base.wording import did_you_mean, slip_of
+from hassay.dashboards.lovelace.cards import Certainty, Use, has_placeholder, layout_of
+from hassay.dashboards.lovelace.references import CALLS
+from hassay.ha.domains import ENTITY_ID
 from hassay.rules import Problem, Project, rule
-from hassay.wording import did_you_mean, slip_of
+from hassay.source.nodes import Kind, Node
 
 # The options that each kind needs one of.
 _NEEDS: dict[str, tuple[str, ...]] = {
@@ -78,4 +78,4 @@ def _is_filled_in(node: Node, use: Use) -> bool:
     """Whether the frontend will get something other than what is written here."""
     if node.kind not in (Kind.WRITTEN, Kind.ABSENT) or has_placeholder(node):
         return True
-    return node.is_template and use.standing is not Standing.DIRECT
+    return node.is_template and use.standing is not Certainty.DIRECT

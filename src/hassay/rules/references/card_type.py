@@ -10,11 +10,11 @@ inside a custom card, an unknown type is a warning, unless it is one keystroke f
 import re
 from collections.abc import Iterator
 
-from hassay.project.card_types import ADDED_SINCE_EARLIER, BUILT_IN, EARLIER, LISTED_FOR
-from hassay.project.cards import Piece, Standing, has_placeholder, layout_of
-from hassay.project.nodes import Kind
+from hassay.base.wording import did_you_mean, slip_of, some
+from hassay.dashboards.lovelace.card_types import ADDED_SINCE_EARLIER, BUILT_IN, EARLIER, LISTED_FOR
+from hassay.dashboards.lovelace.cards import Card, Certainty, has_placeholder, layout_of
 from hassay.rules import Problem, Project, rule
-from hassay.wording import did_you_mean, slip_of, some
+from hassay.source.nodes import Kind
 
 _CUSTOM = re.compile(r"custom:\S+")
 
@@ -29,9 +29,9 @@ def check(project: Project) -> Iterator[Problem]:
                 yield problem
 
 
-def _problem(piece: Piece, release: tuple[int, int] | None) -> Problem | None:
+def _problem(piece: Card, release: tuple[int, int] | None) -> Problem | None:
     node, role, written = piece.node, piece.role, piece.node["type"]
-    is_direct = piece.standing is Standing.DIRECT
+    is_direct = piece.standing is Certainty.DIRECT
     if written.kind not in (Kind.WRITTEN, Kind.ABSENT) or has_placeholder(node):
         return None
     if not node.is_mapping or not piece.type:
@@ -44,7 +44,7 @@ def _problem(piece: Piece, release: tuple[int, int] | None) -> Problem | None:
             return Problem(written, message, "use another type until the home is upgraded")
         return None
     slip = slip_of(piece.type, BUILT_IN[role])
-    if not slip and (piece.standing is Standing.SPARE or (written.is_template and not is_direct)):
+    if not slip and (piece.standing is Certainty.SPARE or (written.is_template and not is_direct)):
         return None
     prefix, colon, name = piece.type.partition(":")
     if colon:
@@ -60,7 +60,7 @@ def _problem(piece: Piece, release: tuple[int, int] | None) -> Problem | None:
     return Problem(written, message, hint, severity=None if is_certain else "warning")
 
 
-def _untyped(piece: Piece) -> Problem:
+def _untyped(piece: Card) -> Problem:
     if not piece.node.is_mapping:
         message = f"a {piece.role} must be a mapping of options"
         return Problem(piece.node, message, "check the indentation, and what is included here")

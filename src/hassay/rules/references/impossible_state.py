@@ -7,10 +7,10 @@ configuration or the snapshot. Where one value serves several entities, one matc
 
 from collections.abc import Iterator
 
-from hassay.domains import ANY_ENTITYS_STATES, FIXED_STATES, domain_of, names
-from hassay.project.references import entity_ids
+from hassay.base.wording import did_you_mean, some
+from hassay.ha.domains import ANY_ENTITYS_STATES, FIXED_STATES, domain_of, names
+from hassay.logic.references import entity_ids
 from hassay.rules import Problem, Project, rule
-from hassay.wording import did_you_mean, some
 
 _PRESENCE_WORDS = ("home", "away", "not home", "not_home")
 

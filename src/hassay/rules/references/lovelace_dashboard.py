@@ -7,10 +7,10 @@ views is empty is a warning.
 
 from collections.abc import Iterator
 
-from hassay.project.cards import layout_of
-from hassay.project.nodes import Kind, Node
+from hassay.base.wording import slip_of
+from hassay.dashboards.lovelace.cards import layout_of
 from hassay.rules import Problem, Project, rule
-from hassay.wording import slip_of
+from hassay.source.nodes import Kind, Node
 
 
 @rule("lovelace-dashboard", tier=3)

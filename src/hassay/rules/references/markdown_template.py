@@ -6,7 +6,7 @@ error in place of the text.
 
 from collections.abc import Iterator
 
-from hassay.project.cards import layout_of
+from hassay.dashboards.lovelace.cards import layout_of
 from hassay.rules import Problem, Project, rule
 
 

@@ -6,8 +6,8 @@ later use by mistake.
 
 from collections.abc import Iterator
 
-from hassay.project.nodes import Location
 from hassay.rules import Problem, Project, rule
+from hassay.source.nodes import Location
 
 
 @rule("stale-allowlist", tier=3, severity="warning")

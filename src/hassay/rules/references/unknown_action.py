@@ -7,10 +7,10 @@ alerts are checked too. An action that is yet to come can go in the allowlist.
 
 from collections.abc import Iterator
 
-from hassay.domains import ACTION_PER_KEY, domain_of
+from hassay.base.wording import count
+from hassay.ha.domains import ACTION_PER_KEY, domain_of
 from hassay.rules import Problem, Project, Skip, rule
 from hassay.rules.existence import missing_action
-from hassay.wording import count
 
 
 @rule("unknown-action", tier=3)

@@ -8,10 +8,10 @@ and a warning where a string merely looks like one, such as a variable's value.
 
 from collections.abc import Iterator
 
-from hassay.domains import domain_of
+from hassay.base.wording import count
+from hassay.ha.domains import domain_of
 from hassay.rules import Problem, Project, Skip, rule
 from hassay.rules.existence import missing_entity
-from hassay.wording import count
 
 
 @rule("unknown-entity", tier=3)

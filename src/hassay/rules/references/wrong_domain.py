@@ -6,8 +6,8 @@ entity's own action, or `homeassistant.turn_on`, which serves every domain.
 
 from collections.abc import Iterator
 
-from hassay.domains import ENTITY_DOMAINS, domain_of
-from hassay.project.references import entity_ids
+from hassay.ha.domains import ENTITY_DOMAINS, domain_of
+from hassay.logic.references import entity_ids
 from hassay.rules import Problem, Project, rule
 
 # Their actions take entities of other domains.

@@ -7,10 +7,10 @@ which is a warning. Where a boolean belongs, such as `initial: off`, they are fi
 
 from collections.abc import Iterator
 
-from hassay.project.cards import layout_of
-from hassay.project.nodes import Node
-from hassay.project.problems import Severity
+from hassay.dashboards.lovelace.cards import layout_of
 from hassay.rules import Problem, Project, rule
+from hassay.source.nodes import Node
+from hassay.source.problems import Severity
 
 _WORDS = ("on", "off", "yes", "no")
 _TEXT_DATA = ("option", "options", "hvac_mode", "fan_mode", "preset_mode", "swing_mode", "payload")

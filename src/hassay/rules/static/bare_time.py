@@ -7,9 +7,9 @@ is five hours; that is a warning. A bare three-part duration means the same eith
 
 from collections.abc import Iterator
 
-from hassay.project.nodes import Node
 from hassay.rules import Problem, Project, rule
 from hassay.rules.static.short_duration import durations
+from hassay.source.nodes import Node
 
 
 @rule("bare-time", tier=0)

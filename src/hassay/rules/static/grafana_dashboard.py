@@ -7,10 +7,10 @@ Library panels keep their queries in Grafana, so they are listed as skipped.
 
 from collections.abc import Iterator
 
-from hassay.project.grafana import read_dashboard
-from hassay.project.nodes import Kind
+from hassay.base.wording import count
+from hassay.dashboards.grafana.panels import read_dashboard
 from hassay.rules import Problem, Project, Skip, rule
-from hassay.wording import count
+from hassay.source.nodes import Kind
 
 
 @rule("grafana-dashboard", tier=0)

@@ -7,7 +7,7 @@ reported. Hidden queries, variables and annotations that rely on the default are
 
 from collections.abc import Iterator
 
-from hassay.project.grafana import read_dashboards
+from hassay.dashboards.grafana.panels import read_dashboards
 from hassay.rules import Problem, Project, rule
 
 _HINT = 'set "datasource" to the uid shown in the address of the datasource\'s settings page'

@@ -6,9 +6,9 @@ the placeholders that it declares are never filled in. An empty block is a warni
 
 from collections.abc import Iterator
 
-from hassay.project.grafana import read_dashboards
+from hassay.base.wording import some
+from hassay.dashboards.grafana.panels import read_dashboards
 from hassay.rules import Problem, Project, rule
-from hassay.wording import some
 
 
 @rule("grafana-inputs", tier=0)

@@ -9,10 +9,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from hassay.project.grafana import VARIABLE, Dashboard, read_dashboards, variable_name
-from hassay.project.nodes import Node
+from hassay.base.wording import nearest
+from hassay.dashboards.grafana.panels import VARIABLE, Dashboard, read_dashboards, variable_name
 from hassay.rules import Problem, Project, rule
-from hassay.wording import nearest
+from hassay.source.nodes import Node
 
 
 @rule("grafana-placeholder", tier=0)

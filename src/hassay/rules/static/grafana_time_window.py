@@ -11,10 +11,10 @@ at any period.
 
 from collections.abc import Iterator
 
-from hassay.project.grafana import Target, read_dashboards
-from hassay.project.influx_queries import fixed_bound, is_flux
-from hassay.project.nodes import Node
+from hassay.dashboards.grafana.influx_queries import fixed_bound, is_flux
+from hassay.dashboards.grafana.panels import Target, read_dashboards
 from hassay.rules import Problem, Project, rule
+from hassay.source.nodes import Node
 
 
 @rule("grafana-time-window", tier=0)

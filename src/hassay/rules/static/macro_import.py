@@ -7,8 +7,8 @@ host alone.
 
 from collections.abc import Iterator
 
+from hassay.base.wording import did_you_mean, nearest
 from hassay.rules import Problem, Project, rule
-from hassay.wording import did_you_mean, nearest
 
 
 @rule("macro-import", tier=0)

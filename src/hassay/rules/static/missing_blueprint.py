@@ -7,10 +7,10 @@ default. The blueprints that ship with Home Assistant need no copy in the reposi
 
 from collections.abc import Iterator
 
-from hassay.project.configuration import declared_inputs
-from hassay.project.nodes import Node
+from hassay.base.wording import did_you_mean, nearest
 from hassay.rules import Problem, Project, rule
-from hassay.wording import did_you_mean, nearest
+from hassay.source.configuration import declared_inputs
+from hassay.source.nodes import Node
 
 
 @rule("missing-blueprint", tier=0)

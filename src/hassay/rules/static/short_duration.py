@@ -8,9 +8,9 @@ writer nearly always intends, and is not reported.
 import re
 from collections.abc import Iterator
 
-from hassay.project.nodes import Node
+from hassay.base.wording import count
 from hassay.rules import Problem, Project, rule
-from hassay.wording import count
+from hassay.source.nodes import Node
 
 _TWO_PARTS = re.compile(r"([-+]?)(\d{1,4}):(\d\d?)")
 _PART_KEYS = ("for", "delay", "timeout", "offset", "after_offset", "before_offset")

@@ -13,12 +13,12 @@ from typing import Any
 import yamllint
 from yaml import YAMLError
 
-from hassay.cache import Memo
-from hassay.errors import CannotRun
-from hassay.files import MEGABYTE
-from hassay.project.nodes import Location
+from hassay.base.cache import Memo
+from hassay.base.errors import CannotRun
+from hassay.base.files import MEGABYTE
+from hassay.base.wording import count
 from hassay.rules import Problem, Project, Skip, rule
-from hassay.wording import count
+from hassay.source.nodes import Location
 
 _CONFIG_FILES = (".yamllint", ".yamllint.yaml", ".yamllint.yml")
 _RELAXED = """

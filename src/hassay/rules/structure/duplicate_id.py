@@ -8,9 +8,9 @@ an automation's or a scene's `id`, the key of a script or helper across packages
 from collections.abc import Iterator
 
 from hassay.project.definitions import Definition
-from hassay.project.nodes import Node
 from hassay.rules import Problem, Project, rule
 from hassay.rules.repeats import own, repeats
+from hassay.source.nodes import Node
 
 
 @rule("duplicate-id", tier=2)

@@ -8,10 +8,10 @@ snapshot, an entity that the configuration does not define is a warning.
 from collections.abc import Iterator
 from fnmatch import filter as matching
 
-from hassay.project.nodes import Location, Node
 from hassay.project.settings import SETTINGS_FILE
 from hassay.rules import Problem, Project, rule
 from hassay.rules.existence import may_be_unloaded
+from hassay.source.nodes import Location, Node
 
 
 @rule("required-entity", tier=2)

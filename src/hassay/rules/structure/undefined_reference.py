@@ -7,7 +7,7 @@ be made in the UI, so with no snapshot only a likely slip is reported, as a warn
 
 from collections.abc import Iterator
 
-from hassay.domains import HELPERS, domain_of
+from hassay.ha.domains import HELPERS, domain_of
 from hassay.rules import Problem, Project, rule
 from hassay.rules.existence import missing_action, missing_entity
 

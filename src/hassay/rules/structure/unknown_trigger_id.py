@@ -5,8 +5,8 @@ The condition is never true, so its branch never runs, and Home Assistant says n
 
 from collections.abc import Iterator
 
+from hassay.base.wording import did_you_mean, some
 from hassay.rules import Problem, Project, rule
-from hassay.wording import did_you_mean, some
 
 
 @rule("unknown-trigger-id", tier=2, severity="warning")

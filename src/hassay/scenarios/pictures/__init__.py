@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from hassay.files import write_whole
+from hassay.base.files import write_whole
 from hassay.scenarios.adapter import Adapter, Plan
 from hassay.scenarios.comparison import Comparison
 from hassay.scenarios.explanation import classify

@@ -1,0 +1,64 @@
+"""The one cache folder, and results remembered in it by the content that they came from."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from hassay.base.errors import CannotRun
+from hassay.base.files import write_whole
+
+
+def cache_folder() -> Path:
+    moved = os.environ.get("HASSAY_CACHE")
+    return Path(moved).expanduser().absolute() if moved else user_cache_path("hassay")
+
+
+def digest(*texts: str) -> str:
+    joined = "\0".join(texts).encode(errors="surrogatepass")
+    return hashlib.sha256(joined).hexdigest()[:32]
+
+
+class Results:
+    """A JSON object kept between runs on one repository. Losing it costs time, not the verdict."""
+
+    def __init__(self, name: str, repository: Path) -> None:
+        self.path = cache_folder() / "results" / f"{name}-{digest(str(repository))}.json"
+
+    def read(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self.path.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
+
+    def write(self, results: dict[str, Any]) -> None:
+        with suppress(CannotRun):
+            write_whole(self.path, json.dumps(results))
+
+
+class Memo:
+    """JSON results of a pure function of text, kept between runs on one repository.
+
+    `method` must change whenever the function does, so that a stale result is never used.
+    """
+
+    def __init__(self, name: str, repository: Path, method: str) -> None:
+        self._results = Results(name, repository)
+        self._method = digest(method)
+        self._used: dict[str, Any] = {}
+        self._stored = self._results.read()
+
+    def get(self, text: str, compute: Callable[[str], Any]) -> Any:
+        key = digest(self._method, text)
+        if key not in self._used:
+            self._used[key] = self._stored[key] if key in self._stored else compute(text)
+        return self._used[key]
+
+    def save(self) -> None:
+        if self._used.keys() - self._stored.keys():
+            self._results.write(self._used)

@@ -1,0 +1,74 @@
+"""Reading the text files that users keep, within stated limits, and writing them whole."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import get_native_id
+from typing import TextIO
+
+from hassay.base.errors import CannotRun
+
+MEGABYTE = 1_000_000
+MAX_FILE_BYTES = 10 * MEGABYTE
+MAX_DEPTH = 100
+TOO_DEEP = f"nested too deeply: the limit is {MAX_DEPTH} levels"
+
+
+class NotText(CannotRun):
+    def __init__(self, name: str, line: int) -> None:
+        super().__init__(f"{name}:{line}: this is not UTF-8 text; save the file as UTF-8")
+        self.line = line
+
+
+def pasted_character(text: str) -> str | None:
+    """Advice on what a web page or a word processor leaves in text that then does not parse."""
+    if "\N{NO-BREAK SPACE}" in text:
+        return "replace the no-break space with an ordinary one"
+    if {"\N{LEFT DOUBLE QUOTATION MARK}", "\N{RIGHT DOUBLE QUOTATION MARK}"} & set(text):
+        return "replace the curly quotes with straight ones"
+    return None
+
+
+def require_within(path: Path, name: object, limit: int) -> None:
+    if (size := path.stat().st_size) > limit:
+        raise CannotRun(
+            f"{name}: the file is too large: {size / MEGABYTE:,.1f} MB, "
+            f"and the limit is {limit // MEGABYTE:,} MB"
+        )
+
+
+def read_text(path: Path, name: str, limit: int = MAX_FILE_BYTES) -> str:
+    """The file's text with plain line ends. `name` is what messages call the file."""
+    try:
+        require_within(path, name, limit)
+        if not path.is_file():
+            raise CannotRun(f"{name}: this is not an ordinary file")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise NotText(name, error.object.count(b"\n", 0, error.start) + 1) from None
+    except OSError as error:
+        raise CannotRun(f"{name}: {error.strerror}") from None
+
+
+@contextmanager
+def writing_whole(path: Path, name: object = None) -> Iterator[TextIO]:
+    """Readers see the old file until the block ends well. A link is replaced, not followed."""
+    partial = path.with_name(f".{path.name}.{get_native_id()}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise CannotRun(f"{name or path}: cannot be written: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_whole(path: Path, text: str, name: object = None) -> None:
+    with writing_whole(path, name) as file:
+        file.write(text)

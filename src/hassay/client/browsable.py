@@ -1,0 +1,99 @@
+"""A home in real time, whose frontend the host carries from loopback to a Unix socket."""
+
+import json
+import select
+import socket
+import socketserver
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from hassay.base.errors import CannotRun
+from hassay.client.engines import SET_UP_SECONDS
+from hassay.client.frozen import ScenarioHome, start_engine
+from hassay.client.process import RequestRefused
+from hassay.environments.environment import Environment
+from hassay.environments.launcher import Launch
+from hassay.protocol import EngineInput, IntegrationSource, Overlay, Site
+
+
+class BrowsableHome(ScenarioHome):
+    """It answers the browser while it is being asked something, so keep it waiting."""
+
+    origin: str
+
+    def serve(self, site: Site) -> str:
+        """Gives the link that logs a browser in."""
+        return self.origin + str(self._ask("serve", site=site))
+
+    def add_dashboard_cards(self, url_path: str, cards: list[dict[str, Any]]) -> None:
+        self._ask("add_dashboard_cards", url_path=url_path, cards=cards)
+
+    def wait(self, seconds: float) -> None:
+        self.seconds_left = seconds + SET_UP_SECONDS
+        super().wait(seconds)
+
+
+@contextmanager
+def browsable(
+    environment: Environment, subject: EngineInput | IntegrationSource, setting: Overlay, port: int
+) -> Iterator[BrowsableHome]:
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="hassay-"))
+        path = str(Path(folder, "http"))  # in a folder that only this user can enter
+        try:
+            proxy = stack.enter_context(_Proxy(port, path))
+        except OSError as error:
+            raise CannotRun(f"port {port}: {error.strerror}; choose another with --port") from None
+        (file,) = environment.folder.glob("lib/*/*/homeassistant/components/frontend/manifest.json")
+        environment.install(json.loads(file.read_bytes())["requirements"])
+        with socket.socket(socket.AF_UNIX) as listener:
+            listener.bind(path)
+            listener.listen()
+            setting = Overlay(**setting)
+            setting["listener"] = listener.fileno()
+            launcher = _HandingDown(environment, listener.fileno())
+            process = stack.enter_context(closing(start_engine(launcher, subject)))
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        stack.callback(proxy.shutdown)
+        try:
+            home = BrowsableHome(process, SET_UP_SECONDS, datetime.now(UTC), setting)
+            home.origin = f"http://127.0.0.1:{proxy.server_address[1]}"
+            yield home
+        except RequestRefused as refusal:
+            raise CannotRun(str(refusal)) from None
+
+
+class _HandingDown:
+    def __init__(self, environment: Environment, descriptor: int) -> None:
+        self._environment, self._descriptor = environment, descriptor
+
+    def launch(self) -> Launch:
+        return replace(self._environment.launch(), inherited=(self._descriptor,))
+
+    def install(self, requirements: list[str]) -> None:
+        self._environment.install(requirements)
+
+
+class _Proxy(socketserver.ThreadingTCPServer):
+    daemon_threads = allow_reuse_address = True
+    request_queue_size = 64
+
+    def __init__(self, port: int, path: str) -> None:
+        super().__init__(("127.0.0.1", port), socketserver.BaseRequestHandler)
+        self._path = path
+
+    def finish_request(self, request: Any, client_address: Any) -> None:
+        with suppress(OSError), socket.socket(socket.AF_UNIX) as engine:
+            engine.connect(self._path)
+            other = {request: engine, engine: request}
+            while True:
+                for ready in select.select(list(other), [], [])[0]:
+                    if not (data := ready.recv(1 << 16)):
+                        return
+                    other[ready].sendall(data)

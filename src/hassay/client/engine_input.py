@@ -1,0 +1,149 @@
+"""What the engine is told about a repository: its configuration, and what must stand in."""
+
+from typing import Any
+
+from hassay.base.cache import digest
+from hassay.ha.domains import ENTITY_ID, HELPER_DEFAULTS, HELPERS, LOGIC, REGISTRY_ID, domain_of
+from hassay.project.inventory import SUN_SENSORS
+from hassay.project.project import Project
+from hassay.protocol import EngineInput, NodeTable, StandIn
+
+
+def describe(project: Project, table: NodeTable) -> EngineInput:
+    configuration = project.configuration
+    root = table.add(configuration.root)
+    blueprints = {name: table.add(node) for name, node in configuration.blueprints.items()}
+    macros = {name: table.add(node) for name, node in project.macros.items()}
+    snapshot = project.snapshot.model_dump() if project.snapshot else {}
+    computed = _computed(project, table)
+    others = (_existing(project) | _invent_registry(project, snapshot)) - computed.keys()
+    stand_ins = _stand_ins(project, others)
+    assumed = [name for name in stand_ins if _is_helper(project, name)]
+    for entity_id in assumed:
+        if _define_helper(project, snapshot, entity_id):
+            computed[entity_id] = None
+            del stand_ins[entity_id]
+    return EngineInput(
+        nodes=table.rows,
+        root=root,
+        blueprints=blueprints,
+        macros=macros,
+        snapshot=snapshot,
+        custom_integrations=sorted(project.custom_integrations),
+        computed=computed,
+        definitions={
+            n: table.add(d.node) for n, d in project.inventory.defined.items() if n in computed
+        },
+        stand_ins=stand_ins,
+        assumed=assumed,
+        actions=_actions(project),
+    )
+
+
+def _computed(project: Project, table: NodeTable) -> dict[str, int | None]:
+    inventory = project.inventory
+    computed: dict[str, int | None] = {
+        entity_id: table.add(definition.heading)
+        for entity_id, definition in inventory.defined.items()
+        if definition.platform in LOGIC
+    }
+    made_in_ui = (project.snapshot.helpers if project.snapshot else None) or {}
+    revealed = {
+        (domain, h["id"]) for domain in made_in_ui.keys() & HELPERS for h in made_in_ui[domain]
+    }
+    for entity_id in inventory.entities:
+        domain, _, object_id = entity_id.partition(".")
+        entry = inventory.registry.get(entity_id)
+        is_sun = entry["platform"] == "sun" if entry else entity_id in ("sun.sun", *SUN_SENSORS)
+        own_id = entry.get("unique_id", object_id) if entry else object_id
+        if is_sun or entity_id == "zone.home" or (domain, str(own_id)) in revealed:
+            computed.setdefault(entity_id, None)
+    return computed
+
+
+def _existing(project: Project) -> set[str]:
+    inventory = project.inventory
+    actions = {reference.name for reference in project.references.of("action")}
+    existing = inventory.entities | (inventory.allowed.keys() - actions)
+    if not inventory.knows_entities:
+        existing |= {
+            reference.name
+            for reference in project.references.of("entity")
+            if ENTITY_ID.fullmatch(reference.name)
+            and domain_of(reference.name) != "script"
+            and reference.name not in actions
+        }
+    disabled = {name for name, entry in inventory.registry.items() if entry.get("disabled_by")}
+    made_later = {
+        name for name in inventory.created_at_run_time if name.startswith(("scene.", "group."))
+    }
+    # Home Assistant's state machine takes no id with a doubled or outer underscore.
+    return {n for n in existing - disabled - made_later if "" not in n.replace(".", "_").split("_")}
+
+
+def _stand_ins(project: Project, entity_ids: set[str]) -> dict[str, StandIn]:
+    inventory = project.inventory
+    return {
+        entity_id: StandIn(
+            state=inventory.states[entity_id]["state"]
+            if entity_id in inventory.states
+            else "unknown",
+            attributes=inventory.attributes(entity_id),
+            invented=entity_id not in inventory.states,
+        )
+        for entity_id in sorted(entity_ids)
+    }
+
+
+def _is_helper(project: Project, entity_id: str) -> bool:
+    entry = project.inventory.registry.get(entity_id)
+    is_logic = entry is not None and entry["platform"] in LOGIC - {"person", "zone"}
+    return is_logic or domain_of(entity_id) in HELPERS
+
+
+def _define_helper(project: Project, snapshot: dict[str, Any], entity_id: str) -> bool:
+    """Makes a real helper of one known only by name, with its attributes or wide limits."""
+    domain, _, object_id = entity_id.partition(".")
+    attributes = project.inventory.attributes(entity_id)
+    settings = HELPER_DEFAULTS.get(domain)
+    if settings is None or (domain == "input_select" and not attributes.get("options")):
+        return False
+    entry = project.inventory.registry.get(entity_id)
+    own_id = str((entry and entry.get("unique_id")) or object_id)
+    known = {key: attributes.get(key, default) for key, default in settings.items()}
+    helpers = snapshot["helpers"] = snapshot.get("helpers") or {}
+    helpers.setdefault(domain, []).append({"id": own_id, "name": object_id, **known})
+    return True
+
+
+def _actions(project: Project) -> list[str]:
+    services = project.snapshot.services if project.snapshot else None
+    named = {reference.name for reference in project.references.of("action")}
+    actions = {f"{domain}.{name}" for domain, names in (services or {}).items() for name in names}
+    actions |= project.inventory.defined_actions | (named & project.allowed.keys())
+    # Tier 3 judges action names. Here, one from a domain that the snapshot lacks must not fail.
+    actions |= {name for name in named if domain_of(name) not in (services or ())}
+    return sorted(name for name in actions if domain_of(name) != "script")
+
+
+def _invent_registry(project: Project, snapshot: dict[str, Any]) -> set[str]:
+    """With no registries, the devices and registry ids that are named are taken to exist."""
+    if snapshot.get("devices") is None:
+        devices = {reference.name for reference in project.references.of("device")}
+        snapshot["devices"] = [{"id": device} for device in sorted(devices)]
+    if snapshot.get("entities"):
+        return set()
+    entries = {}
+    for routine in project.routines:
+        for part in routine.walk():
+            for target in part.targets():
+                if REGISTRY_ID.fullmatch(target.text):
+                    domain = part.node["domain"].text or domain_of(part.action.text) or "sensor"
+                    entries[target.text] = {
+                        "entity_id": f"{domain}.stand_in_{digest(target.text)[:8]}",
+                        "id": target.text,
+                        "platform": "hassay",
+                        "device_id": part.node["device_id"].text or None,
+                    }
+    snapshot["entities"] = list(entries.values())
+    return {str(entry["entity_id"]) for entry in entries.values()}

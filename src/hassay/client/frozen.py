@@ -1,0 +1,160 @@
+"""A home at a frozen time, with captured inputs, and an integration run for real inside one."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from hassay.base.documents import checked, read_json
+from hassay.base.errors import CannotRun
+from hassay.base.files import read_text
+from hassay.client.engines import SET_UP_SECONDS
+from hassay.client.home import Home
+from hassay.client.process import EngineProcess, RequestRefused
+from hassay.environments.environment import Environment
+from hassay.environments.launcher import Launcher
+from hassay.protocol import EngineInput, Entry, EntryResult, IntegrationSource, NodeTable, Overlay
+from hassay.source.nodes import Location, Node
+
+
+class ScenarioHome(Home):
+    def __init__(
+        self, process: EngineProcess, timeout: float, at: datetime, setting: Overlay
+    ) -> None:
+        opening = {"at": at.isoformat(), "given": {}, "cold": True, "inspect": False}
+        super().__init__(process, timeout, {**opening, "setting": setting})
+
+    def add_entry(self, source: IntegrationSource, entry: Entry) -> None:
+        self._ask("add_entry", source=source, entry=entry)
+
+    def outcome(self, patience: float = 60) -> EntryResult:
+        """Once pending work is done: the entry's entities, or with no entry, every entity.
+
+        A task that outlasts `patience`, in seconds of the loop's timers, is a standing one.
+        """
+        outcome: EntryResult = self._ask("outcome", patience=patience)
+        return outcome
+
+
+@dataclass(frozen=True)
+class Integration:
+    """A custom integration's folder or, with only a domain, one of Home Assistant's own."""
+
+    domain: str
+    folder: Path | None = None
+    requirements: tuple[str, ...] = ()
+    dependencies: tuple[str, ...] = ()
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        """`path` holds manifest.json, or is a repository with one custom integration."""
+        found = [*path.glob("manifest.json")] or [*path.glob("custom_components/*/manifest.json")]
+        if len(found) != 1:
+            raise CannotRun(f"{path}: expected the folder of one integration, with manifest.json")
+        (file,) = found
+        manifest = checked(dict[str, Any], read_json(file, str(file)), str(file))
+        folder = file.parent.resolve()
+        if manifest.get("domain") != folder.name:
+            raise CannotRun(f"{file}: domain must be the folder's name, {folder.name}")
+        lists = {key: manifest.get(key, []) for key in ("requirements", "dependencies")}
+        for key, listed in lists.items():
+            if not isinstance(listed, list) or not all(isinstance(item, str) for item in listed):
+                raise CannotRun(f"{file}: {key} must be a list of text")
+        for requirement in lists["requirements"]:  # anything else would be an option to uv
+            if not re.fullmatch(r"[A-Za-z0-9][^\r\n]*", requirement):
+                raise CannotRun(f"{file}: requirements: {requirement!r} names no package")
+        return cls(folder.name, folder, *map(tuple, lists.values()))
+
+    def installed_in(self, environment: Environment) -> IntegrationSource:
+        packages = self.requirements and environment.overlay(self.requirements, self._locked)
+        return IntegrationSource(
+            domain=self.domain,
+            folder=str(self.folder) if self.folder else None,
+            packages=[str(packages)] if packages else [],
+            dependencies=list(self.dependencies),
+        )
+
+    @property
+    def locked_version(self) -> str | None:
+        """The Home Assistant release that its author develops with."""
+        pins = dict(pin.split("==") for pin in self._locked)
+        return pins.get("homeassistant")
+
+    @cached_property
+    def _locked(self) -> list[str]:
+        """The versions that its author develops with, and so made the stored outputs with."""
+        repository = self.folder.parent.parent if self.folder else None
+        for name in ("uv.lock", "poetry.lock"):
+            if repository and (file := repository / name).is_file():
+                try:
+                    packages = tomllib.loads(read_text(file, str(file))).get("package", [])
+                except tomllib.TOMLDecodeError as error:
+                    raise CannotRun(f"{file}: invalid TOML: {error}") from None
+                return [f"{p['name']}=={p['version']}" for p in packages if "version" in p]
+        return []
+
+
+class IntegrationRunner:
+    """Runs one integration again and again on a warm engine, each time in a fresh, empty home.
+
+    One thread at a time may use it. An engine that hangs or dies is replaced on the next run.
+    """
+
+    def __init__(self, integration: Integration, ha_version: str, timeout: float) -> None:
+        self._environment = Environment(ha_version)
+        self.source = integration.installed_in(self._environment)
+        self._timeout = timeout
+        self._process = start_engine(self._environment, self.source)
+
+    @contextmanager
+    def opened(self, at: datetime, setting: Overlay) -> Iterator[ScenarioHome]:
+        """A home at the instant `at`, ready for the integration's entry."""
+        if not self._process.is_alive:
+            self._process = start_engine(self._environment, self.source)
+        try:
+            with ScenarioHome(self._process, self._timeout, at, setting) as home:
+                yield home
+        except RequestRefused as refusal:
+            raise CannotRun(str(refusal)) from None
+
+    def close(self) -> None:
+        self._process.close()
+
+
+def start_engine(launcher: Launcher, subject: EngineInput | IntegrationSource) -> EngineProcess:
+    """With a repository loaded, or with no configuration and an integration imported."""
+    process = EngineProcess(launcher)
+    try:
+        process.ask("load", SET_UP_SECONDS, world=_empty() if "domain" in subject else subject)
+        if "domain" in subject:
+            process.ask("import_integration", SET_UP_SECONDS, source=subject)
+        process.ask("prepare", SET_UP_SECONDS)
+    except BaseException as error:
+        process.close()
+        if isinstance(error, RequestRefused):
+            raise CannotRun(f"the engine could not start: {error}") from None
+        raise
+    return process
+
+
+def _empty() -> EngineInput:
+    table = NodeTable()
+    root = table.add(Node({}, Location("configuration.yaml")))
+    return EngineInput(
+        nodes=table.rows,
+        root=root,
+        blueprints={},
+        macros={},
+        snapshot={"entities": []},
+        custom_integrations=[],
+        computed={},
+        definitions={},
+        stand_ins={},
+        assumed=[],
+        actions=[],
+    )

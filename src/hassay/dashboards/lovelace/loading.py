@@ -1,0 +1,48 @@
+"""Finding and loading a repository's Lovelace dashboards."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from hassay.source.configuration import Configuration
+from hassay.source.json_file import load_json
+from hassay.source.loader import Loader
+from hassay.source.nodes import Node
+from hassay.source.problems import Problem, Skip
+from hassay.source.sources import Sources
+
+
+def load_dashboards(
+    sources: Sources, loader: Loader, folder: Path, configuration: Configuration, files: list[Path]
+) -> Iterator[Node]:
+    """The top of each dashboard: those in `files`, and the YAML ones that `lovelace:` declares."""
+    paths = list(files)
+    for name in _declared(configuration):
+        path = loader.resolve(folder, name.text)
+        if loader.is_file(path):
+            paths.append(path)
+        else:
+            hint = loader.suggest(path) or "add the file, or correct the path"
+            problem = Problem(name, f"the dashboard file {name.text} does not exist", hint)
+            sources.report("missing-include", problem)
+    for path in dict.fromkeys(paths):
+        if path.suffix == ".json":
+            yield _unwrapped(load_json(sources, path))
+        elif (sources.read(path) or "").startswith("# lovelace_gen"):
+            skip = Skip(sources.name(path), "lovelace_gen turns it into YAML on the live host")
+            sources.report("yaml-syntax", skip)
+        else:
+            yield loader.load(path)
+
+
+def _declared(configuration: Configuration) -> Iterator[Node]:
+    for body in configuration.bodies("lovelace"):
+        if body["mode"].text.lower() == "yaml":
+            yield Node("ui-lovelace.yaml", body["mode"].location)
+        for dashboard in body["dashboards"].children():
+            if dashboard["filename"].text and not dashboard["filename"].secret:
+                yield dashboard["filename"]
+
+
+def _unwrapped(node: Node) -> Node:
+    """A file copied from .storage holds the dashboard under `data.config`."""
+    return node["data"]["config"] or node

@@ -1,0 +1,1 @@
+"""Building and caching an environment for each release."""

@@ -1,0 +1,129 @@
+"""A cached Python environment that holds one Home Assistant version."""
+
+import os
+import re
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from hassay.base.cache import cache_folder, digest
+from hassay.base.errors import CannotRun
+from hassay.environments import releases
+from hassay.environments.building import (
+    READY,
+    InstallFailed,
+    build_once,
+    conda_python,
+    locked,
+    progress,
+    uv,
+)
+from hassay.environments.launcher import ENGINE_SCRIPT, ENGINE_VARIABLES, TIME_MACHINE, Launch
+
+_RETRY_AFTER_SECONDS = 24 * 3600
+
+
+def is_built(version: str) -> bool:
+    return os.path.exists(_folder(version, None) / READY)  # noqa: PTH110 - false for a bad name
+
+
+def _folder(version: str, python: str | None) -> Path:
+    return cache_folder() / "homeassistant" / f"{version}-{digest(TIME_MACHINE, python or '')[:8]}"
+
+
+class Environment:
+    def __init__(self, version: str, python: str | None = None) -> None:
+        releases.require_supported(version)
+        self._version = version
+        self._base = python
+        self._is_offline = False
+        self.folder = _folder(version, python)
+        self.python = self.folder / "bin" / "python"
+        self._constraints = self.folder / "constraints.txt"
+        self._unfinished = self.folder / "unfinished.txt"
+        build_once(self.folder, "bin/python", self._build)
+        if self._unfinished.exists():
+            self._repair()
+
+    def launch(self) -> Launch:
+        return Launch([str(self.python), "-s", "-P", str(ENGINE_SCRIPT)], ENGINE_VARIABLES)
+
+    def install(self, requirements: list[str]) -> None:
+        """Adds an integration's packages if it can. Without them, the integration is skipped."""
+        record = self.folder / "requirements" / digest(*sorted(requirements))
+        if self._is_offline or self._was_tried(record):
+            return
+        with locked(self.folder):
+            if self._was_tried(record):
+                return
+            progress(f"installing {', '.join(requirements)}")
+            record.parent.mkdir(exist_ok=True)
+            self._unfinished.write_text("\n".join(requirements), encoding="utf-8")
+            try:
+                self._pip(*requirements)
+                record.touch()
+            except InstallFailed as error:
+                self._is_offline = error.is_offline
+                if not error.is_offline:
+                    record.with_suffix(".failed").write_text(error.output, encoding="utf-8")
+            self._unfinished.unlink()
+
+    def overlay(self, requirements: tuple[str, ...], preferred: list[str]) -> Path:
+        """A custom integration's packages, kept apart so that its pins change no other run.
+
+        `preferred` pins are followed wherever the requirements and Home Assistant allow.
+        """
+
+        def build(folder: Path) -> None:
+            progress(f"installing {', '.join(requirements)}")
+            folder.mkdir()
+            pins = folder / "pins.txt"
+            pins.write_text("\n".join(preferred), encoding="utf-8")
+            options = ("--python", self.python, "--constraint", self._constraints.as_uri())
+            plain = ("--no-header", "--no-annotate", "--output-file", pins)
+            chosen = uv("pip", "compile", "-", *options, *plain, stdin="\n".join(requirements))
+            self._pip(*chosen.splitlines(), target=folder)
+
+        name = digest(*sorted(requirements), "preferred", *preferred)
+        return build_once(self.folder / "overlays" / name, "pins.txt", build)
+
+    def _repair(self) -> None:
+        """An interrupted install can leave a package half written."""
+        with locked(self.folder):
+            if self._unfinished.exists():
+                requirements = self._unfinished.read_text(encoding="utf-8").splitlines()
+                progress("finishing an install that was interrupted")
+                with suppress(InstallFailed):
+                    self._pip(*requirements, reinstall=True)
+                self._unfinished.unlink()
+
+    @staticmethod
+    def _was_tried(record: Path) -> bool:
+        failed = record.with_suffix(".failed")
+        if failed.exists() and time.time() - failed.stat().st_mtime < _RETRY_AFTER_SECONDS:
+            return True
+        return record.exists()
+
+    def _build(self, folder: Path) -> None:
+        progress(f"setting up Home Assistant {self._version}, once, in {folder}")
+        unpacked = folder / "unpacked"
+        releases.unpack(self._version, unpacked)
+        metadata = next(unpacked.glob("homeassistant-*/METADATA")).read_text(encoding="utf-8")
+        minimum = re.findall(r"^Requires-Python: *>= *([\d.]+)", metadata, re.MULTILINE)[0]
+        shutil.copy(unpacked / "homeassistant" / "package_constraints.txt", self._constraints)
+        shutil.rmtree(unpacked)
+        base = self._base or conda_python(minimum)
+        try:
+            uv("venv", "--allow-existing", "--no-python-downloads", "--python", base, folder)
+        except InstallFailed as error:
+            raise CannotRun(f"hassay.toml: python: {error.output}") from None
+        progress("installing and compiling its packages, which takes about a minute")
+        self._pip(f"homeassistant=={self._version}", TIME_MACHINE)
+
+    def _pip(self, *requirements: str, reinstall: bool = False, target: Path | None = None) -> None:
+        # As a URI, since uv splits this option's value at spaces.
+        options = ["--compile-bytecode", "--constraint", self._constraints.as_uri()]
+        options += ["--reinstall"] if reinstall else []
+        options += ["--target", str(target)] if target else []
+        uv("pip", "install", "--python", self.python, *options, "--", *requirements)

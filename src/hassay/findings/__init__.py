@@ -1,0 +1,1 @@
+"""What hassay has found, and which findings a repository has accepted."""

@@ -1,0 +1,1 @@
+"""Facts about Home Assistant's releases, which need no engine to read."""

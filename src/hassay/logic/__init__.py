@@ -1,0 +1,1 @@
+"""What a home's automations, scripts and templates mean."""

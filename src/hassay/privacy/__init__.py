@@ -1,0 +1,1 @@
+"""What is private, and how it is masked."""

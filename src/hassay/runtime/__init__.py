@@ -1,1 +1,0 @@
-"""Builds Home Assistant environments, starts the engine and talks to it."""

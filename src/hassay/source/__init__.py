@@ -1,0 +1,1 @@
+"""A configuration's files, as values that know where they were written."""

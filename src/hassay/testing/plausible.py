@@ -1,0 +1,40 @@
+"""Refuses a step that Home Assistant would take in silence, leaving the test to check nothing."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hassay.base.wording import did_you_mean
+from hassay.client.engines import Engines
+from hassay.client.home import Home
+from hassay.ha.domains import ANY_ENTITYS_STATES, ENTITY_ID, FIXED_STATES, domain_of
+from hassay.logic.references import PLACES
+from hassay.testing.expectations import Unmet
+from hassay.testing.model import WrittenState
+
+
+def require_possible(states: Mapping[str, WrittenState]) -> None:
+    for entity_id, wanted in states.items():
+        possible = FIXED_STATES.get(domain_of(entity_id))
+        if possible and wanted.state not in (None, *possible, *ANY_ENTITYS_STATES):
+            choices = ", ".join(sorted(possible))
+            raise Unmet(f'{entity_id} is never "{wanted.state}"; its states are {choices}')
+
+
+def require_target(engines: Engines, home: Home, target: Mapping[str, Any]) -> None:
+    home.require([name.lower() for name in _listed(target.get("entity_id")) if _is_id(name)])
+    for kind in PLACES:
+        known = engines.project.inventory.places(kind)
+        for name in _listed(target.get(f"{kind}_id")):
+            if known is not None and name not in known:
+                raise Unmet(
+                    "; ".join(filter(None, (f"unknown {kind} {name}", did_you_mean(name, known))))
+                )
+
+
+def _is_id(name: str) -> bool:
+    return bool(ENTITY_ID.fullmatch(name.lower()))
+
+
+def _listed(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else str(value or "").split(",")
+    return [name for item in items if (name := str(item).strip())]

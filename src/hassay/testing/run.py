@@ -1,0 +1,70 @@
+"""Runs a repository's behaviour tests, each in a fresh home."""
+
+from dataclasses import dataclass, field
+
+from hassay.client.engines import Engines
+from hassay.client.parallel import in_parallel, workers_for
+from hassay.report.model import TestResult
+from hassay.source.problems import Skip
+from hassay.testing.files import Case, find_files, read_cases
+from hassay.testing.tested_home import Failed, TestedHome
+
+# Another engine takes seconds to start, which a few tests do not repay.
+_TESTS_PER_ENGINE = 25
+
+
+@dataclass
+class TestRun:
+    results: list[TestResult] = field(default_factory=list)
+    skipped: list[Skip] = field(default_factory=list)
+    covered: set[tuple[int, str]] = field(default_factory=set)
+
+
+def run_tests(engines: Engines, select: str | None = None, jobs: int | None = None) -> TestRun:
+    """`select` keeps the tests whose name or file holds that text."""
+    project, outcome = engines.project, TestRun()
+    folder = project.root / project.settings.paths.tests
+
+    def is_selected(name: str, file: str) -> bool:
+        return (select or "").casefold() in f"{file} {name}".casefold()
+
+    cases = [
+        case
+        for path in find_files(folder)
+        for case in read_cases(project.root, path)
+        # A file that does not parse may hold the test that was asked for.
+        if is_selected(case.name, case.location.file) or case.name == case.location.file
+    ]
+
+    def run(case: Case) -> TestResult:
+        home = TestedHome(engines)
+        try:
+            return run_case(home, case)
+        finally:
+            home.close()
+            outcome.covered.update(home.covered)
+
+    workers = workers_for(1 + len(cases) // _TESTS_PER_ENGINE, jobs)
+    if any(case.test for case in cases):
+        engines.warm_up(workers)
+    outcome.results += in_parallel(run, cases, workers)
+    if files := sorted({*folder.rglob("test_*.py"), *folder.rglob("*_test.py")}):
+        from hassay.testing.python_tests import run_python_tests
+
+        run_python_tests(engines, files, is_selected, outcome)
+    return outcome
+
+
+def run_case(home: TestedHome, case: Case) -> TestResult:
+    file, line, _ = case.location
+    if case.test is None:
+        return TestResult(case.name, file, "failed", case.error, line)
+    try:
+        home.start_with(case.test.at, case.test.given)
+        home.boot()
+        for line, step in zip(case.step_lines, case.test.steps, strict=True):  # noqa: B007
+            home.perform(step)
+        home.raise_errors()
+    except Failed as failure:
+        return TestResult(case.name, file, "failed", str(failure), line)
+    return TestResult(case.name, file, "passed", None, case.location.line)

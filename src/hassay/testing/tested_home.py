@@ -1,0 +1,241 @@
+"""The verbs of a behaviour test, for YAML steps and for the `home` fixture alike."""
+
+import json
+from collections.abc import Callable, Collection, Mapping
+from contextlib import ExitStack, suppress
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from hassay.base.models import Strict, describe
+from hassay.client.engines import Engines
+from hassay.client.home import DEFAULT_START, Home
+from hassay.client.process import RequestRefused, TimedOut
+from hassay.protocol import Call, StateUpdate
+from hassay.testing import explain, model
+from hassay.testing.expectations import Unmet, verify
+from hassay.testing.model import Step
+from hassay.testing.plausible import require_possible, require_target
+
+_Result = TypeVar("_Result")
+_Model = TypeVar("_Model", bound=Strict)
+
+__tracebackhide__ = True  # pytest then shows the line of the test, and none from here
+
+
+class Failed(AssertionError):
+    """An expectation did not hold, or the home could not do what the test asked."""
+
+
+class TestedHome:
+    """One fresh home. It boots at the first verb after `at` and `given`."""
+
+    __test__ = False
+
+    def __init__(self, engines: Engines) -> None:
+        self._engines = engines
+        self._stack = ExitStack()
+        self._opened: Home | None = None
+        self._at = DEFAULT_START
+        self._given: dict[str, StateUpdate] = {}
+        self.covered: list[tuple[int, str]] = []
+
+    def at(self, when: str | datetime) -> None:
+        self._before_boot("at")
+        self._at = _parse(model.Start, at=when).at or DEFAULT_START
+
+    def given(self, states: Mapping[str, Any]) -> None:
+        self._before_boot("given")
+        parsed = _parse(model.Start, given=states).given
+        try:
+            require_possible(parsed)
+        except Unmet as unmet:
+            raise Failed(str(unmet)) from None
+        self._given |= _wanted(parsed)
+
+    def start_with(
+        self, at: str | datetime | None = None, given: Mapping[str, Any] | None = None
+    ) -> None:
+        if at:
+            self.at(at)
+        self.given(given or {})
+
+    def set(self, states: Mapping[str, Any] | str, state: Any = None, **attributes: Any) -> None:
+        self.perform(_parse(Step, set=_one_or_many(states, state, attributes)))
+
+    def wait(self, duration: str | timedelta) -> None:
+        self.perform(_parse(Step, wait=duration))
+
+    def wait_until(self, when: str | datetime) -> None:
+        self.perform(_parse(Step, wait_until=when))
+
+    def fire(self, event_type: str, data: Mapping[str, Any] | None = None) -> None:
+        self.perform(_parse(Step, fire={"event_type": event_type, "data": data or {}}))
+
+    def call(self, action: str, target: Any = None, data: Mapping[str, Any] | None = None) -> Any:
+        target = target if isinstance(target, Mapping) else target and {"entity_id": target}
+        return self.perform(
+            _parse(Step, call={"action": action, "target": target or {}, "data": data or {}})
+        )
+
+    def restart(self, down: str | timedelta = "0s") -> None:
+        self.perform(_parse(Step, restart={"down": down}))
+
+    def mock(self, action: str, response: Any = None, error: str | None = None) -> None:
+        self.perform(_parse(Step, mock={"action": action, "response": response, "error": error}))
+
+    def mqtt(self, topic: str, payload: Any = "") -> None:
+        self.perform(_parse(Step, mqtt={"topic": topic, "payload": payload}))
+
+    def webhook(self, webhook_id: str, **request: Any) -> None:
+        self.perform(_parse(Step, webhook={"webhook_id": webhook_id, **request}))
+
+    def trigger(self, **fields: Any) -> None:
+        self.perform(_parse(Step, trigger=fields))
+
+    def expect(
+        self,
+        states: Mapping[str, Any] | str,
+        state: Any = None,
+        *,
+        tolerance: float | None = None,
+        **attributes: Any,
+    ) -> None:
+        self.perform(
+            _parse(Step, expect=_one_or_many(states, state, attributes), tolerance=tolerance)
+        )
+
+    def expect_calls(self, calls: list[Any], **options: Any) -> None:
+        """The options are `only` and `tolerance`."""
+        self.perform(_parse(Step, expect_calls=calls, **options))
+
+    def expect_template(self, template: str) -> None:
+        self.perform(_parse(Step, expect_template=template))
+
+    def expect_error(self, text: str) -> None:
+        self.perform(_parse(Step, expect_error=text))
+
+    def expect_no_log(self, text: str) -> None:
+        self.perform(_parse(Step, expect_no_log=text))
+
+    def state(self, entity_id: str) -> str:
+        return str(self._read(entity_id)["state"])
+
+    def attributes(self, entity_id: str) -> dict[str, Any]:
+        return dict(self._read(entity_id)["attributes"])
+
+    def render(self, template: str) -> Any:
+        return self._with_home(lambda home: home.render(template))
+
+    @property
+    def now(self) -> datetime:
+        return self._with_home(lambda home: home.now)
+
+    @property
+    def calls(self) -> list[Call]:
+        """The calls since the last `expect_calls`."""
+        return self._with_home(lambda home: list(home.calls))
+
+    def boot(self) -> None:
+        self._with_home(lambda home: None)
+
+    def perform(self, step: Step) -> Any:
+        if step.verb != "expect_error":
+            self.raise_errors()
+        if step.verb.startswith("expect"):
+            return self._with_home(lambda home: verify(self._engines, home, step))
+        return self._with_home(lambda home: self._act(home, step))
+
+    def _act(self, home: Home, step: Step) -> Any:
+        require_possible(step.set or {})
+        if step.call:
+            require_target(self._engines, home, step.call.target)
+        return act(home, step)
+
+    def raise_errors(self) -> None:
+        """An automation's error fails the test, unless the very next step expects it."""
+        if self._opened and (errors := self._opened.errors):
+            self._opened.errors = []
+            raise self._failure(
+                "\n".join(dict.fromkeys(explain.located(self._engines, e) for e in errors))
+            )
+
+    def close(self) -> None:
+        with self._stack, suppress(TimedOut, RequestRefused):
+            if self._opened and self._opened.is_open:
+                self.covered = self._opened.covered()
+                self._opened.close()
+
+    def _before_boot(self, verb: str) -> None:
+        if self._opened:
+            raise Failed(f"`{verb}` must come before every other step")
+
+    def _read(self, entity_id: str) -> dict[str, Any]:
+        return self._with_home(lambda home: home.states([entity_id])[entity_id])
+
+    def _with_home(self, work: Callable[[Home], _Result]) -> _Result:
+        try:
+            if self._opened is None:
+                engine = self._stack.enter_context(self._engines.take())
+                self._opened = engine.open(self._at, self._given)
+            return work(self._opened)
+        except RequestRefused as refusal:
+            place = explain.place_of(self._engines, refusal.node)
+            raise self._failure(f"{refusal}{place}") from None
+        except Unmet as unmet:
+            raise self._failure(str(unmet), unmet.about) from None
+        except TimedOut as error:
+            raise self._failure(str(error)) from None
+
+    def _failure(self, summary: str, about: Collection[str] = ()) -> Failed:
+        return Failed(explain.failure_message(self._engines, self._opened, summary, about))
+
+
+def act(home: Home, step: Step) -> Any:
+    if step.set:
+        home.set(_wanted(step.set))
+    elif step.wait is not None:
+        home.wait(step.wait)
+    elif step.wait_until:
+        home.wait_until(step.wait_until)
+    elif step.fire:
+        home.fire(step.fire.event_type, step.fire.data)
+    elif step.call:
+        return home.call(step.call.action, step.call.target, step.call.data)
+    elif step.restart:
+        home.restart(step.restart.down)
+    elif step.mock:
+        home.mock(step.mock.action, step.mock.response, step.mock.error)
+    elif step.mqtt:
+        payload = step.mqtt.payload
+        home.publish(step.mqtt.topic, payload if isinstance(payload, str) else json.dumps(payload))
+    elif hook := step.webhook:
+        request = {"method": hook.method.upper(), "body": hook.body, "form": hook.data}
+        home.webhook(hook.webhook_id, {**request, "query": hook.query})
+    elif step.trigger:
+        home.trigger(step.trigger)
+    return None
+
+
+def _parse(shape: type[_Model], **fields: Any) -> _Model:
+    try:
+        return shape.model_validate(fields)
+    except ValidationError as error:
+        raise Failed("\n".join(describe(fault, shape) for fault in error.errors())) from None
+
+
+def _one_or_many(states: Mapping[str, Any] | str, state: Any, attributes: dict[str, Any]) -> Any:
+    if not isinstance(states, str) and (state is not None or attributes):
+        raise Failed("give a mapping of entities, or one entity with its state and attributes")
+    return (
+        {states: {"state": state, "attributes": attributes}} if isinstance(states, str) else states
+    )
+
+
+def _wanted(states: Mapping[str, model.WrittenState]) -> dict[str, StateUpdate]:
+    return {
+        entity_id: StateUpdate(attributes=wanted.attributes)
+        | (StateUpdate() if wanted.state is None else StateUpdate(state=wanted.state))
+        for entity_id, wanted in states.items()
+    }
