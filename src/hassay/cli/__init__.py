@@ -27,6 +27,10 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        from hassay.base.progress import sent_to
+        from hassay.report.progress import show
+
+        ctx.with_resource(sent_to(show))
         gc.set_threshold(50_000)  # a loaded configuration is many objects, and none is garbage
         if os.environ.get("NO_COLOR"):
             ctx.color = False  # which every subcommand inherits
