@@ -41,16 +41,14 @@ def run_and_print(
     """Loads the repository, does the work, prints its report and gives the exit status."""
     from hassay.privacy.redact import Redactor
     from hassay.project.project import Project
-    from hassay.report.model import Report
-    from hassay.source.problems import Skip
+    from hassay.report.partial import failed_report
 
     project = None
     try:
         project = Project(directory, ha_version, before_loading=before_loading)
         report = work(project)
     except (Exception, SystemExit) as error:
-        why = reason_for(error)
-        report = Report(error=why, skipped=[Skip("everything", why)])
+        report = failed_report(error, reason_for(error))
     if project:
         report = Redactor(project.secrets).everything_in(report)
     return print_report(report, directory, format_name)
