@@ -11,6 +11,7 @@ from contextlib import suppress
 from threading import Lock
 from typing import Any
 
+from hassay import __version__
 from hassay.base.errors import CannotRun, Crash
 from hassay.environments.launcher import Launcher
 from hassay.protocol import Failure, Reply, Request
@@ -20,6 +21,14 @@ class TimedOut(CannotRun):
     """The engine stopped answering, and has been killed."""
 
 
+class UnsupportedRelease(CannotRun):
+    def __init__(self, version: str, why: str) -> None:
+        super().__init__(
+            f"Home Assistant {version} is not yet supported by hassay {__version__}: {why}; "
+            "upgrade hassay, or choose an earlier release with --ha-version"
+        )
+
+
 class RequestRefused(Exception):
     """The engine could not do what was asked."""
 
@@ -27,6 +36,7 @@ class RequestRefused(Exception):
         super().__init__(failure["message"])
         self.is_runaway = failure["kind"] == "runaway"
         self.node = failure["node"]
+        self.entity_id = failure.get("entity_id")
         self.ended = failure["ended"]
 
 
@@ -68,9 +78,11 @@ class EngineProcess:
             deadline = time.monotonic() + timeout
             self._send({})
         if failure := reply.get("failure"):
-            if failure["kind"] != "crash":
+            if failure["kind"] in ("refusal", "runaway"):
                 raise RequestRefused(failure)
             self.close()
+            if failure["kind"] == "unsupported":
+                raise UnsupportedRelease(failure["release"], failure["message"])
             raise Crash(failure["message"], failure.get("details", ""))
         return reply["result"]
 

@@ -6,10 +6,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from homeassistant import bootstrap, config_entries, core, core_config, loader, setup
-from homeassistant.helpers import config_validation as cv
-from homeassistant.util import yaml as yaml_util
 
-from hassay.engine import compiling, versions
+from hassay.engine import compiling, patches, versions
 from hassay.engine.loaded_config import BUILT_IN, LoadedConfig, data_of, manifest
 from hassay.ha.domains import PLATFORMS
 from hassay.source.configuration import BLUEPRINT_DOMAINS
@@ -20,7 +18,7 @@ _SETTINGS = ("latitude", "longitude", "elevation", "time_zone", "country", "curr
 _YAML_ONLY = ("name", "radius", "unit_system", "customize", "customize_domain", "customize_glob")
 _NEEDS_NOTHING = ("blueprint", "trace", "webhook", "device_automation")
 
-_load_from_disk = yaml_util.load_yaml_dict
+_LOAD_YAML = ".util.yaml:load_yaml_dict"
 
 
 class _NoServer:
@@ -47,11 +45,16 @@ def adapt(loaded: LoadedConfig) -> None:
 
     def load_blueprint(path: Any, secrets: Any = None) -> Any:
         node = blueprints.get(str(path))
-        return data_of(node) or {} if node else _load_from_disk(path, secrets)
+        return data_of(node) or {} if node else patches.original(_LOAD_YAML)(path, secrets)
 
-    yaml_util.load_yaml_dict = load_blueprint
+    patches.replace(_LOAD_YAML, load_blueprint)
     # The original clears the thread's instance afterwards, taking itself to be on another thread.
-    cv._validate_in_executor = lambda hass, validator, value: validator(value)
+    patches.replace(
+        ".helpers.config_validation:_validate_in_executor",
+        lambda hass, validator, value: validator(value),
+    )
+    for module in (".core_config", ".helpers.system_info"):
+        patches.replace(f"{module}:is_docker_env", lambda: True)  # as every supported home is
     compiling.take_over()
     versions.allow_named_triggers()
 

@@ -6,6 +6,7 @@ import heapq
 import itertools
 import selectors
 from collections.abc import Callable, Coroutine, Iterator
+from datetime import timedelta
 from functools import cache
 from typing import Any, TypeVar
 
@@ -69,7 +70,7 @@ class VirtualLoop(asyncio.SelectorEventLoop):
     def set_wall_time(self, timestamp: float) -> None:
         """Only for a loop on which nothing yet waits for a time of day."""
         self._origin = round(timestamp * _MICROS) - self._elapsed
-        _wall_clock().move_to(self.wall_time)
+        self._show_wall_time()
 
     def complete(self, work: Coroutine[Any, Any, _T]) -> _T:
         """Runs `work` to its end, letting time pass only while it waits."""
@@ -113,6 +114,12 @@ class VirtualLoop(asyncio.SelectorEventLoop):
             future.set_exception(error)
         return future
 
+    def _show_wall_time(self) -> None:
+        """Exactly: from a float, `now()` can fall a microsecond short of what has just fired."""
+        seconds, micros = divmod(round(self.wall_time * _MICROS), _MICROS)
+        _wall_clock().move_to(seconds)
+        _wall_clock().shift(timedelta(microseconds=micros))
+
     def _write_to_self(self) -> None:
         """There is no other thread to wake this one from."""
 
@@ -132,4 +139,4 @@ class VirtualLoop(asyncio.SelectorEventLoop):
             self.stop()
         if (reached := min(due, self._limit)) != self._elapsed:
             self._elapsed = reached
-            _wall_clock().move_to(self.wall_time)
+            self._show_wall_time()

@@ -17,21 +17,22 @@ from typing import Any, TypeVar
 import jinja2
 from jinja2 import nodes
 
-from hassay.engine import budget, versions
+from hassay.engine import budget, patches, versions
 from hassay.protocol import Remembered
 
 _T = TypeVar("_T")
 
-_compile = jinja2.Environment.compile
-_fold = nodes._FilterTestCommon.as_const
+_COMPILE, _FOLD = "jinja2:Environment.compile", "jinja2.nodes:_FilterTestCommon.as_const"
+_compile = patches.original(_COMPILE)
+_fold = patches.original(_FOLD)
 _remembered: Remembered = {}
 _is_unsaved = False
 _folds = 0
 
 
 def take_over() -> None:
-    jinja2.Environment.compile = _compile_once  # type: ignore[method-assign,assignment]
-    nodes._FilterTestCommon.as_const = _counted_fold  # type: ignore[method-assign,assignment]
+    patches.replace(_COMPILE, _compile_once)
+    patches.replace(_FOLD, _counted_fold)
 
 
 def recall(remembered: Remembered) -> None:

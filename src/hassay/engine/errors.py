@@ -1,6 +1,7 @@
 """Why a request fails: it cannot be done, or hassay is at fault."""
 
 import traceback
+from importlib.metadata import version
 from pathlib import Path
 
 from hassay.protocol import Failure
@@ -9,9 +10,22 @@ from hassay.protocol import Failure
 class RequestError(Exception):
     """A request that cannot be carried out. The message is for the user."""
 
+    def __init__(self, message: str, entity_id: str | None = None) -> None:
+        super().__init__(message)
+        self.entity_id = entity_id  # the one that could not be found or set
 
-def crash(error: BaseException) -> Failure:
-    """The message has only the error's type and place, since its text may quote a secret."""
+
+class Unsupported(BaseException):
+    """This release is not as hassay expects. Not an Exception, which Home Assistant would catch."""
+
+
+def failure_for(error: BaseException) -> Failure:
+    """A crash's message has only its type and place, since its text may quote a secret."""
+    if isinstance(error, Unsupported):
+        release = version("homeassistant")
+        return Failure(
+            kind="unsupported", message=str(error), release=release, node=None, ended=True
+        )
     last = traceback.extract_tb(error.__traceback__)[-1]
     message = f"{type(error).__name__} in the engine, at {Path(last.filename).name}:{last.lineno}"
     details = "".join(traceback.format_exception(error))

@@ -3,10 +3,10 @@
 import builtins
 import importlib
 import importlib.util
-import ssl
-from contextlib import suppress
 from types import ModuleType, SimpleNamespace
 from typing import Any
+
+from hassay.engine import patches
 
 # Who imports modules from where, only to spare a live event loop or to answer a web request.
 _DEFERRED = {
@@ -33,18 +33,16 @@ class _Deferred(ModuleType):
 def import_home_assistant() -> None:
     # The engine makes no connection, so it has no certificate to verify.
     for loader in ("load_verify_locations", "set_default_verify_paths"):
-        setattr(ssl.SSLContext, loader, lambda *arguments, **options: None)
-    with suppress(ImportError):  # or it writes a parser for every model as the model is defined
-        importlib.import_module("mashumaro.config").BaseConfig.lazy_compilation = True
-    builtins.__import__ = _import_or_defer
-    try:
+        patches.replace(f"ssl:SSLContext.{loader}", lambda *arguments, **options: None)
+    patches.replace("mashumaro.config:BaseConfig.lazy_compilation", True)
+    with patches.wrapped("builtins:__import__", lambda _: _import_or_defer):
         _import("homeassistant.bootstrap")
         _import("homeassistant.components.http")
         _import("homeassistant.helpers.network")
-    finally:
-        builtins.__import__ = _import
-    preloaded = importlib.import_module("homeassistant.loader").BASE_PRELOAD_PLATFORMS
-    preloaded[:] = [name for name in preloaded if name not in _NOT_PRELOADED]
+    patches.wrap(
+        ".loader:BASE_PRELOAD_PLATFORMS",
+        lambda preloaded: [name for name in preloaded if name not in _NOT_PRELOADED],
+    )
 
 
 def _import_or_defer(

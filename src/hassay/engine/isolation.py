@@ -14,6 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from hassay.engine import patches
+
 MEMORY_LIMIT = 4 << 30
 
 _REFUSED = frozenset(
@@ -100,9 +102,8 @@ def _leave_the_network() -> None:
 
 def _refuse_c_resolver() -> None:
     """c-ares sends DNS queries from C, where no audit event is raised."""
-    import pycares
 
     def refuse(*arguments: Any, **options: Any) -> None:
         raise Isolated("hassay lets nothing leave a run (name look-up)")
 
-    pycares.Channel.__init__ = refuse
+    patches.replace("pycares:Channel.__init__", refuse)

@@ -23,16 +23,24 @@ def main() -> None:
     sys.dont_write_bytecode = True
     gc.disable()
     _import_hassay()
-    from hassay.engine import importing, isolation, packages, seeding
+    from hassay.engine import importing, isolation, packages, patches, seeding
     from hassay.engine.channel import Channel
+    from hassay.engine.errors import Unsupported, failure_for
 
     channel = Channel()
-    scratch = isolation.isolate()
-    packages.install_on_demand(channel)
-    seeding.replace_id_source()
-    importing.import_home_assistant()  # first, because it swaps libraries that the rest imports
-    from hassay.engine.server import Server
+    try:
+        scratch = isolation.isolate()
+        packages.install_on_demand(channel)
+        seeding.replace_id_source()
+        importing.import_home_assistant()  # first, as it swaps libraries that the rest imports
+        from hassay.engine.server import Server
 
+        patches.check_patches()
+        patches.check_private_names()
+    except (ImportError, AttributeError, Unsupported) as error:
+        channel.receive()
+        channel.send({"failure": failure_for(Unsupported(str(error).partition(" (/")[0]))})
+        return
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()

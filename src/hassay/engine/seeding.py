@@ -3,6 +3,8 @@
 import random
 import time
 
+from hassay.engine import patches
+
 _IDS = random.Random()
 
 
@@ -13,8 +15,8 @@ def replace_id_source() -> None:
     def ulid_at_time(timestamp: float) -> str:
         return ulid_transform.bytes_to_ulid(int(timestamp * 1000).to_bytes(6) + _IDS.randbytes(10))
 
-    ulid_transform.ulid_at_time = ulid_at_time
-    ulid_transform.ulid_now = lambda: ulid_at_time(time.time())
+    patches.replace("ulid_transform:ulid_at_time", ulid_at_time)
+    patches.replace("ulid_transform:ulid_now", lambda: ulid_at_time(time.time()))
 
 
 def seed(stage: str) -> None:

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from hassay.engine import bootstrap, compiling, isolation, seeding
+from hassay.engine import bootstrap, compiling, isolation, patches, seeding
 from hassay.engine.channel import Channel
 from hassay.engine.clock import VirtualLoop
-from hassay.engine.errors import RequestError, crash
+from hassay.engine.errors import RequestError, Unsupported, failure_for
 from hassay.engine.home.home import Home
 from hassay.engine.home.journal import local_time
 from hassay.engine.loaded_config import LoadedConfig
@@ -49,8 +49,8 @@ class Server:
                 self._channel.send(
                     {"result": getattr(self, request["verb"])(**request["arguments"])}
                 )
-            except Exception as error:
-                self._channel.send({"failure": crash(error)})
+            except (Exception, Unsupported) as error:
+                self._channel.send({"failure": failure_for(error)})
 
     def load(self, world: EngineInput) -> None:
         if self._is_frozen:
@@ -72,6 +72,7 @@ class Server:
             if any(node.kind is Kind.MADE_UP for node in self._loaded.nodes):
                 self.validate()  # which finds values that the schemas accept
             self._shared = Home(self._loaded, _ANY_TIME)
+            patches.check_private_names()
             self._is_frozen = True
             gc.freeze()  # or the collector would copy every page into each fork
 
@@ -95,7 +96,7 @@ class Server:
         except RequestError as refusal:
             self._refuse(refusal, ended=True)
         except BaseException as error:
-            self._channel.send({"failure": crash(error)})
+            self._channel.send({"failure": failure_for(error)})
         os._exit(0)
 
     def _serve_home(
@@ -136,4 +137,5 @@ class Server:
 
     def _refuse(self, refusal: RequestError, ended: bool) -> None:
         failure = Failure(kind="refusal", message=str(refusal), node=None, ended=ended)
+        failure["entity_id"] = refusal.entity_id
         self._channel.send({"failure": failure})

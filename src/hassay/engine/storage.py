@@ -3,18 +3,20 @@
 from typing import Any
 
 from homeassistant.helpers.json import json_bytes
-from homeassistant.helpers.storage import Store
 from homeassistant.util.json import json_loads
 
+from hassay.engine import patches
+
 _stored: dict[str, dict[str, Any]] = {}
-_load_and_migrate = Store._async_load_data
+_LOAD = ".helpers.storage:Store._async_load_data"
+_load_and_migrate = patches.original(_LOAD)
 
 
 def reset(stores: dict[str, dict[str, Any]]) -> None:
     _stored.clear()
     _stored.update(stores)
-    Store._async_load_data = _load
-    Store._async_write_data = _write
+    patches.replace(_LOAD, _load)
+    patches.replace(".helpers.storage:Store._async_write_data", _write)
 
 
 async def _load(store: Any) -> Any:

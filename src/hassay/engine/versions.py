@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from homeassistant.components import automation
 from homeassistant.const import __version__
+
+from hassay.engine import patches
 
 VERSION: str = __version__
 
@@ -11,8 +12,7 @@ VERSION: str = __version__
 def allow_named_triggers() -> None:
     """Until mid-2026 these are a Labs preview, whose switch is not in the configuration."""
     for name in ("is_disabled_experimental_trigger", "is_disabled_experimental_condition"):
-        if hasattr(automation, name):
-            setattr(automation, name, lambda hass, platform: False)
+        patches.replace(f".components.automation:{name}", lambda hass, platform: False)
 
 
 def is_unknown_key(error: Any) -> bool:
@@ -35,13 +35,12 @@ def single_errors(error: Exception) -> list[tuple[Exception, list[Any]]]:
 
 def keep_http_from_listening() -> None:
     """Until late 2026 the server binds as it starts; since then, as it is set up."""
-    from homeassistant.components import http
 
     async def nothing(*arguments: Any) -> None: ...
 
     async def loopback(*arguments: Any) -> str:
         return "127.0.0.1"
 
-    http.async_get_source_ip = loopback
+    patches.replace(".components.http:async_get_source_ip", loopback)
     for name in ("async_bind", "start", "stop"):
-        setattr(http.HomeAssistantHTTP, name, nothing)
+        patches.replace(f".components.http:HomeAssistantHTTP.{name}", nothing)

@@ -19,7 +19,7 @@ from homeassistant.helpers.template import TemplateEnvironment
 from homeassistant.util import dt as dt_util
 from jinja2 import TemplateError
 
-from hassay.engine import bootstrap
+from hassay.engine import bootstrap, patches
 from hassay.engine.home.runnable import runnable_config
 from hassay.engine.loaded_config import LoadedConfig, has_platform, manifest
 from hassay.engine.stand_ins import history, messages
@@ -38,7 +38,8 @@ _FIRST_IN_TIME = ("input_datetime", "schedule", "person", "sun")
 _OUTSIDE = ("conversation", "assist_satellite")
 _FED_BY_TESTS = ("mqtt", "webhook", "tag", "sun", "device_automation")
 
-_process = config_module.async_process_component_config
+_PROCESS = ".config:async_process_component_config"
+_process = patches.original(_PROCESS)
 _PROCESSED = "hassay_processed"
 
 
@@ -59,8 +60,8 @@ class Instance:
         hass = self.hass = await bootstrap.new_instance(loaded)
         config = self._config = await runnable_config(hass, loaded)
         unchanged = copy.deepcopy(config)
-        config_module.load_yaml_config_file = lambda *_: copy.deepcopy(unchanged)  # for reloads
-        config_module.async_process_component_config = _process_once
+        patches.replace(".config:load_yaml_config_file", lambda *_: copy.deepcopy(unchanged))
+        patches.replace(_PROCESS, _process_once)
         hass.data[_PROCESSED] = {}
         if any(part.type == "mqtt" for routine in loaded.routines for part in routine.walk()):
             messages.replace_broker()

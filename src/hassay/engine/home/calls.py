@@ -1,12 +1,13 @@
 """Records the calls that reach stand-ins, and answers those that nothing real provides."""
 
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any
 
-from homeassistant.core import ServiceRegistry, SupportsResponse
+from homeassistant.core import SupportsResponse
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import target as targets
 
+from hassay.engine import patches
 from hassay.engine.home.journal import Journal, local_time
 from hassay.engine.home.runs import current_node, current_run
 from hassay.engine.home.states import release
@@ -35,8 +36,8 @@ _SUCCESS: dict[str, dict[str, Any]] = {
     "shell_command": {"returncode": 0, "stdout": "", "stderr": ""},
 }
 _CALLS = "hassay_calls"
-_call = ServiceRegistry.async_call
-_execute = ServiceRegistry._execute_service
+_CALL, _EXECUTE = ".core:ServiceRegistry.async_call", ".core:ServiceRegistry._execute_service"
+_call, _execute = patches.original(_CALL), patches.original(_EXECUTE)
 
 
 async def _nothing(call: Any) -> None:
@@ -63,6 +64,9 @@ class Calls:
         self.mocks: dict[str, tuple[dict[str, Any] | None, str | None]] = {}
         self.as_written: dict[str, Any] = {}
         self.skip_next = False  # a test's own call is not counted
+        self.on_recorded: list[Callable[[Call], None]] = []
+        # Told of every call but a test's own: its action, its data, and whether it was recorded.
+        self.on_request: list[Callable[[str, dict[str, Any], bool], None]] = []
 
     def attach(self, hass: Any) -> None:
         hass.data[_CALLS] = self
@@ -79,8 +83,11 @@ class Calls:
             for k, v in self.as_written.items()
             if k not in _TARGET_KEYS or not (outside or real)
         }
-        if not is_own and self._is_recorded(name, is_stand_in, outside, real):
-            self.record(name, outside, data)
+        if not is_own:
+            if is_recorded := self._is_recorded(name, is_stand_in, outside, real):
+                self.record(name, outside, data)
+            for listener in self.on_request:
+                listener(name, self.as_written, is_recorded)
         # Without a model, the real component does not know these entities.
         is_answered = is_stand_in or bool(
             outside and not real and call.domain in PLATFORMS - MODELS.keys()
@@ -107,6 +114,8 @@ class Calls:
             )
         )
         self._journal.note(f"called {action} {', '.join(entity_ids)}".rstrip(), node)
+        for listener in self.on_recorded:
+            listener(self._journal.calls[-1])
 
     def _targets(self, hass: Any, domain: str) -> tuple[list[str], list[str]]:
         """The entities that a call names which are not computed here, and those that are."""
@@ -199,5 +208,5 @@ def _execute_or_intercept(services: Any, handler: Any, call: Any) -> Any:
     )
 
 
-ServiceRegistry.async_call = _call_and_remember
-ServiceRegistry._execute_service = _execute_or_intercept
+patches.replace(_CALL, _call_and_remember)
+patches.replace(_EXECUTE, _execute_or_intercept)

@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from homeassistant.helpers.template import Template
-
 from hassay.base.wording import some
+from hassay.engine import patches
 from hassay.engine.budget import (
     CHANGES_PER_MINUTE,
     STEPS_PER_MINUTE,
@@ -17,7 +16,7 @@ from hassay.engine.budget import (
 )
 from hassay.engine.home.journal import Journal, timeline_entry
 from hassay.engine.home.runs import Runs, current_node, current_run
-from hassay.engine.home.states import entity_object
+from hassay.engine.home.states import WRITE_STATE, entity_object
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.ha.domains import PLATFORMS, domain_of
 from hassay.source.nodes import Node
@@ -44,8 +43,7 @@ class Guard:
         self.on_loop: Callable[[str, Node, bool], None] = lambda *loop: None
         self.reset()
         runs.on_step = self.count
-        self._real_render = Template.async_render
-        Template.async_render = lambda *arguments, **options: self._render(*arguments, **options)
+        patches.wrap(".helpers.template:Template.async_render", self._within_budget)
 
     def reset(self) -> None:
         self._steps = 0
@@ -67,7 +65,7 @@ class Guard:
             return
         is_driven = any(steps >= CHANGES_PER_MINUTE for steps in self._runs.steps.values())
         if not is_driven and (definition := self._loaded.definition_of(entity_id)):
-            self._entity(entity_id)._async_write_ha_state = lambda: None
+            patches.replace_on(self._entity(entity_id), WRITE_STATE, lambda: None)
             self._report(entity_id, f"{CHANGES_PER_MINUTE:,} changes", definition, is_entity=True)
 
     def _stop_routines(self) -> None:
@@ -93,16 +91,20 @@ class Guard:
     def _entity(self, entity_id: str) -> Any:
         return entity_object(self.hass, entity_id)
 
-    def _render(self, template: Any, *arguments: Any, **options: Any) -> Any:
-        if template.is_static:
-            return self._real_render(template, *arguments, **options)
-        try:
-            return within_template_budget(self._real_render, template, *arguments, **options)
-        except TemplateOverrun:
-            run = current_run.get()
-            node = self._loaded.template_node(template.template, current_node())
-            owner = f" in {run.title}" if run else ""
-            self._end(f"endless template{owner}: still running after {TEMPLATE_SECONDS} s", node)
+    def _within_budget(self, render: Callable[..., Any]) -> Callable[..., Any]:
+        def bounded(template: Any, *arguments: Any, **options: Any) -> Any:
+            if template.is_static:
+                return render(template, *arguments, **options)
+            try:
+                return within_template_budget(render, template, *arguments, **options)
+            except TemplateOverrun:
+                run = current_run.get()
+                node = self._loaded.template_node(template.template, current_node())
+                owner = f" in {run.title}" if run else ""
+                why = f"still running after {TEMPLATE_SECONDS} s"
+                self._end(f"endless template{owner}: {why}", node)
+
+        return bounded
 
 
 def _describe(names: str, amount: str) -> str:

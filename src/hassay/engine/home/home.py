@@ -51,11 +51,11 @@ class Home:
         """Runs the first stage of the boot, which does not depend on `timestamp`."""
         seeding.seed("load")
         storage.reset(stores_for(loaded))
-        self._loaded = loaded
-        self._devices = {n: Device(n, seen) for n, seen in loaded.world["stand_ins"].items()}
+        self.loaded = loaded
+        self.devices = {n: Device(n, seen) for n, seen in loaded.world["stand_ins"].items()}
         self.journal = Journal()
-        self._runs = Runs(loaded, self.journal)
-        self._calls = Calls(loaded, self._devices, self.journal)
+        self.runs = Runs(loaded, self.journal)
+        self._calls = Calls(loaded, self.devices, self.journal)
         self._inspector: Inspector | None = None
         self._past_lives: list[Instance] = []  # kept, or collecting them would log lost tasks
         with logs.captured() as self._early_records:
@@ -71,17 +71,17 @@ class Home:
     ) -> None:
         self._loop.set_wall_time(self.timestamp(at))
         seeding.seed("start")
-        self._runs.follow()
-        self.guard = Guard(self._loaded, self._runs, self.journal, end)
+        self.runs.follow()
+        self.guard = Guard(self.loaded, self.runs, self.journal, end)
         logs.listen(self._hear)
         if inspect:
-            self._inspector = Inspector(self._loaded, self._hass, self._devices, self._runs)
+            self._inspector = Inspector(self.loaded, self.hass, self.devices, self.runs)
             self.guard.on_loop = self._inspector.looped
             for record in self._early_records:
                 self._inspector.hear(record)
         self._start(given)
         self.journal.clear()
-        self._runs.covered.clear()
+        self.runs.covered.clear()
 
     def timestamp(self, when: str) -> float:
         moment = datetime.fromisoformat(when)
@@ -100,7 +100,7 @@ class Home:
     def wait_until(self, when: str) -> None:
         now = math.floor(time.time())
         if when in ("sunrise", "sunset"):
-            goal = float(math.ceil(get_astral_event_next(self._hass, when).timestamp()))
+            goal = float(math.ceil(get_astral_event_next(self.hass, when).timestamp()))
         elif "-" in when:
             goal = self.timestamp(when)
         else:
@@ -115,18 +115,18 @@ class Home:
         self.wait(max(0, goal - time.time()))
 
     def fire(self, event_type: str, data: dict[str, Any]) -> None:
-        self._in_loop(lambda: self._hass.bus.async_fire(event_type, data))
+        self._in_loop(lambda: self.hass.bus.async_fire(event_type, data))
 
     def call(self, action: str, target: dict[str, Any], data: dict[str, Any]) -> Any:
         """Does not wait for the action to end, since a script may hold a delay."""
         domain, _, service = action.partition(".")
         self._require_action(action)
-        wants = self._hass.services.supports_response(domain, service) is not SupportsResponse.NONE
+        wants = self.hass.services.supports_response(domain, service) is not SupportsResponse.NONE
 
         async def make() -> Any:
             self._calls.skip_next = True
             try:
-                return await self._hass.services.async_call(
+                return await self.hass.services.async_call(
                     domain, service, data, blocking=True, target=target, return_response=wants
                 )
             except Exception as error:
@@ -142,7 +142,7 @@ class Home:
         back = time.time() + down
         overridden = self._states.overridden()
         self.journal.note("Home Assistant stops")
-        self._loop.complete(self._hass.async_stop())
+        self._loop.complete(self.hass.async_stop())
         self._past_lives.append(self._instance)
         self._load(max(back, time.time()))
         self.journal.note("Home Assistant starts")
@@ -153,36 +153,36 @@ class Home:
         self._calls.mocks[action] = (response, error)
 
     def publish(self, topic: str, payload: str) -> None:
-        if not self._in_loop(lambda: messages.publish(self._hass, topic, payload)):
+        if not self._in_loop(lambda: messages.publish(self.hass, topic, payload)):
             self.journal.note(f"no trigger listens to {topic}")
 
     def webhook(self, webhook_id: str, **request: Any) -> None:
-        self._loop.complete(messages.send_webhook(self._hass, webhook_id, **request))
+        self._loop.complete(messages.send_webhook(self.hass, webhook_id, **request))
 
     def trigger(self, fields: dict[str, Any]) -> None:
-        if not self._in_loop(lambda: triggers.fire_matching(self._hass, fields)):
+        if not self._in_loop(lambda: triggers.fire_matching(self.hass, fields)):
             raise RequestError("no automation that is on has a stand-in trigger with these fields")
 
     def states(self, entity_ids: list[str] | None) -> dict[str, Any]:
-        everything = self._hass.states.async_all
+        everything = self.hass.states.async_all
         found = everything() if entity_ids is None else map(self._states.require, entity_ids)
         return {state.entity_id: state.as_dict() for state in found}
 
     def render(self, text: str) -> Any:
         try:
-            return self._in_loop(Template(text, self._hass).async_render)
+            return self._in_loop(Template(text, self.hass).async_render)
         except TemplateError as error:
             raise RequestError(f"the template failed: {error}") from None
 
     def require(self, names: list[str], recorded: bool = False) -> None:
-        known = [*self._hass.states.async_entity_ids(), *self._actions()]
+        known = [*self.hass.states.async_entity_ids(), *self._actions()]
         for name in names:
             if not (found := matching(known, name)):
                 meant = did_you_mean(name, known)
                 raise RequestError(
                     f"{name} matches no entity or action" + (f"; {meant}" if meant else "")
                 )
-            if recorded and not any(self._calls.can_record(self._hass, one) for one in found):
+            if recorded and not any(self._calls.can_record(self.hass, one) for one in found):
                 raise RequestError(
                     f"calls to {name} are never listed; they show as state, in `expect`"
                 )
@@ -191,19 +191,19 @@ class Home:
         return self.journal.timeline()
 
     def why_not_called(self, routines: list[int]) -> list[TimelineEntry]:
-        return [why_not_called(self._hass, self._loaded, self._runs, at) for at in routines]
+        return [why_not_called(self.hass, self.loaded, self.runs, at) for at in routines]
 
     def covered(self) -> list[tuple[int, str]]:
-        return sorted(self._runs.covered)
+        return sorted(self.runs.covered)
 
     def next_sun(self, event: str) -> str:
-        return dt_util.as_local(get_astral_event_next(self._hass, event)).isoformat()
+        return dt_util.as_local(get_astral_event_next(self.hass, event)).isoformat()
 
     def logged(self) -> list[str]:
         return list(self.journal.logged)
 
     def watch(self, for_history: bool) -> None:
-        self._watcher = Watcher(self._runs, self._calls, self.journal)
+        self._watcher = Watcher(self.runs, self._calls, self.journal)
         if for_history:
             self._feeder = Feeder(self, self._watcher)
 
@@ -225,17 +225,17 @@ class Home:
 
     def _load(self, timestamp: float) -> None:
         self._loop = self.loop_type(timestamp)
-        self._instance = Instance(self._loaded, self._devices)
+        self._instance = Instance(self.loaded, self.devices)
         self._loop.complete(self._instance.load())
-        self._hass = self._instance.hass
-        self._states = States(self._hass, self._devices, self._loaded.world["computed"])
-        self._in_loop(lambda: register_stand_in_actions(self._hass, self._loaded))
+        self.hass = self._instance.hass
+        self._states = States(self.hass, self.devices, self.loaded.world["computed"])
+        self._in_loop(lambda: register_stand_in_actions(self.hass, self.loaded))
 
     def _start(
         self, given: dict[str, StateUpdate], before: dict[str, Overridden] | None = None
     ) -> None:
         """`before` is what a restart carries over."""
-        hass, loop, is_restart = self._hass, self._loop, before is not None
+        hass, loop, is_restart = self.hass, self._loop, before is not None
         loop.on_turn, self.guard.hass = self.guard.count, hass
         self._calls.attach(hass)
         self._instance.restamp()
@@ -246,26 +246,26 @@ class Home:
         hass.bus.async_listen(triggers.DEVICE_ACTION, self._device_action)
         self.set(self._unlocated())
         # Stand-ins first, so that what is computed from them never sees another value.
-        self.set({name: wanted for name, wanted in given.items() if name in self._devices})
+        self.set({name: wanted for name, wanted in given.items() if name in self.devices})
         if self._instance.history_sources:
             self._history.attach(hass)
         with time_triggers.kept_out_of_start_up(is_restart):
             loop.complete(self._instance.load_timed())
             if not is_restart:
                 self.set(self._remembered())
-            self.set({name: wanted for name, wanted in given.items() if name not in self._devices})
+            self.set({name: wanted for name, wanted in given.items() if name not in self.devices})
             self.guard.reset()
             with self._states.held(list(given)):
                 loop.complete(self._started(before or {}))
 
     async def _started(self, before: dict[str, Overridden]) -> None:
         with self._states.carried_over(before):
-            await self._hass.async_start()
+            await self.hass.async_start()
 
     def _unlocated(self) -> dict[str, StateUpdate]:
         return {
             name: StateUpdate(state=device.state)
-            for name, device in self._devices.items()
+            for name, device in self.devices.items()
             if name.startswith(PRESENCE_DOMAINS) and "latitude" not in device.attributes
         }
 
@@ -273,7 +273,7 @@ class Home:
         """A template entity with triggers has no state until one fires; the snapshot's stands."""
         waiting = {
             entity.entity_id
-            for entities in self._hass.data[DATA_DOMAIN_ENTITIES].values()
+            for entities in self.hass.data[DATA_DOMAIN_ENTITIES].values()
             for entity in entities.values()
             if hasattr(entity, "coordinator") and entity.platform.platform_name == "template"
         }
@@ -281,7 +281,7 @@ class Home:
             state["entity_id"]: StateUpdate(
                 state=state["state"], attributes=state.get("attributes", {})
             )
-            for state in self._loaded.snapshot.get("states", ())
+            for state in self.loaded.snapshot.get("states", ())
             if state["entity_id"] in waiting
         }
 
@@ -299,7 +299,7 @@ class Home:
         text = " ".join(record.getMessage().split())
         self.journal.note(f"log: {text}", current_node())
         if trigger := _TRIGGER_RAISED.match(text):
-            routine = next((r for r in self._loaded.routines if r.name == trigger[1]), None)
+            routine = next((r for r in self.loaded.routines if r.name == trigger[1]), None)
             self.journal.errors[RuntimeError(text)] = timeline_entry(
                 text, routine.heading if routine else None
             )
@@ -314,10 +314,15 @@ class Home:
         return self._loop.complete(run())
 
     def _actions(self) -> list[str]:
-        services = self._hass.services.async_services()
+        services = self.hass.services.async_services()
         return [f"{domain}.{name}" for domain, named in services.items() for name in named]
 
     def _require_action(self, action: str) -> None:
         if action not in (actions := self._actions()):
             meant = did_you_mean(action, actions)
             raise RequestError(f"unknown action {action}" + (f"; {meant}" if meant else ""))
+
+    _hass = property(lambda self: self.hass)
+    _devices = property(lambda self: self.devices)
+    _loaded = property(lambda self: self.loaded)
+    _runs = property(lambda self: self.runs)

@@ -8,11 +8,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from homeassistant.components.trace.models import ActionTrace
 from homeassistant.exceptions import ConditionError, TemplateError
-from homeassistant.helpers.script import _ScriptRun
-from homeassistant.helpers.trace import TraceElement
 
+from hassay.engine import patches
 from hassay.engine.home.journal import Journal, timeline_entry
 from hassay.engine.loaded_config import LoadedConfig, data_of
 from hassay.logic.routines import Part, Routine
@@ -77,6 +75,8 @@ class Runs:
         self.latest: dict[int, Run] = {}
         self.waiting_at: dict[int, Node] = {}  # a later run may be dropped while this one waits
         self.steps: Counter[int] = Counter()
+        self.on_began: list[Callable[[Run], None]] = []
+        self.on_reached: list[Callable[[Run], None]] = []
         self.on_step: Callable[[], None] = lambda: None
         self.on_error: Callable[[Run, BaseException], None] = lambda run, error: None
         self.on_handled: Callable[[BaseException], None] = lambda error: None
@@ -106,9 +106,14 @@ class Runs:
             self._parts[position] = {part.path: part for part in routine.walk()}
         caller = current_run.get() if routine.domain == "script" else None
         entity_id = self._loaded.entity_of(routine)
-        return Run(position, routine, self._parts[position], caller, entity_id, trace=trace)
+        run = Run(position, routine, self._parts[position], caller, entity_id, trace=trace)
+        for listener in self.on_began:
+            listener(run)
+        return run
 
     def reached(self, run: Run, path: str, variables: Any) -> None:
+        for listener in self.on_reached:
+            listener(run)
         self.steps[run.position] += 1
         self.on_step()
         part = run.parts.get(path)
@@ -158,10 +163,12 @@ class Runs:
     def raised(self, run: Run, error: BaseException) -> None:
         if error not in self._journal.errors:  # a script's error reaches its caller too
             node = run.failed_at.node if run.failed_at else run.routine.heading
-            text = f"{run.title} raised: {' '.join(str(error).split()) or type(error).__name__}"
+            reason = " ".join(str(error).split()) or type(error).__name__
+            text = f"{run.title} raised: {reason}"
             if is_loop(error):
                 text, node = f"runaway loop in {run.title}: {error}", run.routine.heading
-            self._journal.errors[error] = timeline_entry(text, node)
+            entry = self._journal.errors[error] = timeline_entry(text, node)
+            entry["routine"], entry["reason"] = run.position, reason
             self._journal.note(text, node)
             self.on_error(run, error)
 
@@ -174,9 +181,9 @@ class Runs:
 _follower: Runs | None = None
 
 
-def _after(owner: Any, name: str) -> Callable[[Callable[..., None]], None]:
+def _after(target: str) -> Callable[[Callable[..., None]], None]:
     """Adds a listener that runs, with the same arguments, whenever the method has returned."""
-    original = getattr(owner, name)
+    original = patches.original(target)
 
     def install(listener: Callable[..., None]) -> None:
         def method(*arguments: Any, **options: Any) -> Any:
@@ -185,19 +192,19 @@ def _after(owner: Any, name: str) -> Callable[[Callable[..., None]], None]:
                 listener(_follower, *arguments, **options)
             return result
 
-        setattr(owner, name, method)
+        patches.replace(target, method)
 
     return install
 
 
-@_after(ActionTrace, "__init__")
+@_after(".components.trace.models:ActionTrace.__init__")
 def _began(runs: Runs, trace: Any, item_id: Any, config: Any, *_: Any, **__: Any) -> None:
     trace.hassay_run = runs.began(trace, item_id, config)
     current_run.set(trace.hassay_run)
     _current_part.set(None)
 
 
-@_after(ActionTrace, "set_error")
+@_after(".components.trace.models:ActionTrace.set_error")
 def _raised(runs: Runs, trace: Any, error: BaseException) -> None:
     if trace.hassay_run:
         runs.raised(trace.hassay_run, error)
@@ -209,7 +216,7 @@ def _real_run() -> Run | None:
     return None if run is None or getattr(run.trace, "not_triggered", False) else run
 
 
-@_after(TraceElement, "__init__")
+@_after(".helpers.trace:TraceElement.__init__")
 def _reached(runs: Runs, element: Any, variables: Any, path: str) -> None:
     if run := _real_run():
         runs.reached(run, path, variables)
@@ -222,16 +229,16 @@ def _gave(runs: Runs, element: Any, **result: Any) -> None:
         runs.gave(run, element.path, element._result)
 
 
-_after(TraceElement, "set_result")(_gave)
-_after(TraceElement, "update_result")(_gave)
+_after(".helpers.trace:TraceElement.set_result")(_gave)
+_after(".helpers.trace:TraceElement.update_result")(_gave)
 
 
-@_after(TraceElement, "set_error")
+@_after(".helpers.trace:TraceElement.set_error")
 def _step_failed(runs: Runs, element: Any, error: BaseException | None) -> None:
     if error and (run := _real_run()):
         runs.step_failed(run, element.path, error)
 
 
-@_after(_ScriptRun, "_handle_exception")
+@_after(".helpers.script:_ScriptRun._handle_exception")
 def _carried_on(runs: Runs, script_run: Any, *arguments: Any) -> None:
     runs.carried_on(next(item for item in arguments if isinstance(item, BaseException)))

@@ -12,12 +12,14 @@ from homeassistant.helpers.state import async_reproduce_state
 from homeassistant.util import dt as dt_util
 
 from hassay.base.wording import did_you_mean
+from hassay.engine import patches
 from hassay.engine.errors import RequestError
 from hassay.engine.home.presence import PRESENCE_DOMAINS, location_for
 from hassay.engine.stand_ins.device import Device
 from hassay.ha.domains import HELPERS, domain_of
 from hassay.protocol import StateUpdate
 
+WRITE_STATE = ".helpers.entity:Entity._async_write_ha_state"
 # These keep a value of their own, which only their actions change.
 _SET_BY_ACTION = (HELPERS - {"input_button", "schedule"}) | {
     *("automation", "generic_hygrostat", "generic_thermostat"),
@@ -36,7 +38,7 @@ class _Override:
         self._entity = entity
         self.own = self._own_state()
         self.is_held = False
-        entity._async_write_ha_state = self
+        patches.replace_on(entity, WRITE_STATE, self)
 
     def __call__(self) -> None:
         own, before = self._own_state(), self.own
@@ -72,17 +74,19 @@ class States:
         state = self._hass.states.get(entity_id)
         if entity_id not in self._devices and (state is None or state.attributes.get("restored")):
             if entity_id in self._computed:
-                raise RequestError(f"{entity_id} did not load; `hassay check` says why")
+                raise RequestError(f"{entity_id} did not load; `hassay check` says why", entity_id)
             known = self._hass.states.async_entity_ids(domain_of(entity_id))
             meant = did_you_mean(entity_id, set(known or self._devices) - {entity_id})
-            raise RequestError(f"unknown entity {entity_id}" + (f"; {meant}" if meant else ""))
+            raise RequestError(
+                f"unknown entity {entity_id}" + (f"; {meant}" if meant else ""), entity_id
+            )
         return state
 
     async def set(self, entity_id: str, wanted: StateUpdate) -> None:
         current = self.require(entity_id)
         state, attributes = wanted.get("state", current.state), wanted.get("attributes", {})
         if len(state) > 255:
-            raise RequestError(f"{entity_id}: a state is at most 255 characters long")
+            raise RequestError(f"{entity_id}: a state is at most 255 characters long", entity_id)
         if domain_of(entity_id) in PRESENCE_DOMAINS and "state" in wanted:
             attributes = location_for(self._hass, state) | attributes
         if device := self._devices.get(entity_id):
@@ -171,7 +175,9 @@ class States:
             why = f": {error}"
         stop()
         if not any(_is_same(state, wanted.state) for state in seen):
-            raise RequestError(f'{wanted.entity_id} cannot be "{wanted.state}"{why}')
+            raise RequestError(
+                f'{wanted.entity_id} cannot be "{wanted.state}"{why}', wanted.entity_id
+            )
 
 
 def _is_same(actual: str, wanted: str) -> bool:

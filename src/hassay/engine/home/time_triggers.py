@@ -8,10 +8,12 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
-from homeassistant.helpers import event
+from hassay.engine import patches
 
-event.RANDOM_MICROSECOND_MIN = event.RANDOM_MICROSECOND_MAX = 0
-_next_time = event._TrackUTCTimeChange._calculate_next
+patches.replace(".helpers.event:RANDOM_MICROSECOND_MIN", 0)
+patches.replace(".helpers.event:RANDOM_MICROSECOND_MAX", 0)
+_NEXT_TIME = ".helpers.event:_TrackUTCTimeChange._calculate_next"
+_next_time = patches.original(_NEXT_TIME)
 
 
 @contextmanager
@@ -30,8 +32,5 @@ def kept_out_of_start_up(is_restart: bool) -> Iterator[None]:
             return _next_time(tracker, now + timedelta(seconds=1))
         return now + timedelta(milliseconds=1)
 
-    event._TrackUTCTimeChange._calculate_next = next_time
-    try:
+    with patches.wrapped(_NEXT_TIME, lambda _: next_time):
         yield
-    finally:
-        event._TrackUTCTimeChange._calculate_next = _next_time

@@ -3,7 +3,6 @@
 Accepting on an inherited socket needs no bind and no connect, so isolation stays as it is.
 """
 
-import asyncio.selector_events
 import json
 import secrets
 import socket
@@ -14,7 +13,7 @@ from aiohttp import web
 from homeassistant import loader, setup
 from homeassistant.helpers.storage import Store
 
-from hassay.engine import versions
+from hassay.engine import patches, versions
 from hassay.engine.errors import RequestError
 from hassay.engine.loaded_config import LoadedConfig, data_of
 from hassay.protocol import Site
@@ -33,7 +32,7 @@ location.replace(given.path);
 async def serve(hass: Any, loaded: LoadedConfig, listener: int, site: Site) -> str:
     """Gives the path and query of the link that logs a browser in."""
     # Isolation refuses sendmsg, which can name a destination. A plain send cannot.
-    asyncio.selector_events._HAS_SENDMSG = False  # type: ignore[attr-defined]
+    patches.replace("asyncio.selector_events:_HAS_SENDMSG", False)
     versions.keep_http_from_listening()
     await _store_settings(hass, loaded, site)
     frontend = await loader.async_get_integration(hass, "frontend")

@@ -42,7 +42,7 @@ class ScenarioHome(Home):
 
     def start(self, at: str, given: dict[str, StateUpdate], inspect: bool, end: Any) -> None:
         wanted = {name: StateUpdate(state=state["state"]) for name, state in self._inputs.items()}
-        for name in wanted.keys() - self._devices.keys():
+        for name in wanted.keys() - self.devices.keys():
             wanted[name]["attributes"] = self._inputs[name].get("attributes", {})
         super().start(at, wanted, inspect, end)
         # Nothing else happens in a frozen home, so what it does as it starts is its result.
@@ -55,7 +55,7 @@ class ScenarioHome(Home):
 
     def add_entry(self, source: IntegrationSource, entry: Entry) -> None:
         self._loop.uses_threads = True  # type: ignore[attr-defined]
-        self._entry = self._loop.complete(integration.add_entry(self._hass, source, entry))
+        self._entry = self._loop.complete(integration.add_entry(self.hass, source, entry))
 
     def outcome(self, patience: float) -> EntryResult:
         failure = None
@@ -63,12 +63,12 @@ class ScenarioHome(Home):
             self._loop.complete(_pending_work(patience))
         if self._entry and self._entry.state is not ConfigEntryState.LOADED:
             failure = ": ".join(filter(None, (self._entry.state.value, self._entry.reason)))
-        registered = list(entity_registry.async_get(self._hass).entities.values())
+        registered = list(entity_registry.async_get(self.hass).entities.values())
         if self._entry:
             names = self._entities_of_entry(registered)
         else:
-            names = self._hass.states.async_entity_ids()
-        states = filter(None, map(self._hass.states.get, sorted(names)))
+            names = self.hass.states.async_entity_ids()
+        states = filter(None, map(self.hass.states.get, sorted(names)))
         return EntryResult(
             states={s.entity_id: _as_in_api(s) for s in states if not s.attributes.get("restored")},
             disabled=sorted(entry.entity_id for entry in registered if entry.disabled),
@@ -85,7 +85,7 @@ class ScenarioHome(Home):
     def _entities_of_entry(self, registered: list[Any]) -> list[str]:
         """An entity without a unique id is in no registry, though it has a platform."""
         own = {e.entity_id for e in registered if e.config_entry_id == self._entry.entry_id}
-        for platform in entity_platform.async_get_platforms(self._hass, self._entry.domain):
+        for platform in entity_platform.async_get_platforms(self.hass, self._entry.domain):
             if platform.config_entry is self._entry:
                 own |= platform.entities.keys()
         return list(own)
@@ -97,8 +97,8 @@ class ScenarioHome(Home):
         changed = datetime.fromisoformat(captured["last_changed"])
         updated = datetime.fromisoformat(captured.get("last_updated") or captured["last_changed"])
         reported = datetime.fromisoformat(captured.get("last_reported") or updated.isoformat())
-        old = self._hass.states.get(captured["entity_id"])
-        self._hass.states._states[old.entity_id] = State(
+        old = self.hass.states.get(captured["entity_id"])
+        self.hass.states._states[old.entity_id] = State(
             *(old.entity_id, old.state, old.attributes, changed, reported, updated, old.context),
             *(False, old.state_info, updated.timestamp()),
         )

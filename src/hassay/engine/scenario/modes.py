@@ -17,11 +17,11 @@ class BrowsableHome(ScenarioHome):
     def serve(self, site: Site) -> str:
         from hassay.engine.scenario.frontend import serve
 
-        return self._loop.complete(serve(self._hass, self._loaded, self._listener, site))
+        return self._loop.complete(serve(self.hass, self.loaded, self._listener, site))
 
     def add_dashboard_cards(self, url_path: str, cards: list[dict[str, object]]) -> None:
         """An integration's entities are known only once it has started."""
-        dashboard = self._hass.data["lovelace"].dashboards[url_path]
+        dashboard = self.hass.data["lovelace"].dashboards[url_path]
         self._loop.complete(dashboard.async_save({"views": [{"cards": cards}]}))
 
 

@@ -8,6 +8,8 @@ from homeassistant.const import EVENT_STATE_CHANGED
 from homeassistant.core import callback
 from homeassistant.helpers.recorder import DATA_INSTANCE
 
+from hassay.engine import patches
+
 READERS = frozenset({"filter", "history_stats", "plant", "statistics"})
 
 
@@ -17,8 +19,6 @@ class History:
         self._states: dict[str, list[Any]] = defaultdict(list)
 
     def attach(self, hass: Any) -> None:
-        from homeassistant.components.recorder import history
-
         @callback
         def record(event: Any) -> None:
             if event.data["entity_id"] in self._entity_ids and event.data["new_state"]:
@@ -29,8 +29,8 @@ class History:
                 self._states[entity_id].append(state)
         hass.bus.async_listen(EVENT_STATE_CHANGED, record)
         hass.data[DATA_INSTANCE] = hass  # readers want only its executor
-        history.state_changes_during_period = self._during
-        history.get_last_state_changes = self._last
+        patches.replace(".components.recorder.history:state_changes_during_period", self._during)
+        patches.replace(".components.recorder.history:get_last_state_changes", self._last)
 
     def _during(
         self,

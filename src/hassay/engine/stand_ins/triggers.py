@@ -7,22 +7,21 @@ the device actions are recorded as calls.
 from collections.abc import Callable
 from typing import Any
 
-from homeassistant.components import device_automation
-from homeassistant.components.device_automation import action, helpers
-from homeassistant.components.device_automation import condition as device_condition
-from homeassistant.components.device_automation import trigger as device_trigger
 from homeassistant.core import HassJob
-from homeassistant.helpers import condition, trigger
 
+from hassay.engine import patches
 from hassay.ha.domains import PLATFORMS, names
 
 ATTACHED = "hassay_triggers"
 DEVICE_ACTION = "hassay_device_action"
 _NOT_INTEGRATIONS = names("and or not device event numeric_state state time time_pattern trigger")
 
-_real_trigger = trigger._async_get_trigger_platform
-_real_device = device_automation.async_get_device_automation_platform
-_real_validate_condition = condition.async_validate_condition_config
+_TRIGGER = ".helpers.trigger:_async_get_trigger_platform"
+_CONDITION = ".helpers.condition:async_validate_condition_config"
+_DEVICE = ".components.device_automation.{}:async_get_device_automation_platform"
+_real_trigger = patches.original(_TRIGGER)
+_real_validate_condition = patches.original(_CONDITION)
+_real_device = patches.original(_DEVICE.format("helpers"))
 
 
 class _Platform:
@@ -65,10 +64,10 @@ def stand_in_for(is_outside: Callable[[str, str], bool]) -> None:
             return _Platform()
         return await _real_device(hass, domain, kind)
 
-    trigger._async_get_trigger_platform = trigger_platform
-    condition.async_validate_condition_config = validate_condition
-    for module in (helpers, action, device_condition, device_trigger):
-        module.async_get_device_automation_platform = device_platform
+    patches.replace(_TRIGGER, trigger_platform)
+    patches.replace(_CONDITION, validate_condition)
+    for module in ("helpers", "action", "condition", "trigger"):
+        patches.replace(_DEVICE.format(module), device_platform)
 
 
 def fire_matching(hass: Any, fields: dict[str, Any]) -> int:

@@ -1,0 +1,27 @@
+"""What validation and a boot found."""
+
+from __future__ import annotations
+
+from typing import NotRequired, TypedDict
+
+from hassay.source.problems import Severity
+
+
+class Observation(TypedDict):
+    """A problem that the engine saw, under the id of the rule that reports it."""
+
+    rule: str
+    node: int
+    message: str
+    hint: str | None
+    severity: NotRequired[Severity]
+    subject: NotRequired[str]
+    explained_by: NotRequired[list[int]]
+    # An action, and perhaps a field, that the release lacks and a custom integration could add.
+    addable: NotRequired[list[str]]
+
+
+class Observed(TypedDict):
+    problems: list[Observation]
+    skipped: list[tuple[str, str]]
+    set_aside: NotRequired[list[Observation]]  # errors that a stand-in may have caused
