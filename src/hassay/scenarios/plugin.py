@@ -1,4 +1,4 @@
-"""The pytest plugin's scenarios: collected everywhere, and run only when asked for.
+"""The pytest plugin's scenarios: collected in Home Assistant projects, and run only when asked for.
 
 pytest loads this in every project of its environment, so the rest is imported only on use.
 """
@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
+
+from hassay.base.pytest_support import add_option_if_given, end_with
 
 if TYPE_CHECKING:
     from hassay.scenarios.subjects import Subjects
@@ -29,13 +31,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_load_initial_conftests(parser: pytest.Parser) -> Generator[None]:
-    """syrupy or a conftest.py may own this option, so it is added last, if it is still free."""
+def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Generator[None]:
     yield
-    if parser.parse_known_and_unknown_args([_UPDATE])[1]:
-        parser.getgroup("hassay").addoption(
-            _UPDATE, action="store_true", help="store the outputs that scenarios now give"
-        )
+    add_option_if_given(
+        parser, args, _UPDATE, action="store_true", help="store the outputs that scenarios now give"
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -48,6 +48,10 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     folder = file_path.parent
     is_mark = file_path.name == next((m for m in _MARKS if (folder / m).exists()), None)
     if not (is_mark or re.search("^config_entry-|diagnostics", file_path.name)):
+        return None
+    from hassay.scenarios.claims import is_for_home_assistant
+
+    if not (parent.config.getoption("--hassay-integration") or is_for_home_assistant(file_path)):
         return None
     from hassay.scenarios import folders
 
@@ -100,11 +104,15 @@ class ScenarioTest(pytest.Item):
 
         config = self.config
         if _SUBJECTS not in config.stash:
-            named, version = map(config.getoption, ("--hassay-integration", "--ha-version"))
+            named = config.getoption("--hassay-integration")
+            version = config.getoption("--ha-version", None)
             config.stash[_SUBJECTS] = Subjects(named, version)
             config.add_cleanup(config.stash[_SUBJECTS].close)
         writes = Writes.asked(bool(config.getoption(_UPDATE, False)))
-        result = run_scenario(self._scenario, config.rootpath, config.stash[_SUBJECTS], writes)
+        try:
+            result = run_scenario(self._scenario, config.rootpath, config.stash[_SUBJECTS], writes)
+        except Exception as error:  # what is wrong with a scenario is in its result
+            end_with(config, error)
         notes = [*result.written, *(f"{self.name}: warning: {text}" for _, text in result.warnings)]
         self.user_properties += [(_NOTES, printable(note)) for note in notes]
         if result.failure:

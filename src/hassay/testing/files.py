@@ -1,4 +1,4 @@
-"""Finds and reads *.test.yaml."""
+"""Reads *.test.yaml."""
 
 import re
 from collections import Counter
@@ -9,7 +9,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from hassay.base.files import MAX_FILE_BYTES
 from hassay.base.models import describe
 from hassay.base.wording import did_you_mean
 from hassay.source.nodes import Location, Node
@@ -18,8 +17,6 @@ from hassay.source.sources import Sources
 from hassay.source.yaml_file import Budget, parse_yaml
 from hassay.testing.model import BehaviourTest
 
-SUFFIXES = (".test.yaml", ".test.yml")
-_HOLDS_TESTS = re.compile(rb"^(\xef\xbb\xbf)?tests:", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"<(\w+)>")
 # Bare words and numbers that YAML would turn into something that the writer did not mean.
 _KEEP_AS_WRITTEN = re.compile(r"(?i)on|off|yes|no|[-+]?0\d+|.*[:_].*|\d{4}-\d\d?-\d\d?")
@@ -56,23 +53,14 @@ class _Invalid(Exception):
         super().__init__(f"{node.location}: {message}")
 
 
-def find_files(folder: Path) -> list[Path]:
-    """With those that hold tests under another name, which must not be passed over in silence."""
-    files = (path for path in folder.rglob("*.y*ml") if path.is_file())
-    return sorted(path for path in files if path.name.endswith(SUFFIXES) or _holds_tests(path))
-
-
-def _holds_tests(path: Path) -> bool:
-    with path.open("rb") as file:
-        return bool(_HOLDS_TESTS.search(file.read(MAX_FILE_BYTES)))
+def refusal(root: Path, path: Path, why: str) -> Case:
+    name = Sources(root).name(path)
+    return Case(name, Location(name), error=f"{name}: {why}")
 
 
 def read_cases(root: Path, path: Path) -> list[Case]:
     sources = Sources(root)
     name = sources.name(path)
-    if not name.endswith(SUFFIXES):
-        error = f"{name}: this file holds tests, so its name must end in .test.yaml"
-        return [Case(name, Location(name), error=error)]
     budget = Budget()
     top = parse_yaml(sources, name, sources.read(path) or "", budget, lambda *_: None)
     problems = [p for found in sources.problems.values() for p in found if isinstance(p, Problem)]

@@ -1,42 +1,53 @@
-"""The pytest plugin: a `home` fixture, and *.test.yaml files collected as tests.
+"""The pytest plugin: a `home` fixture, *.test.yaml files as tests, and the rules of Python tests.
 
-pytest loads this in every project of its environment, so the rest is imported only on use.
+pytest loads this in every project of its environment. It acts only within a home, and imports
+the rest only on use.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Generator, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from hassay.base.errors import CannotRun, Crash
+from hassay.base.pytest_support import add_option_if_given, end_with
+from hassay.testing.pytest_homes import homes_of
+
 if TYPE_CHECKING:
-    from hassay.client.engines import Engines
     from hassay.testing.files import Case
     from hassay.testing.tested_home import TestedHome
+    from hassay.testing.time_limit import TimeLimit
 
-_ENGINES = pytest.StashKey[dict[Path, "Engines"]]()
-_COVERED = pytest.StashKey[set[tuple[int, str]]]()
 _HOME = pytest.StashKey["TestedHome"]()
-_VERSION = "--ha-version"
+_LIMIT = pytest.StashKey["TimeLimit | None"]()
 
-
-def lend(config: pytest.Config, engines: Engines, covered: set[tuple[int, str]]) -> None:
-    """`hassay test` shares its engines, and gathers coverage."""
-    config.stash[_ENGINES] = {engines.project.root: engines}
-    config.stash[_COVERED] = covered
+__tracebackhide__ = True
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_load_initial_conftests(parser: pytest.Parser) -> Generator[None]:
-    """An integration's conftest.py may own this option, so it is added last, if it is free."""
-    yield
-    if parser.parse_known_and_unknown_args([f"{_VERSION}=0"])[1]:
-        parser.getgroup("hassay").addoption(
-            _VERSION, help="use this Home Assistant version instead of the pinned one"
-        )
+def pytest_load_initial_conftests(
+    early_config: pytest.Config, parser: pytest.Parser, args: list[str]
+) -> Generator[None]:
+    homes = homes_of(early_config)
+    here = early_config.invocation_params.dir
+    named = early_config.known_args_namespace.file_or_dir or ["tests"]
+    paths = (here / name.partition("::")[0] / "conftest.py" for name in named)
+    seconds = next(filter(None, map(homes.seconds_for, paths)), None)
+    try:
+        with _running(_new_limit(early_config, seconds)):
+            yield
+    except pytest.fail.Exception as failure:
+        if seconds is None:
+            raise
+        raise pytest.UsageError(f"importing a conftest.py: {failure}") from None
+    add_option_if_given(
+        parser, args, "--ha-version", help="use this Home Assistant version, not the pinned one"
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -44,37 +55,126 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.name.endswith((".test.yaml", ".test.yml")) and _is_in_a_home(file_path):
+    homes = homes_of(parent.config)
+    if homes.is_lent or not homes.root_of(file_path):
+        return None
+    from hassay.testing.discovery import is_yaml_test, why_never_run
+
+    if is_yaml_test(file_path):
         return YamlFile.from_parent(parent, path=file_path)
+    folder = homes.tests_folder_of(file_path)
+    is_python_test = any(map(file_path.match, parent.config.getini("python_files"))) or (
+        file_path.suffix == ".py" and parent.session.isinitpath(file_path)
+    )
+    if folder and not is_python_test and (why := why_never_run(file_path, folder)):
+        return RefusedFile.from_parent(parent, path=file_path, why=why)
     return None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    """A module is imported here, and a folder's conftest.py."""
+    is_import = isinstance(collector, pytest.Module | pytest.Directory)
+    seconds = homes_of(collector.config).seconds_for(collector.path) if is_import else None
+    report = None
+    try:
+        with _running(_new_limit(collector.config, seconds)):
+            report = yield
+    except pytest.fail.Exception as failure:
+        if not (report and report.failed):
+            return pytest.CollectReport(collector.nodeid, "failed", str(failure), [])
+    assert report
+    return report
 
 
 @pytest.fixture
 def home(request: pytest.FixtureRequest) -> Iterator[TestedHome]:
     """A fresh home on a virtual clock, running the configuration that this test belongs to."""
+    homes = homes_of(request.config)
+    if not homes.root_of(request.path):
+        yield _another_plugins_home(request)
+        return
     _refuse_misspelt_markers(request.node)
-    tested = request.node.stash[_HOME] = _new_home(request.config, request.path)
+    with _paused(request.node):  # starting an engine, or building one, is not the test's time
+        tested = request.node.stash[_HOME] = homes.new_home(request.path)
     for marker in reversed(list(request.node.iter_markers("home"))):
         tested.start_with(*marker.args, **marker.kwargs)
     yield tested
-    tested.close()
-    request.config.stash.get(_COVERED, set()).update(tested.covered)
+    with _paused(request.node):
+        tested.close()
+    homes.covered.update(tested.covered)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item: pytest.Item) -> Generator[None]:
+    item.stash[_LIMIT] = _new_limit(item.config, _seconds_for(item))
+    with _running(item.stash[_LIMIT]):
+        yield
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
-    __tracebackhide__ = True
-    yield
+    watcher = None
+    if limit := item.stash.get(_LIMIT, None):
+        from hassay.testing.python_checks import CheckWatcher
+
+        watcher = CheckWatcher()
+    with _running(limit), watcher or nullcontext():
+        yield
     if tested := item.stash.get(_HOME, None):
         tested.raise_errors()  # of the last step
+    if watcher:
+        watcher.require_a_check()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item: pytest.Item) -> Generator[None]:
+    item.stash[_LIMIT] = _new_limit(item.config, _seconds_for(item))  # the test's may be spent
+    with _running(item.stash[_LIMIT]):
+        yield
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> None:
+    """A crash gets no report, so that it is neither a failure nor an expected one."""
+    if not (item.stash.get(_LIMIT, None) or _HOME in item.stash):
+        return
+    error = call.excinfo and call.excinfo.value
+    caught = getattr(item.stash.get(_HOME, None), "crash", None)  # by the test itself
+    if crash := caught or _crash_behind(error):
+        end_with(item.config, crash)
+
+
+def pytest_enter_pdb(config: pytest.Config) -> None:
+    if limit := config.stash.get(_LIMIT, None):
+        limit.stop()
 
 
 class YamlFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from hassay.testing.files import read_cases
 
-        for case in read_cases(_root_of(self.path) or self.path.parent, self.path):
+        root = homes_of(self.config).root_of(self.path)
+        try:
+            cases = read_cases(root or self.path.parent, self.path)
+        except CannotRun as error:
+            raise self.CollectError(str(error)) from None
+        for case in cases:
             yield YamlTest.from_parent(self, name=case.name, case=case)
+
+
+class RefusedFile(pytest.File):
+    def __init__(self, *, why: str, **options: Any) -> None:
+        super().__init__(**options)
+        self._why = why
+
+    def collect(self) -> Iterator[pytest.Item]:
+        from hassay.testing.files import refusal
+
+        case = refusal(homes_of(self.config).root_of(self.path) or Path(), self.path, self._why)
+        yield YamlTest.from_parent(self, name=case.name, case=case)
 
 
 class YamlTest(pytest.Item):
@@ -85,11 +185,18 @@ class YamlTest(pytest.Item):
     def runtest(self) -> None:
         from hassay.testing.run import run_case
 
-        tested = _new_home(self.config, self.path)
+        if self._case.test is None:
+            pytest.fail(str(self._case.error), pytrace=False)
         try:
-            result = run_case(tested, self._case)
-        finally:
-            tested.close()
+            tested = homes_of(self.config).new_home(self.path)
+            try:
+                result = run_case(tested, self._case)
+            finally:
+                tested.close()
+        except CannotRun as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        except Exception as error:  # none of the user's Python has run
+            end_with(self.config, error)
         if result.outcome == "failed":
             pytest.fail(f"{result.file}:{result.line}\n{result.message}", pytrace=False)
 
@@ -97,20 +204,44 @@ class YamlTest(pytest.Item):
         return self.path, self._case.location.line - 1, self.name
 
 
-def _root_of(path: Path) -> Path | None:
-    marks = ("hassay.toml", "configuration.yaml")
-    return next((f for f in path.resolve().parents if any((f / m).is_file() for m in marks)), None)
+def _seconds_for(item: pytest.Item) -> float | None:
+    """None for what is not one of a home's Python tests."""
+    if not isinstance(item, pytest.Function):
+        return None
+    return homes_of(item.config).seconds_for(item.path, anywhere="home" in item.fixturenames)
 
 
-def _is_in_a_home(path: Path) -> bool:
-    """Other tools have a configuration.yaml too, and tests with names like these."""
-    from hassay.ha.domains import LOGIC
+def _new_limit(config: pytest.Config, seconds: float | None) -> TimeLimit | None:
+    if seconds is None:
+        return None
+    from hassay.testing.time_limit import TimeLimit
 
-    if (root := _root_of(path)) is None or (root / "hassay.toml").is_file():
-        return root is not None
-    keys = "|".join(("default_config", *LOGIC)).encode()
-    text = (root / "configuration.yaml").read_bytes()
-    return bool(re.search(rb"""(?m)^(\xef\xbb\xbf)?[ {"']*(%b)\b.*:""" % keys, text))
+    limit = config.stash[_LIMIT] = TimeLimit(seconds, config)  # the latest, for a debugger to stop
+    return limit
+
+
+def _running(limit: TimeLimit | None) -> AbstractContextManager[None]:
+    return limit.running() if limit else nullcontext()
+
+
+def _paused(item: pytest.Item) -> AbstractContextManager[None]:
+    limit = item.stash.get(_LIMIT, None)
+    return limit.paused() if limit else nullcontext()
+
+
+def _crash_behind(error: BaseException | None) -> Crash | None:
+    if error is None or isinstance(error, Crash):
+        return error
+    within = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
+    return next(filter(None, map(_crash_behind, (*within, error.__context__))), None)
+
+
+def _another_plugins_home(request: pytest.FixtureRequest) -> Any:
+    try:
+        return request.getfixturevalue("home")  # the one that this fixture hides
+    except pytest.FixtureLookupError:
+        why = "no folder above this test holds hassay.toml or Home Assistant's configuration.yaml"
+        raise pytest.fail.Exception(why, pytrace=False) from None
 
 
 def _refuse_misspelt_markers(test: pytest.Item) -> None:
@@ -123,24 +254,3 @@ def _refuse_misspelt_markers(test: pytest.Item) -> None:
         if marker.name not in known and (is_alike or marker.kwargs.keys() & {"at", "given"}):
             advice = "write @pytest.mark.home(at=..., given=...), or register it with pytest"
             pytest.fail(f"there is no marker called {marker.name}; {advice}", pytrace=False)
-
-
-def _new_home(config: pytest.Config, test_file: Path) -> TestedHome:
-    from hassay.base.errors import CannotRun
-    from hassay.client.engines import Engines
-    from hassay.project.project import Project
-    from hassay.testing.tested_home import TestedHome
-
-    root = _root_of(test_file)
-    if root is None:
-        pytest.fail("no folder above this test holds configuration.yaml or hassay.toml", False)
-    by_root = config.stash.setdefault(_ENGINES, {})
-    if root not in by_root:
-        try:
-            project = Project(root, config.getoption(_VERSION, None))
-            project.require_loaded()
-        except CannotRun as error:
-            raise pytest.fail.Exception(str(error), pytrace=False) from None
-        by_root[root] = Engines(project)
-        config.add_cleanup(by_root[root].close)
-    return TestedHome(by_root[root])

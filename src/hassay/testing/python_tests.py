@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import io
 import sys
-from collections.abc import Callable
-from contextlib import redirect_stdout
+from collections.abc import Callable, Generator
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
 
 from hassay.base.errors import CannotRun
+from hassay.base.pytest_support import ENDED_BY
 from hassay.client.engines import Engines
 from hassay.report.model import TestResult
 from hassay.source.problems import Skip
 from hassay.testing import plugin
+from hassay.testing.pytest_homes import homes_of
 
 if TYPE_CHECKING:
     from hassay.testing.run import TestRun
@@ -34,7 +36,7 @@ def run_python_tests(
     sys.dont_write_bytecode = True  # the user's folder is never written
     listener = _Listener(engines, is_selected, outcome)
     try:
-        with redirect_stdout(io.StringIO()) as output:
+        with redirect_stdout(io.StringIO()) as output, redirect_stderr(output):
             status = pytest.main([*options, *map(str, files)], [listener])
     finally:
         sys.path[:], sys.dont_write_bytecode = path, wrote_bytecode
@@ -43,6 +45,8 @@ def run_python_tests(
                 del sys.modules[name]
     if isinstance(listener.stop, KeyboardInterrupt):
         raise KeyboardInterrupt
+    if listener.ended_by:
+        raise listener.ended_by
     if status in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR):
         raise CannotRun(
             f"pytest could not run the Python tests\n{output.getvalue()[-2000:]}".strip()
@@ -65,13 +69,18 @@ class _Listener:
         self._outcome = outcome
         self._results: dict[str, TestResult] = {}
         self.stop: BaseException | None = None
+        self.ended_by: Exception | None = None
         self.has_finished = False
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None]:
+        homes_of(early_config).lend(self._engines, self._outcome.covered)
+        yield
 
     @pytest.hookimpl(trylast=True)
     def pytest_configure(self, config: pytest.Config) -> None:
         if not config.pluginmanager.is_registered(plugin):
             config.pluginmanager.register(plugin)
-        plugin.lend(config, self._engines, self._outcome.covered)
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         items[:] = [item for item in items if self._is_selected(*_name_and_file(item.nodeid))]
@@ -87,7 +96,8 @@ class _Listener:
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self.stop = excinfo.value  # Ctrl-C, or `pytest.exit`
 
-    def pytest_sessionfinish(self) -> None:
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        self.ended_by = session.config.stash.get(ENDED_BY, None)
         self.has_finished = True
         self._outcome.results += self._results.values()
 

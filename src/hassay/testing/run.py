@@ -6,7 +6,8 @@ from hassay.client.engines import Engines
 from hassay.client.parallel import in_parallel, workers_for
 from hassay.report.model import TestResult
 from hassay.source.problems import Skip
-from hassay.testing.files import Case, find_files, read_cases
+from hassay.testing.discovery import find_tests
+from hassay.testing.files import Case, read_cases, refusal
 from hassay.testing.tested_home import Failed, TestedHome
 
 # Another engine takes seconds to start, which a few tests do not repay.
@@ -20,21 +21,30 @@ class TestRun:
     covered: set[tuple[int, str]] = field(default_factory=set)
 
 
-def run_tests(engines: Engines, select: str | None = None, jobs: int | None = None) -> TestRun:
-    """`select` keeps the tests whose name or file holds that text."""
-    project, outcome = engines.project, TestRun()
-    folder = project.root / project.settings.paths.tests
+def run_tests(
+    engines: Engines,
+    select: str | None = None,
+    jobs: int | None = None,
+    outcome: TestRun | None = None,
+) -> TestRun:
+    """`select` keeps the tests whose name or file holds that text.
+
+    `outcome` is filled as tests finish, so that a crash leaves the caller the results so far.
+    """
+    project, outcome = engines.project, outcome or TestRun()
+    files = find_tests(project.root / project.settings.paths.tests)
 
     def is_selected(name: str, file: str) -> bool:
         return (select or "").casefold() in f"{file} {name}".casefold()
 
     cases = [
         case
-        for path in find_files(folder)
+        for path in files.yaml
         for case in read_cases(project.root, path)
         # A file that does not parse may hold the test that was asked for.
         if is_selected(case.name, case.location.file) or case.name == case.location.file
     ]
+    cases += (refusal(project.root, path, why) for path, why in files.refused.items())
 
     def run(case: Case) -> TestResult:
         home = TestedHome(engines)
@@ -48,10 +58,10 @@ def run_tests(engines: Engines, select: str | None = None, jobs: int | None = No
     if any(case.test for case in cases):
         engines.warm_up(workers)
     outcome.results += in_parallel(run, cases, workers)
-    if files := sorted({*folder.rglob("test_*.py"), *folder.rglob("*_test.py")}):
+    if files.python:
         from hassay.testing.python_tests import run_python_tests
 
-        run_python_tests(engines, files, is_selected, outcome)
+        run_python_tests(engines, files.python, is_selected, outcome)
     return outcome
 
 
