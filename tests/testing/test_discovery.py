@@ -8,7 +8,8 @@ from support import outcomes, write
 YAML = "tests:\n  - {name: bad, steps: [{expect: {input_boolean.a: on}}]}\n"
 PYTHON = 'def test_x(home):\n    home.expect("input_boolean.a", "on")\n'
 YAML_NAMES = """c.test.yaml.txt D.TEST.YAML a.Test.yaml a.test.YML a_test.yaml a.tests.yaml
-    a-test.yml test_a.yaml test.yaml lights.yaml a.test.yam a.test.ymal a.test a.test.txt a.test.json
+    a-test.yml test_a.yaml test.yaml lights.yaml a.test.yam a.test.ymal a.test
+    a.test.txt a.test.json
     a.spec.yaml a.yaml.test a.test_yaml fixtures/a.yaml"""
 PYTHON_NAMES = """lights.test.py Test_a.py test_a.PY test_a.py.txt tests.py test-a.py a_tests.py
     testlights.py lights.py test_a"""
