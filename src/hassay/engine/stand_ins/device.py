@@ -58,7 +58,8 @@ class Device:
         if self.drive is None:
             raise RequestError(
                 f"{self.entity_id} cannot travel or jam: "
-                "only a cover, a valve, a lock or an alarm panel can"
+                "only a cover, a valve, a lock or an alarm panel can",
+                self.entity_id,
             )
         if travel is not None:
             self.drive.travel = travel
@@ -93,7 +94,7 @@ class Device:
             shown = self._shown()
         except ValueError as error:
             self.state, self.attributes = before
-            raise RequestError(f"{self.entity_id}: {error}") from None
+            raise RequestError(f"{self.entity_id}: {error}", self.entity_id) from None
         self.hass.states.async_set(self.entity_id, self.state, shown, context=context)
 
     def _shown(self) -> dict[str, Any]:

@@ -16,7 +16,6 @@ from hassay.engine.stand_ins.model import (
     keeps,
     known_state,
     number,
-    state_is,
 )
 
 

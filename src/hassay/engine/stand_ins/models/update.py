@@ -26,12 +26,13 @@ class Update(Model):
             known.get("latest_version") or (self.installed_version if is_current else _LATEST)
         )
 
+    # The entity class's own field, kept in the device so that it outlives a restart.
     @property
-    def _UpdateEntity__skipped_version(self) -> Any:  # noqa: N802 - so that it outlives a restart
+    def _UpdateEntity__skipped_version(self) -> Any:
         return self.device.attributes.get("skipped_version")
 
     @_UpdateEntity__skipped_version.setter
-    def _UpdateEntity__skipped_version(self, version: Any) -> None:  # noqa: N802
+    def _UpdateEntity__skipped_version(self, version: Any) -> None:
         self.device.attributes["skipped_version"] = version
 
     def version_is_newer(self, latest: str, installed: str) -> bool:
