@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint bench docs lock
+.PHONY: demo test lint bench docs facts lock
 
 demo: $(READY)
 	$(BIN)/hassay test examples/home
@@ -22,6 +22,9 @@ bench: $(READY)
 docs: $(READY)
 	$(BIN)/python -c "from hassay.rules.pages import reference; print(reference(), end='')" > docs/rules.md
 	$(BIN)/hassay schema > docs/test.schema.json
+
+facts: $(READY)
+	$(BIN)/python tools/facts/generate.py $(ARGS)
 
 lock: $(READY)
 	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \

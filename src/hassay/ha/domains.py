@@ -1,6 +1,8 @@
-"""What hassay knows about Home Assistant's domains without running it."""
+"""How hassay treats Home Assistant's domains. What a release has is in `facts`."""
 
 import re
+
+from hassay.ha import tables
 
 
 def names(text: str) -> frozenset[str]:
@@ -28,18 +30,12 @@ HELPER_DEFAULTS: dict[str, dict[str, object]] = {
     "timer": {"duration": "0:00:00", "restore": False},
 }
 
-# Domains whose entities come from other integrations.
-PLATFORMS = names(
-    """ai_task air_quality alarm_control_panel assist_satellite binary_sensor button calendar
-    camera climate conversation cover date datetime device_tracker event fan geo_location
-    humidifier image image_processing infrared lawn_mower light lock media_player notify number
-    remote scene select sensor siren stt switch text time todo tts update vacuum valve wake_word
-    water_heater weather"""
-)
+# Domains whose entities come from other integrations, in any supported release.
+PLATFORMS = frozenset(tables.table("platforms"))
 
-ENTITY_DOMAINS = (
-    HELPERS | PLATFORMS | names("alert automation group person plant script sun tag zone")
-)
+# Domains whose entities are their own.
+OWN_DOMAINS = HELPERS | names("alert automation group person plant script sun tag zone")
+ENTITY_DOMAINS = PLATFORMS | OWN_DOMAINS
 
 # Integrations that only compute from states and time. The engine runs these, and no others.
 LOGIC = HELPERS | names(
@@ -55,11 +51,11 @@ ALWAYS_LOADED = (
     HELPERS
     | (PLATFORMS - {"calendar", "todo"})
     | names(
-        """automation backup frontend homeassistant logger persistent_notification person
-        recorder script system_log zone"""
+        """automation backup ffmpeg frontend homeassistant logger persistent_notification
+        person recorder script system_log zone"""
     )
 )
-DEFAULT_CONFIG = names("cloud conversation ffmpeg file history logbook mobile_app sun webhook")
+DEFAULT_CONFIG = names("cloud conversation file history logbook mobile_app sun webhook")
 
 # Nothing commands these, so each of their changes comes from outside.
 REPORTING = names(
@@ -74,23 +70,6 @@ IN_BETWEEN = names("arming buffering closing disarming locking opening unlocking
 # Each key under one of these is an action of that name.
 ACTION_PER_KEY = names("rest_command script shell_command")
 
-_ON_OFF = """automation binary_sensor calendar fan humidifier input_boolean light remote schedule
-    script siren switch update"""
-FIXED_STATES = dict.fromkeys(names(_ON_OFF), names("on off")) | {
-    "alarm_control_panel": names(
-        """disarmed armed_home armed_away armed_night armed_vacation armed_custom_bypass pending
-        arming disarming triggered"""
-    ),
-    "alert": names("idle on off"),
-    "climate": names("off heat cool heat_cool auto dry fan_only"),
-    "cover": names("open opening closed closing"),
-    "lock": names("locked locking unlocked unlocking open opening jammed"),
-    "media_player": names("off on idle playing paused standby buffering"),
-    "sun": names("above_horizon below_horizon"),
-    "timer": names("idle active paused"),
-    "vacuum": names("cleaning docked idle paused returning error"),
-    "valve": names("open opening closed closing"),
-}
 ANY_ENTITYS_STATES = names("unknown unavailable")
 
 

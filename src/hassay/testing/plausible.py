@@ -6,16 +6,22 @@ from typing import Any
 from hassay.base.wording import did_you_mean
 from hassay.client.engines import Engines
 from hassay.client.home import Home
-from hassay.ha.domains import ANY_ENTITYS_STATES, ENTITY_ID, FIXED_STATES, domain_of
+from hassay.ha.domains import ANY_ENTITYS_STATES, ENTITY_ID, domain_of
+from hassay.ha.facts import facts_for
 from hassay.logic.references import PLACES
 from hassay.testing.expectations import Unmet
 from hassay.testing.model import WrittenState
 
 
-def require_possible(states: Mapping[str, WrittenState]) -> None:
+def require_possible(states: Mapping[str, WrittenState], version: str | None = None) -> None:
+    facts = facts_for(version)
     for entity_id, wanted in states.items():
-        possible = FIXED_STATES.get(domain_of(entity_id))
-        if possible and wanted.state not in (None, *possible, *ANY_ENTITYS_STATES):
+        domain = domain_of(entity_id)
+        if wanted.state is None or not (possible := facts.states(domain)):
+            continue
+        # A custom integration may still give a state that Home Assistant has dropped.
+        allowed = {*possible, *ANY_ENTITYS_STATES, *facts.removed_states(domain)}
+        if facts.rules_out(wanted.state, allowed):
             choices = ", ".join(sorted(possible))
             raise Unmet(f'{entity_id} is never "{wanted.state}"; its states are {choices}')
 

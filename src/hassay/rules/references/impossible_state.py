@@ -8,7 +8,8 @@ configuration or the snapshot. Where one value serves several entities, one matc
 from collections.abc import Iterator
 
 from hassay.base.wording import did_you_mean, some
-from hassay.ha.domains import ANY_ENTITYS_STATES, FIXED_STATES, domain_of, names
+from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
+from hassay.ha.facts import Facts, facts_for
 from hassay.logic.references import entity_ids
 from hassay.rules import Problem, Project, rule
 
@@ -17,12 +18,13 @@ _PRESENCE_WORDS = ("home", "away", "not home", "not_home")
 
 @rule("impossible-state", tier=3, severity="warning")
 def check(project: Project) -> Iterator[Problem]:
+    facts = facts_for(project.ha_version)
     changing = _options_set_at_run_time(project)
     for use in project.references.states:
         entities = [project.inventory.by_registry_id.get(name, name) for name in use.entities]
         if use.state in ANY_ENTITYS_STATES or changing.intersection(entities) or use.node.secret:
             continue
-        each = [_possible(project, entity_id, use.state) for entity_id in entities]
+        each = [_possible(project, facts, entity_id, use.state) for entity_id in entities]
         possible = sorted({state for states in each for state in states or ()})
         if all(each) and use.state not in possible:
             yield Problem(
@@ -33,7 +35,7 @@ def check(project: Project) -> Iterator[Problem]:
             )
 
 
-def _possible(project: Project, entity_id: str, state: str) -> frozenset[str] | None:
+def _possible(project: Project, facts: Facts, entity_id: str, state: str) -> frozenset[str] | None:
     """Every state that the entity can have, or None where that is not known."""
     domain, inventory = domain_of(entity_id), project.inventory
     attributes = inventory.attributes(entity_id)
@@ -45,11 +47,20 @@ def _possible(project: Project, entity_id: str, state: str) -> frozenset[str] | 
         listed = attributes.get("hvac_modes" if domain == "climate" else "options")
         if isinstance(listed, list):
             return frozenset(map(str, listed))
+    elif domain == "water_heater" and isinstance(modes := attributes.get("operation_list"), list):
+        return facts.usual_states(domain).union(map(str, modes))
     if domain in ("person", "device_tracker") and state.lower() in _PRESENCE_WORDS:
         # Any other text may be a zone or a room. These are the UI's words for the two fixed ones.
         is_a_zone = state != "Home" and inventory.exists(f"zone.{state.lower()}")
-        return None if is_a_zone else names("home not_home")
-    return FIXED_STATES.get(domain)
+        return None if is_a_zone else facts.usual_states(domain)
+    fixed = facts.states(domain)
+    if fixed is None or not (state in fixed or facts.rules_out(state, fixed)):
+        return None
+    # Home Assistant does not enforce its lists, so a custom integration can go beyond them.
+    if facts.is_built_in(inventory.registry.get(entity_id, {}).get("platform", "")):
+        return fixed
+    seen = inventory.states.get(entity_id, {}).get("state")
+    return fixed | {state} if state == seen or state in facts.removed_states(domain) else fixed
 
 
 def _options_set_at_run_time(project: Project) -> set[str]:
