@@ -27,7 +27,7 @@ def list_items() -> None:
 
     from hassay.base.cache import cache_folder
     from hassay.base.wording import some
-    from hassay.environments.cache_contents import RESULTS, Item, contents, others, size
+    from hassay.environments.cache_contents import LOOSE_KINDS, Item, contents, others, size
 
     with common.plain_errors():
         folder = cache_folder()
@@ -38,7 +38,9 @@ def list_items() -> None:
             users = (Item("", path) for path in first.dependants())
             latest = datetime.fromtimestamp(max(item.last_use for item in (*alike, *users)))
             use = "unusable" if first.is_useless else f"{latest:%Y-%m-%d %H:%M}"
-            place = (first.path.parent if first.what == RESULTS else first.path).relative_to(folder)
+            place = (first.path.parent if first.what in LOOSE_KINDS else first.path).relative_to(
+                folder
+            )
             rows.append(
                 (name, _megabytes(size(alike)), "in use" if first.is_in_use else use, str(place))
             )
@@ -82,13 +84,14 @@ def prune(days: int, everything: bool, dry_run: bool) -> None:
 
 
 def _rows(items: list[Item]) -> list[tuple[str, list[Item]]]:
-    """Results are many and small, so they share a row."""
+    """Loose files are many and small, so each kind shares a row."""
     from hassay.base.wording import count
-    from hassay.environments.cache_contents import RESULTS
+    from hassay.environments.cache_contents import LOOSE_KINDS
 
-    rows = [(item.what, [item]) for item in items if item.what != RESULTS]
-    if results := [item for item in items if item.what == RESULTS]:
-        rows.append((f"{RESULTS}, {count(len(results), 'file')}", results))
+    rows = [(item.what, [item]) for item in items if item.what not in LOOSE_KINDS]
+    for kind in LOOSE_KINDS:
+        if files := [item for item in items if item.what == kind]:
+            rows.append((f"{kind}, {count(len(files), 'file')}", files))
     return rows
 
 

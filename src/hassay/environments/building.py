@@ -4,18 +4,16 @@ import asyncio
 import fcntl
 import os
 import shutil
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from uv import find_uv_bin
 
 from hassay.base.cache import cache_folder
 from hassay.base.errors import CannotRun
-from hassay.privacy.credentials import mask_credentials
+from hassay.base.progress import Notice, emit
+from hassay.environments.installer import run_uv
 
 # In each folder that hassay made. A run that uses the folder holds a shared lock on this file,
 # and sets its time, which is how `hassay cache` knows what it may remove.
@@ -23,19 +21,8 @@ READY = ".hassay-ready"
 _held: dict[Path, int] = {}
 
 
-class InstallFailed(CannotRun):
-    def __init__(self, output: str) -> None:
-        self.output = mask_credentials(output.strip())
-        super().__init__(f"installing packages failed:\n{self.output}")
-
-    @property
-    def is_offline(self) -> bool:
-        signs = ("Failed to fetch", "error sending request", "network", "Network")
-        return any(sign in self.output for sign in signs)
-
-
 def progress(message: str) -> None:
-    print(f"hassay: {message}", file=sys.stderr, flush=True)
+    emit(Notice(message))
 
 
 def lock_file(folder: Path) -> Path:
@@ -57,7 +44,7 @@ def locked(folder: Path) -> Iterator[None]:
         try:
             lock.acquire(timeout=2)
         except Timeout:
-            progress(f"waiting for another run that is building {folder.name}")
+            emit(Notice(f"waiting for another run that is building {folder.name}"))
             lock.acquire()
     except OSError as error:
         raise _unusable(folder.parent, error.strerror) from None
@@ -132,18 +119,7 @@ def _unusable(folder: Path, why: str | None) -> CannotRun:
 
 
 def uv(*arguments: str | Path, stdin: str = "") -> str:
-    folder = _downloads("uv")
-    done = subprocess.run(
-        [find_uv_bin(), "--no-progress", "--color", "never", "--cache-dir", folder, *arguments],
-        cwd=folder.parent,  # away from any uv settings of the user's repository
-        input=stdin,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    if done.returncode:
-        raise InstallFailed(done.stderr)
-    return done.stdout
+    return run_uv(_downloads("uv"), arguments, stdin)
 
 
 def conda_python(minimum: str) -> Path:
@@ -151,7 +127,7 @@ def conda_python(minimum: str) -> Path:
     minor = ".".join(minimum.split(".")[:2])
 
     def build(folder: Path) -> None:
-        progress(f"fetching Python {minor}")
+        emit(Notice(f"fetching Python {minor}"))
         spec = f"python >={minimum},{minor}.* *_cp{minor.replace('.', '')}"
         try:
             asyncio.run(_install_conda(spec, folder))

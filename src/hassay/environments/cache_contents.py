@@ -28,9 +28,12 @@ _BUILT = {
     "staging": (_DIGEST, "A deploy's copy of a repository"),
 }
 _DOWNLOADS = {"uv": "Downloaded Python packages", "conda": "Downloaded interpreters"}
-_RESULT = re.compile(rf"\.?(templates|yamllint|compiled-\d{{4}}\.\w+\.\w+)-{_DIGEST}\.json(\.\d+)?")
 _REMOVING = ".hassay-removing-"
 RESULTS = "Remembered results"
+_RESULT = rf"\.?(templates|yamllint|compiled-\d{{4}}\.\w+\.\w+)-{_DIGEST}\.json(\.\d+)?"
+# The same for folders of small files.
+_LOOSE = {"results": (_RESULT, RESULTS), "crashes": (r"[\d-]+\.log", "Crash logs")}
+LOOSE_KINDS = [what for _, what in _LOOSE.values()]
 
 
 @dataclass
@@ -125,13 +128,15 @@ def contents(cache: Path) -> list[Item]:
     for path in (path for parent in ("", *_BUILT) for path in _folders(cache / parent)):
         if re.fullmatch(re.escape(_REMOVING) + _DIGEST, path.name):
             items.append(Item("The rest of an interrupted prune", path))
-    results = (path for path in _entries(cache / "results") if _RESULT.fullmatch(path.name))
-    return items + [Item(RESULTS, path) for path in results if path.is_file()]
+    for parent, (pattern, what) in _LOOSE.items():
+        named = (path for path in _entries(cache / parent) if re.fullmatch(pattern, path.name))
+        items += [Item(what, path) for path in named if path.is_file()]
+    return items
 
 
 def others(cache: Path, items: Iterable[Item]) -> list[Path]:
     """What else is in the folder."""
-    parents = [cache / name for name in (*_BUILT, "results")]
+    parents = [cache / name for name in (*_BUILT, *_LOOSE)]
     known = {*parents, *(item.path for item in items)}
     inner = (path for parent in parents for path in _entries(parent) if path.suffix != ".lock")
     return [path for path in (*_entries(cache), *inner) if path not in known]

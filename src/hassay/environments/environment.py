@@ -9,19 +9,14 @@ from pathlib import Path
 
 from hassay.base.cache import cache_folder, digest
 from hassay.base.errors import CannotRun
+from hassay.base.progress import Notice, emit
 from hassay.environments import releases
-from hassay.environments.building import (
-    READY,
-    InstallFailed,
-    build_once,
-    conda_python,
-    locked,
-    progress,
-    uv,
-)
+from hassay.environments.building import READY, build_once, conda_python, locked, uv
+from hassay.environments.installer import InstallFailed
 from hassay.environments.launcher import ENGINE_SCRIPT, ENGINE_VARIABLES, TIME_MACHINE, Launch
 
 _RETRY_AFTER_SECONDS = 24 * 3600
+_NO_WHEEL = re.compile(r"Wheels are required for `([\w.-]+)`")
 
 
 def is_built(version: str) -> bool:
@@ -57,7 +52,7 @@ class Environment:
         with locked(self.folder):
             if self._was_tried(record):
                 return
-            progress(f"installing {', '.join(requirements)}")
+            emit(Notice(f"installing {', '.join(requirements)}"))
             record.parent.mkdir(exist_ok=True)
             self._unfinished.write_text("\n".join(requirements), encoding="utf-8")
             try:
@@ -72,28 +67,44 @@ class Environment:
     def overlay(self, requirements: tuple[str, ...], preferred: list[str]) -> Path:
         """A custom integration's packages, kept apart so that its pins change no other run.
 
-        `preferred` pins are followed wherever the requirements and Home Assistant allow.
+        `preferred` pins are followed wherever the requirements and Home Assistant allow, but not
+        where only another version has a wheel: a solver takes minutes to compile.
         """
 
         def build(folder: Path) -> None:
-            progress(f"installing {', '.join(requirements)}")
+            emit(Notice(f"installing {', '.join(requirements)}"))
             folder.mkdir()
             pins = folder / "pins.txt"
             pins.write_text("\n".join(preferred), encoding="utf-8")
-            options = ("--python", self.python, "--constraint", self._constraints.as_uri())
-            plain = ("--no-header", "--no-annotate", "--output-file", pins)
-            chosen = uv("pip", "compile", "-", *options, *plain, stdin="\n".join(requirements))
-            self._pip(*chosen.splitlines(), target=folder)
+            self._pip(*self._resolve(requirements, pins), target=folder)
 
         name = digest(*sorted(requirements), "preferred", *preferred)
         return build_once(self.folder / "overlays" / name, "pins.txt", build)
+
+    def _resolve(self, requirements: tuple[str, ...], pins: Path) -> list[str]:
+        """With wheels alone, but for each package that turns out to have none."""
+        options = ["--python", str(self.python), "--constraint", self._constraints.as_uri()]
+        options += ["--no-header", "--no-annotate", "--output-file", str(pins)]
+        from_source: set[str] = set()
+        while True:
+            kinds = ["--only-binary=:all:", *(f"--no-binary={name}" for name in from_source)]
+            try:
+                chosen = uv("pip", "compile", "-", *options, *kinds, stdin="\n".join(requirements))
+            except InstallFailed as error:
+                if not (
+                    more := set(_NO_WHEEL.findall(" ".join(error.output.split()))) - from_source
+                ):
+                    raise
+                from_source |= more
+            else:
+                return chosen.splitlines()
 
     def _repair(self) -> None:
         """An interrupted install can leave a package half written."""
         with locked(self.folder):
             if self._unfinished.exists():
                 requirements = self._unfinished.read_text(encoding="utf-8").splitlines()
-                progress("finishing an install that was interrupted")
+                emit(Notice("finishing an install that was interrupted"))
                 with suppress(InstallFailed):
                     self._pip(*requirements, reinstall=True)
                 self._unfinished.unlink()
@@ -106,7 +117,7 @@ class Environment:
         return record.exists()
 
     def _build(self, folder: Path) -> None:
-        progress(f"setting up Home Assistant {self._version}, once, in {folder}")
+        emit(Notice(f"setting up Home Assistant {self._version}, once, in {folder}"))
         unpacked = folder / "unpacked"
         releases.unpack(self._version, unpacked)
         metadata = next(unpacked.glob("homeassistant-*/METADATA")).read_text(encoding="utf-8")
@@ -118,7 +129,7 @@ class Environment:
             uv("venv", "--allow-existing", "--no-python-downloads", "--python", base, folder)
         except InstallFailed as error:
             raise CannotRun(f"hassay.toml: python: {error.output}") from None
-        progress("installing and compiling its packages, which takes about a minute")
+        emit(Notice("installing and compiling its packages, which takes about a minute"))
         self._pip(f"homeassistant=={self._version}", TIME_MACHINE)
 
     def _pip(self, *requirements: str, reinstall: bool = False, target: Path | None = None) -> None:

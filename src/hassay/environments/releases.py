@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from hassay.base.errors import CannotRun
-from hassay.environments.building import InstallFailed, uv
+from hassay.environments.building import uv
+from hassay.environments.installer import InstallFailed
 
 OLDEST = (2026, 1)
 # Resolving for a Python beyond all releases' minimums hides none of them.
