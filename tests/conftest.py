@@ -3,7 +3,7 @@ import pytest
 from hassay.check.run import check
 from hassay.client.engines import Engines
 from hassay.project.project import Project
-from hassay.workspace import run_gate
+from hassay.workspace import Workspace
 from support import LATEST, VERSIONS
 
 
@@ -25,7 +25,7 @@ class Warm:
 
     def test(self, folder, version=LATEST, **options):
         engines = self.engines(folder, version)
-        return run_gate(engines.project, engines=engines, **{"check": False, "jobs": 1, **options})
+        return Workspace.of(engines.project, engines).test(**{"check": False, "jobs": 1, **options})
 
     def close(self):
         for engines in self._by_version.values():

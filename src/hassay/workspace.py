@@ -1,20 +1,27 @@
-"""The gate that a change must pass: the checks, then the behaviour tests and scenarios."""
+"""The one entry to a repository: load it, check it, test it. Progress comes as events.
 
-from contextlib import nullcontext
+What runs the engine is imported on use, so that the static tiers do not wait for it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 from hassay.base.errors import CannotRun
 from hassay.base.files import write_whole
-from hassay.check import run as checks
-from hassay.client.engines import Engines
 from hassay.project.project import Project
 from hassay.report.model import Report
-from hassay.scenarios.run import Writes, add_to_report, run_all
-from hassay.scenarios.subjects import Subjects
+from hassay.report.partial import kept_on_failure
+from hassay.rules.base import ENGINE_TIERS, TIERS
 from hassay.source.problems import Skip
-from hassay.testing.coverage import Coverage
-from hassay.testing.run import TestRun, run_tests
+
+if TYPE_CHECKING:
+    from hassay.client.engines import Engines
+    from hassay.scenarios.run import Writes
+    from hassay.testing.run import TestRun
 
 
 @dataclass(frozen=True)
@@ -23,48 +30,134 @@ class CoverageWanted:
     fail_under: float | None = None
 
 
-def run_gate(
-    project: Project,
-    *,
-    check: bool = True,
-    select: str | None = None,
-    jobs: int | None = None,
-    coverage: CoverageWanted | None = None,
-    engines: Engines | None = None,
-    writes: Writes = Writes.NOTHING,
-) -> Report:
-    """By default no scenario's file is written, and one without stored outputs fails."""
-    with nullcontext(engines) if engines else Engines(project) as engines:
-        report = checks.check(project, engines=engines) if check else Report()
+class Workspace:
+    """Its engines stay warm from one `load` to the next, until it is closed."""
+
+    def __init__(self, root: Path, ha_version: str | None = None) -> None:
+        self.root, self._ha_version = root.resolve(), ha_version
+        self._named = root  # as the user gave it, for messages
+        self._project: Project | None = None
+        self._engines: Engines | None = None
+
+    @classmethod
+    def of(cls, project: Project, engines: Engines | None = None) -> Self:
+        """Around what is already loaded."""
+        workspace = cls(project.root, project.ha_version)
+        workspace._project, workspace._engines = project, engines
+        return workspace
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._engines:
+            self._engines.close()
+
+    @property
+    def project(self) -> Project:
+        return self._project or self.load()
+
+    @property
+    def engines(self) -> Engines:
+        from hassay.client.engines import Engines
+
+        self._engines = self._engines or Engines(self.project)
+        return self._engines
+
+    def files_read(self) -> set[Path]:
+        project = self._project
+        return {project.root / name for name in project.sources.texts} if project else set()
+
+    def load(self, *, for_engine: bool = False) -> Project:
+        """Reads the files afresh. `for_engine` has Home Assistant imported meanwhile."""
+        head_start = self._head_start if for_engine and not self._engines else None
+        self._project = Project(self._named, self._ha_version, before_loading=head_start)
+        if self._engines:
+            self._engines.switch_to(self._project)
+        return self._project
+
+    def check(self, tiers: Collection[int] = TIERS, *, update_baseline: bool = False) -> Report:
+        from hassay.check.run import check
+
+        engines = self.engines if ENGINE_TIERS.intersection(tiers) else None
+        return check(self.project, tiers, engines=engines, update_baseline=update_baseline)
+
+    def test(
+        self,
+        *,
+        check: bool = True,
+        select: str | None = None,
+        jobs: int | None = None,
+        coverage: CoverageWanted | None = None,
+        writes: Writes | None = None,
+    ) -> Report:
+        """The checks, then the behaviour tests and scenarios: the gate that a change must pass.
+
+        By default no scenario's file is written, and one without stored outputs fails.
+        """
+        report = self.check() if check else Report()
         try:
-            project.require_loaded()
+            self.project.require_loaded()
         except CannotRun as error:
             if not report.exit_status:
                 raise
             report.skipped.append(Skip("behaviour tests", str(error)))
             return report
-        outcome = run_tests(engines, select, jobs)
-        with Subjects(ha_version=project.ha_version, lent=engines) as subjects:
-            tests = project.root / project.settings.paths.tests
-            scenarios = run_all([tests], project.root, subjects, writes, select)
-    report.tests, report.skipped = outcome.results, report.skipped + outcome.skipped
-    add_to_report(report, scenarios)
-    if not report.tests:
-        folder = project.settings.paths.tests
-        why = f"no test matches {select}" if select else f"{folder} holds no test that ran"
-        if select or not check:
-            raise CannotRun(f"nothing to run: {why}")
-        report.skipped.append(Skip("behaviour tests", why))
-    if coverage:
-        _add_coverage(project, report, outcome, coverage)
-    return report
+        with kept_on_failure(lambda: report):
+            outcome = self._run_tests(report, select, jobs)
+            self._run_scenarios(report, select, writes)
+        if not report.tests:
+            folder = self.project.settings.paths.tests
+            why = f"no test matches {select}" if select else f"{folder} holds no test that ran"
+            if select or not check:
+                raise CannotRun(f"nothing to run: {why}")
+            report.skipped.append(Skip("behaviour tests", why))
+        if coverage:
+            with kept_on_failure(lambda: report):
+                self._add_coverage(report, outcome, coverage)
+        return report
+
+    def _head_start(self, project: Project) -> None:
+        from hassay.client.engines import Engines
+
+        self._engines = Engines(project)
+        self._engines.head_start()
+
+    def _run_tests(self, report: Report, select: str | None, jobs: int | None) -> TestRun:
+        from hassay.testing.run import TestRun, run_tests
+
+        outcome = TestRun()
+        try:
+            run_tests(self.engines, select, jobs, outcome)
+        finally:
+            report.tests += outcome.results
+            report.skipped += outcome.skipped
+        return outcome
+
+    def _run_scenarios(self, report: Report, select: str | None, writes: Writes | None) -> None:
+        from hassay.scenarios.run import Writes, add_to_report, run_all
+        from hassay.scenarios.subjects import Subjects
+
+        root, tests = self.project.root, self.project.settings.paths.tests
+        with Subjects(ha_version=self.project.ha_version, lent=self.engines) as subjects:
+            results = run_all([root / tests], root, subjects, writes or Writes.NOTHING, select)
+            add_to_report(report, results)
+
+    def _add_coverage(self, report: Report, outcome: TestRun, wanted: CoverageWanted) -> None:
+        from hassay.testing.coverage import Coverage
+
+        coverage = Coverage(self.project, outcome.covered)
+        write_whole(wanted.xml, coverage.cobertura())
+        report.summary += [*coverage.table(), f"Wrote {wanted.xml}"]
+        if wanted.fail_under is not None and coverage.percent < wanted.fail_under:
+            report.shortfalls.append(f"Coverage is under {wanted.fail_under:g}%")
 
 
-def _add_coverage(
-    project: Project, report: Report, outcome: TestRun, wanted: CoverageWanted
-) -> None:
-    coverage = Coverage(project, outcome.covered)
-    write_whole(wanted.xml, coverage.cobertura())
-    report.summary += [*coverage.table(), f"Wrote {wanted.xml}"]
-    if wanted.fail_under is not None and coverage.percent < wanted.fail_under:
-        report.shortfalls.append(f"Coverage is under {wanted.fail_under:g}%")
+def run_gate(project: Project, engines: Engines | None = None, **options: Any) -> Report:
+    if engines:
+        return Workspace.of(project, engines).test(**options)
+    with Workspace.of(project) as workspace:
+        return workspace.test(**options)

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hassay.cli import common
+from hassay.cli import _watch, common
 
 if TYPE_CHECKING:
-    from hassay.project.project import Project
     from hassay.report.model import Report
 
 
@@ -47,19 +46,18 @@ def check(
 ) -> None:
     """Find what would break in a configuration."""
     from hassay.rules.base import ENGINE_TIERS
-    from hassay.watch import Session
+    from hassay.workspace import Workspace
 
     if watch and update_baseline:
         raise click.UsageError("--update-baseline would accept every save; leave out --watch")
-    session = Session(directory, watch)
-    head_start = session.head_start if tiers & ENGINE_TIERS else None
+    workspace = Workspace(directory, ha_version)
 
-    def work(project: Project) -> Report:
-        from hassay.check import run
-
-        engines = session.engines(project) if watch or head_start else None
-        report = run.check(project, tiers, engines=engines, update_baseline=update_baseline)
+    def work() -> Report:
+        workspace.load(for_engine=bool(tiers & ENGINE_TIERS))
+        report = workspace.check(tiers, update_baseline=update_baseline)
         report.strict = strict
         return report
 
-    session.run(lambda: common.run_and_print(directory, ha_version, format_name, work, head_start))
+    _watch.run(
+        workspace, watch, lambda: _watch.print_result(workspace, directory, format_name, work)
+    )

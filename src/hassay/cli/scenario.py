@@ -66,6 +66,7 @@ def run_and_print(
     from hassay.scenarios import folders
     from hassay.scenarios.run import Writes, add_to_report, run_all
     from hassay.scenarios.subjects import Subjects, settings_in
+    from hassay.source.problems import Skip
 
     report, results = Report(strict=strict), []
     try:
@@ -79,12 +80,16 @@ def run_and_print(
                 raise CannotRun(f"nothing to run: no scenario in {path}")
         with Subjects(integration, ha_version, adapter) as subjects:
             subjects.named()
-            results = run_all(paths, Path.cwd(), subjects, Writes.asked(snapshot_update), select)
+            writes = Writes.asked(snapshot_update)
+            for result in run_all(paths, Path.cwd(), subjects, writes, select):
+                results.append(result)
+                add_to_report(report, [result])
         if not results:
             raise CannotRun(f"nothing to run: no scenario matches {select}")
-        add_to_report(report, results)
     except (Exception, SystemExit) as error:
         report.error = common.reason_for(error)
+        if results:
+            report.skipped.append(Skip("the rest", report.error))
     status = common.print_report(report, Path(), format_name)
     failed = [result for result in results if result.failure]
     return 2 if failed and not any(result.could_run for result in failed) else status

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hassay.cli import common, scenario
+from hassay.cli import _watch, common, scenario
 
 if TYPE_CHECKING:
-    from hassay.project.project import Project
     from hassay.report.model import Report
 
 _WATCHING_ENGINES = 4  # they are started once, so even a few tests repay them
@@ -51,22 +50,20 @@ def test(
     from hassay.client.parallel import workers_for
     from hassay.scenarios.run import Writes
     from hassay.scenarios.subjects import is_integration_only
-    from hassay.watch import Session
-    from hassay.workspace import CoverageWanted, run_gate
+    from hassay.workspace import CoverageWanted, Workspace
 
     wanted = None
     if coverage or coverage_xml or fail_under is not None:
         wanted = CoverageWanted(coverage_xml or Path("coverage.xml"), fail_under)
-    session = Session(directory, watch)
+    workspace = Workspace(directory, ha_version)
 
-    def work(project: Project) -> Report:
-        report = run_gate(
-            project,
+    def work() -> Report:
+        workspace.load(for_engine=True)
+        report = workspace.test(
             check=not no_check,
             select=select,
             jobs=jobs or (workers_for(_WATCHING_ENGINES, None) if watch else None),
             coverage=wanted,
-            engines=session.engines(project),
             writes=Writes.asked(snapshot_update),
         )
         report.strict = strict
@@ -77,6 +74,6 @@ def test(
             return scenario.run_and_print(
                 (directory,), select, ha_version, snapshot_update, format_name, strict
             )
-        return common.run_and_print(directory, ha_version, format_name, work, session.head_start)
+        return _watch.print_result(workspace, directory, format_name, work)
 
-    session.run(command)
+    _watch.run(workspace, watch, command)

@@ -15,8 +15,8 @@ from typing import Any
 
 from hassay.base.errors import CannotRun
 from hassay.client.engines import SET_UP_SECONDS
-from hassay.client.frozen import ScenarioHome, start_engine
-from hassay.client.process import RequestRefused
+from hassay.client.frozen import ScenarioHome, load
+from hassay.client.process import EngineProcess, RequestRefused
 from hassay.environments.environment import Environment
 from hassay.environments.launcher import Launch
 from hassay.protocol import EngineInput, IntegrationSource, Overlay, Site
@@ -58,7 +58,8 @@ def browsable(
             setting = Overlay(**setting)
             setting["listener"] = listener.fileno()
             launcher = _HandingDown(environment, listener.fileno())
-            process = stack.enter_context(closing(start_engine(launcher, subject)))
+            process = stack.enter_context(closing(EngineProcess(launcher)))
+            load(process, subject)
         threading.Thread(target=proxy.serve_forever, daemon=True).start()
         stack.callback(proxy.shutdown)
         try:

@@ -1,8 +1,10 @@
-"""Engines with one repository loaded, started on demand and kept for reuse."""
+"""Engines with one repository loaded."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cached_property
 from threading import Lock
 from typing import Any, Self
 
@@ -10,10 +12,9 @@ from hassay.base.cache import Results
 from hassay.base.errors import CannotRun
 from hassay.client.engine_input import describe
 from hassay.client.home import DEFAULT_START, Home
+from hassay.client.pool import Pool, Runtime
 from hassay.client.process import EngineProcess, RequestRefused
-from hassay.environments.building import progress
-from hassay.environments.docker import Container, has_docker
-from hassay.environments.environment import Environment, is_built
+from hassay.environments.environment import is_built
 from hassay.environments.launcher import Launcher
 from hassay.project.project import NO_VERSION, Project
 from hassay.protocol import EngineInput, NodeTable, Observed, StateUpdate
@@ -22,28 +23,23 @@ from hassay.source.nodes import Node
 SET_UP_SECONDS = 600
 
 
-def launcher_for(project: Project) -> Launcher:
+def runtime_of(project: Project) -> Runtime:
     if not project.ha_version:
         raise CannotRun(NO_VERSION)
     python = project.settings.python
     if python and "/" in python:
         python = str(project.root / python)
-    return _launcher(project.ha_version, project.settings.runner, python)
+    return Runtime(project.ha_version, project.settings.runner, python)
 
 
-@cache
-def _launcher(version: str, runner: str, python: str | None) -> Launcher:
-    if runner == "docker":
-        if has_docker():
-            return Container(version)
-        progress("no Docker engine is running; using the local environment")
-    return Environment(version, python)
+def launcher_for(project: Project) -> Launcher:
+    return runtime_of(project).launcher()
 
 
 class Engine:
     """One engine process with the repository loaded."""
 
-    def __init__(self, process: EngineProcess, owner: "Engines") -> None:
+    def __init__(self, process: EngineProcess, owner: Engines) -> None:
         self.process = process
         self._owner = owner
         self._is_prepared = False
@@ -96,13 +92,13 @@ class Engine:
 class Engines:
     """Safe to share between threads: each `take` gets an engine to itself."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, pool: Pool | None = None) -> None:
+        """With no pool it has its own, which closing ends."""
         self.project = project
+        self.pool = pool or Pool()
+        self._owns_pool = pool is None
         self._lock = Lock()
-        self._is_closed = False
-        self._idle: list[Engine] = []
-        self._warm: list[EngineProcess] = []
-        self._started: list[EngineProcess] = []
+        self._loaded: dict[EngineProcess, Engine] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -124,9 +120,7 @@ class Engines:
 
     def warm_up(self, count: int = 1) -> None:
         """Starts processes now, to import Home Assistant while the host does other work."""
-        with self._lock:
-            while sum(process.is_alive for process in self._started) < count:
-                self._warm.append(self._start())
+        self.pool.warm_up(runtime_of(self.project), self, count)
 
     def head_start(self) -> None:
         """Before the configuration is known to load, so only where nothing must be built."""
@@ -136,46 +130,33 @@ class Engines:
 
     @contextmanager
     def take(self) -> Iterator[Engine]:
-        with self._lock:
-            engine = self._idle.pop() if self._idle else None
-            process = (
-                engine.process if engine else self._warm.pop() if self._warm else self._start()
-            )
-        engine = engine or Engine(process, self)
-        try:
-            yield engine
-        finally:
-            if process.is_alive:
-                self._idle.append(engine)
+        with self.pool.take(runtime_of(self.project), self) as process:
+            if process not in self._loaded:
+                self._loaded[process] = Engine(process, self)
+            yield self._loaded[process]
+
+    def beside(self, project: Project) -> Engines:
+        """For another project, such as a changed copy. Closing it leaves its processes warm."""
+        return Engines(project, self.pool)
 
     def switch_to(self, project: Project) -> None:
         """Takes in an edited repository, keeping the processes if they run the right version."""
-        is_same = project.ha_version and self._started and launcher_for(project) is self._launcher
-        self._warm += [engine.process for engine in self._idle]
-        self._idle.clear()
-        if not is_same:
-            self._stop_all()
+        self._unload()
+        if self._owns_pool:
+            self.pool.end_spares(but=runtime_of(project) if project.ha_version else None)
         self.project = project
         self.__dict__.pop("_described", None)
 
     def close(self) -> None:
-        with self._lock:
-            self._is_closed = True
-            self._stop_all()
+        if self._owns_pool:
+            self.pool.close()
+        self._unload()
 
-    def _stop_all(self) -> None:
-        for process in self._started:
-            process.close()
-        self._started, self._warm, self._idle = [], [], []
+    def _unload(self) -> None:
+        self.pool.release(self)
+        self._loaded = {}
 
     @cached_property
     def _described(self) -> tuple[EngineInput, NodeTable]:
         table = NodeTable()
         return describe(self.project, table), table
-
-    def _start(self) -> EngineProcess:
-        if self._is_closed:  # a thread that was still at work when the run ended
-            raise CannotRun("the run has ended")
-        self._launcher = launcher_for(self.project)
-        self._started.append(EngineProcess(self._launcher))
-        return self._started[-1]

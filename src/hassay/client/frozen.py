@@ -15,9 +15,9 @@ from hassay.base.errors import CannotRun
 from hassay.base.files import read_text
 from hassay.client.engines import SET_UP_SECONDS
 from hassay.client.home import Home
+from hassay.client.pool import Pool, Runtime
 from hassay.client.process import EngineProcess, RequestRefused
 from hassay.environments.environment import Environment
-from hassay.environments.launcher import Launcher
 from hassay.protocol import EngineInput, Entry, EntryResult, IntegrationSource, NodeTable, Overlay
 from hassay.source.nodes import Location, Node
 
@@ -102,33 +102,48 @@ class Integration:
 class IntegrationRunner:
     """Runs one integration again and again on a warm engine, each time in a fresh, empty home.
 
-    One thread at a time may use it. An engine that hangs or dies is replaced on the next run.
+    An engine that hangs or dies is replaced on the next run.
     """
 
-    def __init__(self, integration: Integration, ha_version: str, timeout: float) -> None:
-        self._environment = Environment(ha_version)
-        self.source = integration.installed_in(self._environment)
+    def __init__(
+        self, integration: Integration, ha_version: str, timeout: float, pool: Pool | None = None
+    ) -> None:
+        """With no pool it has its own, which closing ends."""
+        self.source = source = integration.installed_in(Environment(ha_version))
+        extra = (source["folder"] or source["domain"], *source["packages"])
+        self._runtime = Runtime(ha_version, extra_packages=extra)
         self._timeout = timeout
-        self._process = start_engine(self._environment, self.source)
+        self._pool, self._owns_pool = pool or Pool(), pool is None
+        with self._engine():  # now, so that no run's time includes it
+            pass
 
     @contextmanager
     def opened(self, at: datetime, setting: Overlay) -> Iterator[ScenarioHome]:
         """A home at the instant `at`, ready for the integration's entry."""
-        if not self._process.is_alive:
-            self._process = start_engine(self._environment, self.source)
         try:
-            with ScenarioHome(self._process, self._timeout, at, setting) as home:
+            with (
+                self._engine() as process,
+                ScenarioHome(process, self._timeout, at, setting) as home,
+            ):
                 yield home
         except RequestRefused as refusal:
             raise CannotRun(str(refusal)) from None
 
     def close(self) -> None:
-        self._process.close()
+        if self._owns_pool:
+            self._pool.close()
+
+    @contextmanager
+    def _engine(self) -> Iterator[EngineProcess]:
+        # Every process of this runtime holds the same thing, so none needs a holder.
+        with self._pool.take(self._runtime, None) as process:
+            if process.is_new:
+                load(process, self.source)
+            yield process
 
 
-def start_engine(launcher: Launcher, subject: EngineInput | IntegrationSource) -> EngineProcess:
-    """With a repository loaded, or with no configuration and an integration imported."""
-    process = EngineProcess(launcher)
+def load(process: EngineProcess, subject: EngineInput | IntegrationSource) -> None:
+    """A repository, or no configuration and an integration. A failure ends the process."""
     try:
         process.ask("load", SET_UP_SECONDS, world=_empty() if "domain" in subject else subject)
         if "domain" in subject:
@@ -139,7 +154,6 @@ def start_engine(launcher: Launcher, subject: EngineInput | IntegrationSource) -
         if isinstance(error, RequestRefused):
             raise CannotRun(f"the engine could not start: {error}") from None
         raise
-    return process
 
 
 def _empty() -> EngineInput:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
-from hassay.base.errors import CannotRun
+from hassay.base.errors import CannotRun, Crash
 from hassay.base.wording import count, some
 from hassay.report.model import Finding, Report, TestResult
 from hassay.scenarios import folders, pictures
@@ -109,13 +109,11 @@ def stored_outputs(scenario: Scenario) -> States:
 
 def run_all(
     paths: Iterable[Path], root: Path, subjects: Subjects, writes: Writes, select: str | None
-) -> list[Result]:
+) -> Iterator[Result]:
     found = {one.resolve(): one for path in paths for one in folders.find(path)}
-    return [
-        run_scenario(path, root, subjects, writes)
-        for path in found.values()
-        if (select or "").casefold() in folders.shown(path, root).casefold()
-    ]
+    for path in found.values():
+        if (select or "").casefold() in folders.shown(path, root).casefold():
+            yield run_scenario(path, root, subjects, writes)
 
 
 def run_scenario(path: Path, root: Path, subjects: Subjects, writes: Writes) -> Result:
@@ -135,7 +133,7 @@ def adapter_faults() -> Iterator[None]:
     """An adapter is handed files that may hold anything, and may be the user's own code."""
     try:
         yield
-    except CannotRun:
+    except (CannotRun, Crash):
         raise
     except OSError as error:
         raise CannotRun(f"{error.filename}: {error.strerror}") from None

@@ -14,6 +14,7 @@ from hassay.base.files import read_text
 from hassay.base.models import Strict
 from hassay.client.engines import Engines
 from hassay.client.frozen import Integration, IntegrationRunner, ScenarioHome
+from hassay.client.pool import Pool
 from hassay.client.process import RequestRefused
 from hassay.ha.domains import domain_of
 from hassay.privacy.redact import Redactor
@@ -45,6 +46,7 @@ class Subjects:
     ha_version: str | None = None
     adapter_file: Path | None = None
     lent: Engines | None = None
+    _pool: Pool = field(default_factory=Pool)
     _known: dict[Integration, Integration] = field(default_factory=dict)
     _engines: dict[Path, Engines] = field(default_factory=dict)
     _runners: dict[tuple[Integration, str], IntegrationRunner] = field(default_factory=dict)
@@ -56,10 +58,13 @@ class Subjects:
         self.close()
 
     def close(self) -> None:
-        for runner in self._runners.values():
-            runner.close()
+        self._pool.close()
         for engines in self._engines.values():
             engines.close()
+
+    @property
+    def pool(self) -> Pool:
+        return self.lent.pool if self.lent else self._pool
 
     def named(self) -> Integration | None:
         if self.integration is None:
@@ -129,7 +134,7 @@ class Subjects:
             project = Project(root, self.ha_version)
             project.ha_version = project.ha_version or fallback_version
             project.require_loaded()
-            self._engines[root] = Engines(project)
+            self._engines[root] = Engines(project, self.pool)
         return self._engines[root]
 
     def run(self, scenario: Scenario, adapter: Adapter) -> EntryResult:
@@ -141,7 +146,7 @@ class Subjects:
         key = (subject, self.version_for(scenario, subject))
         if key not in self._runners:
             settings = _settings_around(scenario.path)
-            self._runners[key] = IntegrationRunner(*key, settings.test_timeout)
+            self._runners[key] = IntegrationRunner(*key, settings.test_timeout, self.pool)
         runner = self._runners[key]
         with runner.opened(scenario.start, _setting(scenario)) as home:
             home.add_entry(runner.source, entry)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
-from queue import SimpleQueue
+from operator import call
 
 from hassay.client.engines import Engines
 from hassay.client.parallel import in_parallel, workers_for
@@ -29,7 +29,7 @@ class Search:
         self.values = values
         self.lost: list[str] = []
         self._whole = TrialRunner(engines, values, self.lost)
-        self._project = engines.project
+        self._engines, self._project = engines, engines.project
         every = [r for r in self._project.routines if r.domain == "automation"]
         self._neighbours = succession.Neighbours(values, every)
         self._plan = Plan(seed, self._neighbours, clock_changes.changes(values.zone))
@@ -39,42 +39,32 @@ class Search:
         self, chosen: list[Routine], templates: bool, jobs: int | None, tell: Callable[[int], None]
     ) -> Outcome:
         batches = [chosen[n : n + _PER_EXCERPT] for n in range(0, len(chosen), _PER_EXCERPT)]
-        work = [self._templates] * templates + [partial(self._automations, b) for b in batches]
+        work: list[Callable[[], Outcome]] = [self._templates] * templates
+        work += [partial(self._automations, batch) for batch in batches]
         workers, outcome = workers_for(len(work), jobs), Outcome()
-        spare: SimpleQueue[Engines] = SimpleQueue()
-
-        def with_engines(job: Callable[[Engines], Outcome]) -> Outcome:
-            engines = spare.get()
-            try:
-                return job(engines)
-            finally:
-                spare.put(engines)
-
-        with ExitStack() as stack:
-            for _ in range(workers):
-                spare.put(stack.enter_context(Engines(self._project)))
-            for number, part in enumerate(in_parallel(with_engines, work, workers), not templates):
-                outcome.add(part)
-                tell(min(number * _PER_EXCERPT, len(chosen)))
+        for number, part in enumerate(in_parallel(call, work, workers), not templates):
+            outcome.add(part)
+            tell(min(number * _PER_EXCERPT, len(chosen)))
         return outcome
 
-    def _templates(self, engines: Engines) -> Outcome:
+    def _templates(self) -> Outcome:
         trying = ProbeRunner(self._plan, self._whole, self._whole, Outcome())
         trying.suspicions(computed.suspicions(self._whole))
         return trying.outcome
 
-    def _automations(self, batch: list[Routine], engines: Engines) -> Outcome:
+    def _automations(self, batch: list[Routine]) -> Outcome:
         lab, outcome = self._whole, Outcome()
         companies = {routine: self._company(routine) for routine in batch}
-        if len(self._project.routines) > _SMALL_HOME:
-            involved = [other for company in companies.values() for other in company]
-            engines.switch_to(excerpt(self.values.wiring, involved))
-            lab = TrialRunner(engines, self.values, self.lost)
-        for routine, company in companies.items():
-            whole = self._whole.hushing(self._unrelated(company))
-            others = {r: -1.0 for r in self._restless if r not in company}  # off in every trial
-            own = whole if lab is self._whole else lab.hushing(others)
-            ProbeRunner(self._plan, own, whole, outcome).automation(routine)
+        with ExitStack() as stack:
+            if len(self._project.routines) > _SMALL_HOME:
+                involved = [other for company in companies.values() for other in company]
+                part = self._engines.beside(excerpt(self.values.wiring, involved))
+                lab = TrialRunner(stack.enter_context(part), self.values, self.lost)
+            for routine, company in companies.items():
+                whole = self._whole.hushing(self._unrelated(company))
+                others = {r: -1.0 for r in self._restless if r not in company}  # always off
+                own = whole if lab is self._whole else lab.hushing(others)
+                ProbeRunner(self._plan, own, whole, outcome).automation(routine)
         return outcome
 
     def _company(self, routine: Routine) -> list[Routine]:
