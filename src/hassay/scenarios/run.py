@@ -10,6 +10,7 @@ from pathlib import Path
 
 from hassay.base.errors import CannotRun, Crash
 from hassay.base.wording import count, some
+from hassay.client.process import UnsupportedRelease
 from hassay.report.model import Finding, Report, TestResult
 from hassay.scenarios import folders, pictures
 from hassay.scenarios.adapter import Adapter
@@ -77,6 +78,8 @@ def load(path: Path, root: Path, subjects: Subjects) -> tuple[Scenario, Adapter]
 def rerun(scenario: Scenario, adapter: Adapter, subjects: Subjects) -> Rerun:
     try:
         outcome = subjects.run(scenario, adapter)
+    except UnsupportedRelease:
+        raise
     except CannotRun as error:
         raise CannotRun(told_safely(str(error), [], scenario)) from None
     outputs = without_secrets(adapter.outputs(outcome["states"]), scenario.config)[0]
@@ -123,6 +126,8 @@ def run_scenario(path: Path, root: Path, subjects: Subjects, writes: Writes) -> 
     try:
         with adapter_faults():
             _run(path, root, subjects, writes if path.is_dir() else Writes.NOTHING, result)
+    except UnsupportedRelease:  # like a crash, it is no verdict on the scenario
+        raise
     except CannotRun as error:
         result.failure, result.could_run = str(error), False
     return result

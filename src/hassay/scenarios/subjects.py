@@ -9,7 +9,7 @@ from typing import Self
 from pydantic import Field
 
 from hassay.base.documents import checked
-from hassay.base.errors import CannotRun
+from hassay.base.errors import CannotRun, Crash
 from hassay.base.files import read_text
 from hassay.base.models import Strict
 from hassay.client.engines import Engines
@@ -149,8 +149,14 @@ class Subjects:
             self._runners[key] = IntegrationRunner(*key, settings.test_timeout, self.pool)
         runner = self._runners[key]
         with runner.opened(scenario.start, _setting(scenario)) as home:
-            home.add_entry(runner.source, entry)
-            return home.outcome()
+            try:
+                home.add_entry(runner.source, entry)
+                return home.outcome()
+            except Crash as crash:
+                if str(crash) != "the engine died" or not subject.folder:
+                    raise
+                # hassay's own faults are reported. Only the integration's code ends a process.
+                raise CannotRun(f"the engine died while {subject.domain} ran") from None
 
 
 def _setting(scenario: Scenario) -> Overlay:
