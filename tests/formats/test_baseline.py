@@ -36,8 +36,8 @@ def test_it_opens_whole_and_still_excuses_its_findings(home):
 
 @pytest.mark.parametrize("update", [False, True])
 def test_a_later_format_is_refused_and_left_as_it_is(home, update):
-    later = (home / BASELINE).read_text().replace('"format": 1', '"new": 0, "format": 2')
+    later = (home / BASELINE).read_text().replace('"format": 1', '"new": 0, "format": 3')
     (home / BASELINE).write_text(later)
-    with pytest.raises(CannotRun, match=r"baseline\.json: format is 2, and this hassay reads 1"):
+    with pytest.raises(CannotRun, match=r"baseline\.json: format is 3, and this hassay reads 2"):
         check(Project(home), STATIC, update_baseline=update)
     assert (home / BASELINE).read_text() == later

@@ -173,7 +173,8 @@ def test_a_missing_configuration_points_at_one_in_a_subfolder(tmp_path):
 
 
 def test_an_include_loop_is_a_finding_that_names_the_chain(tmp_path):
-    small_home(tmp_path, {"scripts.yaml": "a: !include b.yaml", "b.yaml": "!include scripts.yaml"})
+    files = {"scripts.yaml": "lock_up: !include b.yaml", "b.yaml": "!include scripts.yaml"}
+    small_home(tmp_path, files)
     (found,) = findings(tmp_path)
     assert found.message == "include loop: scripts.yaml includes b.yaml includes scripts.yaml"
 

@@ -41,7 +41,7 @@ def test_terminal(home):
         error[unknown-entity]: light.porhc does not exist
          --> scripts.yaml:7:22
         7 |           {{ states('light.porhc') }}
-          |                      ^
+          |                      ^^^^^^^^^^^
           = fix: did you mean light.porch?
         """)
     )
@@ -73,7 +73,7 @@ def test_sarif(home):
     (run,) = json.loads(output(home, "sarif"))["runs"]
     place = run["results"][0]["locations"][0]["physicalLocation"]
     assert place["artifactLocation"] == {"uri": "my%20home/scripts.yaml"}
-    assert place["region"] == {"startLine": 7, "startColumn": 22}
+    assert place["region"] == {"startLine": 7, "startColumn": 22, "endLine": 7, "endColumn": 33}
     assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == [
         "unknown-area",
         "unknown-entity",
@@ -85,7 +85,8 @@ def test_github(home):
     assert len(lines) == 3
     assert lines[0] == (
         "::error file=my home/scripts.yaml,line=7,col=22,title=unknown-entity::"
-        "light.porhc does not exist%0Adid you mean light.porch?"
+        "my home/scripts.yaml:7: unknown-entity: light.porhc does not exist"
+        "%0Adid you mean light.porch?"
     )
     assert "%250A" in lines[1]
 

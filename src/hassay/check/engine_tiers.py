@@ -3,12 +3,15 @@
 from collections.abc import Collection, Iterator
 
 from hassay.base.errors import CannotRun
+from hassay.check.added_actions import reconsider
 from hassay.client.engines import Engine, Engines
 from hassay.client.process import RequestRefused
-from hassay.protocol import Observed
+from hassay.findings.messages import NO_TARGET, without_python
+from hassay.protocol import Observation, Observed
 from hassay.source.problems import Problem, Skip
 
 BOOT_SECONDS = 600
+_ADD_A_TARGET = "add a target: an entity_id, device_id, area_id, floor_id or label_id"
 
 Results = Iterator[tuple[str, Problem | Skip]]
 
@@ -39,14 +42,26 @@ def _boot(engines: Engines, engine: Engine) -> Results:
 
 def _located(engines: Engines, observed: Observed, skipping_rule: str) -> Results:
     for seen in observed["problems"]:
-        problem = Problem(
-            engines.node(seen["node"]),
-            seen["message"],
-            seen["hint"],
-            seen.get("severity"),
-            seen.get("subject"),
-            tuple(map(engines.node, seen.get("explained_by", [seen["node"]]))),
-        )
-        yield seen["rule"], problem
+        problem = _problem(engines, seen)
+        addable = seen.get("addable")
+        yield seen["rule"], reconsider(engines.project, problem, *addable) if addable else problem
+    for seen in observed.get("set_aside", ()):
+        problem = _problem(engines, seen)
+        within = f" in {problem.subject}" if problem.subject else ""
+        why = "a stand-in may be the cause, for want of a state in the snapshot"
+        what = f"a tier 4 error{within} at {problem.location}"
+        yield skipping_rule, Skip(what, f"{why} ({problem.message})")
     for what, why in observed["skipped"]:
         yield skipping_rule, Skip(what, why)
+
+
+def _problem(engines: Engines, seen: Observation) -> Problem:
+    message = without_python(seen["message"])
+    return Problem(
+        engines.node(seen["node"]),
+        message,
+        _ADD_A_TARGET if NO_TARGET in message else seen["hint"],
+        seen.get("severity"),
+        seen.get("subject"),
+        tuple(map(engines.node, seen.get("explained_by", [seen["node"]]))),
+    )

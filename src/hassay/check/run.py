@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hassay.base.errors import CannotRun
 from hassay.base.wording import count
-from hassay.check.filters import filter_findings
-from hassay.findings.baseline import not_accepted, read_baseline, write_baseline
+from hassay.findings.baseline import Accepted, not_accepted, read_baseline, write_baseline
+from hassay.findings.filters import filter_findings
+from hassay.findings.identity import Owners
+from hassay.findings.model import Finding
 from hassay.project.project import NO_VERSION, Project
-from hassay.report.model import Finding, Report
+from hassay.report.model import Report
+from hassay.report.partial import kept_on_failure
 from hassay.rules.base import ENGINE_TIERS, TIERS, Rule
 from hassay.rules.registry import all_rules
 from hassay.source.nodes import Kind
@@ -19,9 +23,6 @@ from hassay.source.problems import Problem, Skip
 
 if TYPE_CHECKING:
     from hassay.client.engines import Engines
-
-# Whatever tiers were asked for, they cannot vouch for a file that did not load.
-_LOAD_FAILURES = ("yaml-syntax", "json-syntax", "file-encoding", "include-loop", "missing-include")
 
 
 def check(
@@ -41,12 +42,18 @@ def check(
     report.tiers = {tier: TIERS[tier] for tier in sorted(tiers)}
 
     noticed: list[tuple[Rule, Problem]] = []
-    for rule, result in _results(project, rules, tiers, engines):
-        if isinstance(result, Problem):
-            if rule.tier in tiers or (rule.id in _LOAD_FAILURES and not result.severity):
+    with kept_on_failure(lambda: _so_far(project, report, noticed)):
+        for rule, result in _results(project, rules, tiers, engines):
+            # Whatever tiers were asked for, they cannot vouch for a file that did not load.
+            is_unread = rule.impact == "loading" and (
+                isinstance(result, Skip) or not result.severity
+            )
+            if rule.tier not in tiers and not is_unread:
+                continue
+            if isinstance(result, Problem):
                 noticed.append((rule, result))
-        elif rule.tier in tiers and result not in report.skipped:
-            report.skipped.append(result)
+            elif result not in report.skipped:
+                report.skipped.append(result)
     found, ignored = filter_findings(project, noticed)
 
     report.summary.append(_what_was_checked(project, tiers))
@@ -56,6 +63,13 @@ def check(
         report.summary.append(f"Ignored by comments: {count(ignored, 'finding')}")
     apply_baseline(project, report, found, update_baseline)
     return report
+
+
+def _so_far(project: Project, report: Report, noticed: list[tuple[Rule, Problem]]) -> Report:
+    """A run that was cut short writes no baseline, and cannot say what is no longer found."""
+    found, _ = filter_findings(project, noticed)
+    accepted = read_baseline(project.root, project.settings.paths.baseline)
+    return replace(report, findings=_new(project, found, accepted))
 
 
 def obstacle_to_engine(project: Project) -> str | None:
@@ -75,33 +89,40 @@ def _results(
 
             engines = engines or stack.enter_context(Engines(project))
             engines.warm_up()
+        for name, results in list(project.sources.problems.items()):
+            yield from ((rules[name], result) for result in results)
         for rule in rules.values():
             if rule.check and rule.tier in tiers and project.settings.rules.get(rule.id) != "off":
                 yield from ((rule, result) for result in rule.check(project))
-        for name, results in project.sources.problems.items():
-            yield from ((rules[name], result) for result in results)
         if engines and engine_tiers:
             yield from ((rules[name], result) for name, result in observe(engines, engine_tiers))
 
 
 def apply_baseline(project: Project, report: Report, found: list[Finding], update: bool) -> None:
     name = project.settings.paths.baseline
-    # Accepting a file that does not load would pass everything in it unread.
-    unread = [f for f in found if f.rule in _LOAD_FAILURES and f.severity == "error"]
     if update:
-        acceptable = [finding for finding in found if finding not in unread]
+        acceptable = [finding for finding in found if not _is_unread(finding)]
         write_baseline(project.root, name, acceptable, report.tiers)
         report.summary.append(f"Wrote {name}, accepting {count(len(acceptable), 'finding')}")
-        report.findings = unread
+        report.findings = list(filter(_is_unread, found))
         return
     accepted = read_baseline(project.root, name)
-    new = {*not_accepted(found, accepted), *unread}
-    report.findings = [finding for finding in found if finding in new]
+    report.findings = _new(project, found, accepted)
     if excused := len(found) - len(report.findings):
         report.summary.append(f"Accepted by the baseline: {count(excused, 'finding')}")
     if (fixed := sum(entry.tier in report.tiers for entry in accepted) - excused) > 0:
         gone = count(fixed, "finding")
         report.summary.append(f"No longer found: {gone} in the baseline; run --update-baseline")
+
+
+def _new(project: Project, found: list[Finding], accepted: list[Accepted]) -> list[Finding]:
+    new = set(not_accepted(found, accepted, Owners.of_project(project).exists))
+    return [finding for finding in found if finding in new or _is_unread(finding)]
+
+
+def _is_unread(finding: Finding) -> bool:
+    """Accepting a file that does not load would pass everything in it unread."""
+    return finding.impact == "loading" and finding.severity == "error"
 
 
 def _what_was_checked(project: Project, tiers: Collection[int]) -> str:

@@ -1,1 +1,1 @@
-"""What hassay has found, and which findings a repository has accepted."""
+"""Findings: their places and identity, which of them stand, and the baseline."""

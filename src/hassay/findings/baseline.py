@@ -2,16 +2,17 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Hashable
 from pathlib import Path
 from typing import Literal
 
 from hassay.base.documents import checked, read_json, require_format
 from hassay.base.files import write_whole
 from hassay.base.models import Strict
-from hassay.report.model import Finding
+from hassay.findings.messages import essence
+from hassay.findings.model import Finding
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Accepted(Strict):
@@ -20,10 +21,13 @@ class Accepted(Strict):
     file: str
     line: int
     message: str
+    # Format 1 has neither.
+    owner: str | None = None
+    fingerprint: str | None = None
 
 
 class Baseline(Strict):
-    format: Literal[1]
+    format: Literal[1, 2]
     findings: list[Accepted]
 
 
@@ -38,24 +42,51 @@ def read_baseline(root: Path, name: str) -> list[Accepted]:
 def write_baseline(root: Path, name: str, findings: list[Finding], tiers: Collection[int]) -> None:
     """Entries of the tiers that did not run are kept."""
     entries = [entry for entry in read_baseline(root, name) if entry.tier not in tiers]
-    entries += [
-        Accepted(rule=f.rule, tier=f.tier, file=f.file, line=f.line, message=f.message)
-        for f in findings
-    ]
+    entries += map(entry_for, findings)
     entries.sort(key=lambda entry: (entry.file, entry.line, entry.rule, entry.message))
-    document = Baseline(format=1, findings=entries).model_dump()
+    document = Baseline(format=2, findings=entries).model_dump(exclude_none=True)
     write_whole(root / name, json.dumps(document, indent=2) + "\n", name)
 
 
-def not_accepted(findings: list[Finding], accepted: list[Accepted]) -> list[Finding]:
-    """Each entry excuses one finding. Lines move, so they only choose among identical findings."""
+def entry_for(finding: Finding) -> Accepted:
+    return Accepted(**{name: getattr(finding, name) for name in Accepted.model_fields})
+
+
+def not_accepted(
+    findings: list[Finding], accepted: list[Accepted], owner_exists: Callable[[str], bool]
+) -> list[Finding]:
+    """Each entry excuses one finding.
+
+    It goes by its fingerprint. Failing that it goes by its words: for a value that was edited
+    around the fault, an owner that was renamed, or an entry of format 1.
+    """
+    left, waiting = _pair(findings, accepted, lambda one: (one.fingerprint, essence(one.message)))
+    left, waiting = _pair(left, waiting, lambda one: one.fingerprint)
+    left, waiting = _pair(left, waiting, lambda one: (one.owner, _words(one)))
+    ownerless = [entry for entry in waiting if not (entry.owner and owner_exists(entry.owner))]
+    return _pair(left, ownerless, _words)[0]
+
+
+def _words(one: Finding | Accepted) -> Hashable:
+    # Format 1 has a repair issue at the first entry of its integration, in whichever file.
+    return one.rule, one.rule == "repair-issue" or one.file, essence(one.message)
+
+
+def _pair(
+    findings: list[Finding], entries: list[Accepted], key: Callable[[Finding | Accepted], Hashable]
+) -> tuple[list[Finding], list[Accepted]]:
+    """What is left of each. Lines move, so they only choose among findings that are alike."""
     alike = defaultdict(list)
-    for finding in findings:
-        alike[finding.rule, finding.file, finding.message].append(finding)
-    excused = set()
-    for entry in accepted:
-        if candidates := alike[entry.rule, entry.file, entry.message]:
-            closest = min(candidates, key=lambda finding: abs(finding.line - entry.line))
+    for finding in findings if entries else ():
+        alike[key(finding)].append(finding)
+    excused, unused = set(), []
+    for entry in entries:
+        if candidates := alike.get(key(entry)):
+            closest = min(
+                candidates, key=lambda f: (f.file != entry.file, abs(f.line - entry.line))
+            )
             candidates.remove(closest)
             excused.add(closest)
-    return [finding for finding in findings if finding not in excused]
+        else:
+            unused.append(entry)
+    return [finding for finding in findings if finding not in excused], unused

@@ -124,9 +124,10 @@ class Project:
                 )
 
     def _left_out(self) -> set[Location]:
-        """Home Assistant passes over these, and starts."""
+        """Home Assistant starts without these, or has them on the live host alone."""
         ignored = self.sources.problems.get("ignored-file", ())
-        return {Location(p.location.file) for p in ignored if isinstance(p, Problem)}
+        files = {Location(p.location.file) for p in ignored if isinstance(p, Problem)}
+        return files | self.sources.withheld
 
     def _all(self, patterns: list[str]) -> list[Path]:
         return [path for pattern in patterns for path in matching(self.root, pattern)]
@@ -148,10 +149,9 @@ class Project:
         make_up_values(root)
         configuration = Configuration(root)
         for domain, entry in list(configuration.blueprint_users()):
-            name = f"{domain}/{entry['use_blueprint']['path'].text}"
-            file = self.loader.resolve(self.folder / "blueprints", name)
-            if self.loader.is_file(file):
-                configuration.blueprints[name] = self.loader.load(file)
+            written = entry["use_blueprint"]["path"]
+            if blueprint := self.loader.blueprint(domain, written):
+                configuration.blueprints[f"{domain}/{written.text}"] = blueprint
         return configuration
 
     def _load_macros(self) -> dict[str, Node]:

@@ -1,32 +1,33 @@
 """What is wrong with the head and was not with the base, and what the history did not reach."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
 
 from hassay.base.wording import count
 from hassay.check.engine_tiers import observe
 from hassay.client.parallel import in_parallel
 from hassay.client.process import RequestRefused
+from hassay.findings.baseline import entry_for, not_accepted
+from hassay.findings.filters import finding_of
+from hassay.findings.identity import Owners
+from hassay.findings.messages import without_python
 from hassay.logic.routines import Routine
 from hassay.privacy.credentials import mask_credentials
 from hassay.project.project import Project
 from hassay.replay.counterparts import logic_of
 from hassay.replay.side import Side, kind_of
 from hassay.rules.base import ENGINE_TIERS
+from hassay.rules.registry import built_in_rules
 from hassay.source.problems import Problem, Skip
 
-Noticed = Iterator[tuple[str, Problem]]
+Seen = tuple[str, Problem]
+Noticed = Iterator[Seen]
 _RUN = ("automation", "script")
 
 
 def at_start_up(base: Side, head: Side) -> Noticed:
     """What no longer validates or loads, new repair issues, and entities lost to an upgrade."""
     (old, had), (new, has) = in_parallel(_start_up, (base, head), 2)
-    known = Counter((rule, problem.message) for rule, problem in old)
-    for rule, problem in new:
-        known[rule, problem.message] -= 1
-        if known[rule, problem.message] < 0:
-            yield rule, problem
+    yield from _not_in_base(base.project, old, head.project, new)
     versions = base.project.ha_version, head.project.ha_version
     for name in sorted(had - has) if versions[0] != versions[1] else ():
         definition = head.wiring.defined.get(name)
@@ -36,7 +37,17 @@ def at_start_up(base: Side, head: Side) -> Noticed:
             yield "vanished-entity", Problem(node, message, "see the release notes")
 
 
-def _start_up(side: Side) -> tuple[list[tuple[str, Problem]], set[str]]:
+def _not_in_base(base: Project, old: list[Seen], head: Project, new: list[Seen]) -> Noticed:
+    """The base's problems excuse the head's, as the entries of a baseline would."""
+    rules = built_in_rules()
+    known = [entry_for(finding_of(base, rules[name], problem)) for name, problem in old]
+    seen = {finding_of(head, rules[name], problem): (name, problem) for name, problem in new}
+    yield from map(
+        seen.__getitem__, not_accepted(list(seen), known, Owners.of_project(head).exists)
+    )
+
+
+def _start_up(side: Side) -> tuple[list[Seen], set[str]]:
     seen = [(r, p) for r, p in observe(side.engines, ENGINE_TIERS) if isinstance(p, Problem)]
     try:
         with side.engines.take() as engine, engine.open() as home:
@@ -57,7 +68,7 @@ def new_errors(base: Side, head: Side) -> Noticed:
     for (who, text), (node, times) in head.errors.items():
         if kind_of((who, text)) not in known:
             often = f" {count(times, 'time')}" if " " in who and times > 1 else ""
-            message = mask_credentials(f"{who} raised{often}: {text}")
+            message = mask_credentials(f"{who} raised{often}: {without_python(text)}")
             yield "new-error", Problem(node, message, "give a default, or guard the step")
 
 

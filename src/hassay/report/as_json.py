@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 
-from hassay.report.model import Report
+from hassay.report.model import Effect, Report
 
 
 def render(report: Report, prefix: str) -> str:
@@ -18,4 +18,10 @@ def render(report: Report, prefix: str) -> str:
     if report.period:
         effects = [{"name": e.name, "place": e.place, "change": e.sentence} for e in report.effects]
         document |= {"effects": effects, "period": list(report.period), "fidelity": report.fidelity}
+        document["not_reproduced"] = list(map(_not_reproduced, report.not_reproduced))
     return json.dumps(document, indent=2)
+
+
+def _not_reproduced(effect: Effect) -> dict[str, object]:
+    calls = [{k: v for k, v in asdict(one).items() if k != "side"} for one in effect.differences]
+    return {"name": effect.name, "place": effect.place, "count": len(calls), "calls": calls}

@@ -18,7 +18,7 @@ def render(report: Report, prefix: str) -> str:
 
     if report.error:
         case("hassay", "could not run", "error", report.error)
-    for tier, name in report.tiers.items():
+    for tier, name in () if report.error else report.tiers.items():
         if not any(report.blocks(f) for f in report.findings if f.tier == tier):
             case(f"tier {tier}", name)
     for finding in report.findings:

@@ -1,51 +1,25 @@
 """SARIF 2.1.0, for code scanning."""
 
 import json
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
 from hassay import __version__
+from hassay.findings.model import Finding
 from hassay.report.model import Report
 
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _FAILED_TEST = "failed-test"
+_LONGEST_DESCRIPTION = 1024  # GitHub's limit
 
 
 def render(report: Report, prefix: str) -> str:
-    def result(rule: str, level: str, text: str, file: str, **region: int) -> dict[str, Any]:
-        artifact = {"uri": quote(prefix + file, errors="surrogateescape")}
-        return {
-            "ruleId": rule,
-            "level": level,
-            "message": {"text": text},
-            "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
-        }
-
-    results = [
-        result(
-            finding.rule,
-            finding.severity,
-            "; ".join(filter(None, (finding.message, finding.hint))),
-            finding.file,
-            startLine=finding.line,
-            startColumn=finding.column,
-        )
-        for finding in report.findings
-    ] + [
-        result(
-            _FAILED_TEST, "error", f"{test.name}: {test.message}", test.file, startLine=test.line
-        )
-        for test in report.tests
-        if test.outcome == "failed"
-    ]
+    results = [*_of_findings(report.findings, prefix), *_of_tests(report, prefix)]
     pages = {**report.pages, _FAILED_TEST: "A behaviour test failed."}
-    rules = [
-        {
-            "id": rule,
-            "shortDescription": {"text": pages[rule].partition("\n")[0] or rule},
-            "help": {"text": pages[rule] or rule},
-        }
-        for rule in sorted({entry["ruleId"] for entry in results})
-    ]
+    names = sorted({result["ruleId"] for result in results})
+    rules = [_rule(name, pages.get(name) or name) for name in names]
     notices = [("warning", f"skipped {skip.what}: {skip.why}") for skip in report.skipped]
     notices += [("error", text) for text in (report.error, *report.shortfalls) if text]
     run = {
@@ -61,4 +35,56 @@ def render(report: Report, prefix: str) -> str:
             }
         ],
     }
-    return json.dumps({"version": "2.1.0", "runs": [run]}, indent=2)
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def _rule(name: str, page: str) -> dict[str, Any]:
+    return {
+        "id": name,
+        "shortDescription": {"text": page.partition("\n")[0]},
+        "fullDescription": {"text": " ".join(page.split())[:_LONGEST_DESCRIPTION]},
+        "help": {"text": page},
+    }
+
+
+def _of_findings(findings: list[Finding], prefix: str) -> Iterator[dict[str, Any]]:
+    seen: Counter[str] = Counter()
+    for finding in findings:
+        region = {"startLine": finding.line, "startColumn": finding.column}
+        if finding.end_line and finding.end_column:
+            region |= {"endLine": finding.end_line, "endColumn": finding.end_column}
+        text = "; ".join(filter(None, (finding.message, finding.hint)))
+        result = _result(finding.rule, finding.severity, text, prefix + finding.file, region)
+        if finding.fingerprint:
+            # Code scanning takes results with one fingerprint for one alert.
+            seen[finding.fingerprint] += 1
+            value = f"{finding.fingerprint}:{seen[finding.fingerprint]}"
+            result["fingerprints"] = result["partialFingerprints"] = {"hassay/v1": value}
+        if finding.related:
+            result["relatedLocations"] = [
+                _location(prefix + one.file, {"startLine": one.line, "startColumn": one.column})
+                | {"id": number, "message": {"text": one.message}}
+                for number, one in enumerate(finding.related, 1)
+            ]
+        yield result
+
+
+def _of_tests(report: Report, prefix: str) -> Iterator[dict[str, Any]]:
+    for test in report.tests:
+        if test.outcome == "failed":
+            text = f"{test.name}: {test.message}"
+            yield _result(_FAILED_TEST, "error", text, prefix + test.file, {"startLine": test.line})
+
+
+def _result(rule: str, level: str, text: str, file: str, region: dict[str, int]) -> dict[str, Any]:
+    return {
+        "ruleId": rule,
+        "level": level,
+        "message": {"text": text},
+        "locations": [_location(file, region)],
+    }
+
+
+def _location(file: str, region: dict[str, int]) -> dict[str, Any]:
+    artifact = {"uri": quote(file, errors="surrogateescape")}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}

@@ -6,31 +6,28 @@ from textwrap import indent
 
 from click import style
 
-from hassay.base.wording import count
-from hassay.report.model import Effect, Finding, Report, Reproduced
+from hassay.base.wording import aligned, count
+from hassay.findings.model import Finding, Reproduced
+from hassay.report.model import Effect, Report
 from hassay.report.text import as_data, clock, printable
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _WIDTH = 110
 _TESTS_SHOWN = 5
+_CHORES_IN_FULL = 3
 _DIFFERENCES_SHOWN = 6
 
 
 def render(report: Report, prefix: str) -> str:
-    if report.error:
-        return ""
-    blocks = ["\n".join(_finding(finding)) for finding in report.findings]
-    for index, finding in enumerate(report.findings[:_TESTS_SHOWN]):
-        if isinstance(finding, Reproduced):
-            margin = " " * len(str(finding.line))
-            text = indent(printable(finding.test.rstrip()), f"{margin}     ")
-            blocks[index] += f"\n{margin} = test:\n{text}"
+    blocks = ["\n".join(_fault(group, n < _TESTS_SHOWN)) for n, group in enumerate(_groups(report))]
     blocks[:0] = ("\n".join(_effect(effect)) for effect in report.effects)
     for test in report.tests:
         if test.outcome == "failed":
             heading = style("failed", fg="red", bold=True) + printable(f": {test.name}")
             body = indent(f"--> {test.file}:{test.line}\n{test.message}", "  ")
             blocks.append(f"{heading}\n{printable(body)}")
+    if report.error:  # what was found stands, but there is no verdict
+        return "\n\n".join(blocks)
     return "\n\n".join([*blocks, "\n".join(closing_lines(report))])
 
 
@@ -38,6 +35,7 @@ def closing_lines(report: Report) -> Iterator[str]:
     for skip in report.skipped:
         yield style("skipped", fg="yellow") + printable(f": {skip.what}: {skip.why}")
     yield from map(printable, [*report.summary, *report.shortfalls])
+    yield from _count_by_rule(report)
     severities = Counter(finding.severity for finding in report.findings)
     outcomes = Counter(test.outcome for test in report.tests)
     totals = [
@@ -55,19 +53,63 @@ def closing_lines(report: Report) -> Iterator[str]:
     )
 
 
-def _finding(finding: Finding) -> Iterator[str]:
+def _rank(finding: Finding) -> tuple[bool, int, bool]:
+    """What breaks the home comes first."""
+    severity = list(_COLOURS).index(finding.severity)
+    return finding.impact == "housekeeping", severity, finding.impact != "loading"
+
+
+def _groups(report: Report) -> list[list[Finding]]:
+    """The places of one cause go together, as does a long run of one kind of housekeeping."""
+    chores = Counter(f.rule for f in report.findings if f.impact == "housekeeping")
+    groups: dict[object, list[Finding]] = {}
+    for position, finding in enumerate(sorted(report.findings, key=_rank)):
+        is_in_a_run = chores[finding.rule] > _CHORES_IN_FULL
+        key = finding.rule, is_in_a_run or finding.cause or str(position)
+        groups.setdefault(key, []).append(finding)
+    return list(groups.values())
+
+
+def _count_by_rule(report: Report) -> Iterator[str]:
+    counts = Counter((f.rule, f.severity) for f in sorted(report.findings, key=_rank))
+    if counts:
+        yield "By rule:"
+        rows = [[printable(rule), severity, f"{n:,}"] for (rule, severity), n in counts.items()]
+        yield from (f"  {line}" for line in aligned(rows, words=2))
+
+
+def _fault(group: list[Finding], with_test: bool) -> Iterator[str]:
+    finding, *others = group
     colour = _COLOURS[finding.severity]
     label = style(f"{finding.severity}[{finding.rule}]", fg=colour, bold=True)
     yield f"{label}: {printable(finding.message)}"
     margin = " " * len(str(finding.line))
     yield f"{margin}--> {printable(finding.place)}"
     if finding.source.strip():
-        start = max(0, finding.column - _WIDTH + 40) if len(finding.source) > _WIDTH else 0
-        shown = printable(finding.source[start : start + _WIDTH]).replace("\t", " ")
+        shown, before, width = _excerpt(finding)
         yield f"{finding.line} | {shown}"
-        yield f"{margin} | " + " " * (finding.column - 1 - start) + style("^", fg=colour, bold=True)
+        yield f"{margin} | " + " " * before + style("^" * width, fg=colour, bold=True)
     if finding.hint:
         yield f"{margin} = fix: {printable(finding.hint)}"
+    for place in finding.related:
+        yield f"{margin} = see: " + printable(f"{place.place}: {place.message}")
+    for other in others:
+        words = "" if other.cause and other.cause == finding.cause else f": {other.message}"
+        yield f"{margin} = also: " + printable(other.place + words)
+    if with_test and isinstance(finding, Reproduced):
+        yield f"{margin} = test:"
+        yield indent(printable(finding.test.rstrip()), f"{margin}     ")
+
+
+def _excerpt(finding: Finding) -> tuple[str, int, int]:
+    """The line or a part of it, and where the span starts in that and how much it covers."""
+    start = max(0, finding.column - _WIDTH + 40) if len(finding.source) > _WIDTH else 0
+    shown = printable(finding.source[start : start + _WIDTH]).replace("\t", " ")
+    before = finding.column - 1 - start
+    width = len(shown.rstrip()) - before
+    if finding.end_line in (None, finding.line):
+        width = min(width, (finding.end_column or 0) - finding.column)
+    return shown, before, max(1, width)
 
 
 def _effect(effect: Effect) -> Iterator[str]:

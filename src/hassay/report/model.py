@@ -4,31 +4,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-from hassay.source.problems import Severity, Skip
-
-
-@dataclass(frozen=True)
-class Finding:
-    rule: str
-    tier: int
-    severity: Severity
-    file: str
-    line: int
-    column: int
-    message: str
-    hint: str | None
-    source: str = ""  # the line's text
-
-    @property
-    def place(self) -> str:
-        return f"{self.file}:{self.line}:{self.column}"
-
-
-@dataclass(frozen=True)
-class Reproduced(Finding):
-    """A finding with a behaviour test that fails until it is cured."""
-
-    test: str = ""
+from hassay.findings.model import Finding as Finding
+from hassay.findings.model import Reproduced as Reproduced
+from hassay.source.problems import Skip
 
 
 @dataclass(frozen=True)
@@ -83,7 +61,9 @@ class Report:
 
     effects: list[Effect] = field(default_factory=list)
     period: tuple[str, str] | None = None  # what a replay covered
-    fidelity: dict[str, int] | None = None
+    fidelity: dict[str, Any] | None = None
+    # Recorded calls that the base did not make, by automation.
+    not_reproduced: list[Effect] = field(default_factory=list)
     shows_times: bool = False  # in Markdown, which is made to be posted
 
     @property

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from hassay.findings.model import Impact
 from hassay.project.project import Project
 from hassay.source.problems import Problem, Severity, Skip
 
@@ -25,14 +26,21 @@ class Rule:
     severity: Severity = "error"
     check: Check | None = None
     page: str = ""
+    impact: Impact = "behaviour"
+
+    @property
+    def needs_engine(self) -> bool:
+        return self.tier in ENGINE_TIERS
 
     @property
     def summary(self) -> str:
         return self.page.partition("\n")[0]
 
 
-def rule(id: str, *, tier: int, severity: Severity = "error") -> Callable[[Check], Rule]:
+def rule(
+    id: str, *, tier: int, severity: Severity = "error", impact: Impact = "behaviour"
+) -> Callable[[Check], Rule]:
     """Makes a rule of a function. Its docstring, or else its module's, is the rule's page."""
     if tier not in TIERS or severity not in ("error", "warning", "note"):
         raise ValueError("a rule's tier is 0 to 4, and its severity error, warning or note")
-    return lambda check: Rule(id, tier, severity, check, inspect.getdoc(check) or "")
+    return lambda check: Rule(id, tier, severity, check, inspect.getdoc(check) or "", impact)

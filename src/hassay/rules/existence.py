@@ -9,14 +9,14 @@ from hassay.ha.domains import (
     ACTION_PER_KEY,
     ALWAYS_LOADED,
     DEFAULT_CONFIG,
-    HELPERS,
+    ENTITY_ID,
     REGISTRY_ID,
     domain_of,
 )
 from hassay.logic.references import Reference
 from hassay.project.definitions import slug
 from hassay.project.project import Project
-from hassay.source.nodes import Kind
+from hassay.rules.unread import may_be_unloaded
 from hassay.source.problems import Problem, Severity
 
 _OWN_ACTIONS = {
@@ -44,11 +44,8 @@ def missing_entity(project: Project, reference: Reference) -> Iterator[Problem]:
         return
     domain = domain_of(name)
     peers = inventory.by_domain.get(domain, [])
-    is_known = inventory.knows_entities or domain == "script"
-    if not is_known:
-        if meant := slip_of(name, peers):
-            message = f"{name} is not defined, and there is no snapshot to show that it exists"
-            yield _problem(reference, message, f"did you mean {meant}?", "warning")
+    if not inventory.knows_entities:
+        yield from _unproven(project, reference, peers)
         return
     if name in inventory.removed:
         message = f"{name} no longer exists: the configuration does not define it"
@@ -61,6 +58,34 @@ def missing_entity(project: Project, reference: Reference) -> Iterator[Problem]:
     is_guess = not reference.certain or (could_be_made and not slip_of(name, peers))
     hint = f"did you mean {meant}?" if meant else advice
     yield _problem(reference, message, hint, "warning" if is_guess else None)
+
+
+def _unproven(project: Project, reference: Reference, peers: list[str]) -> Iterator[Problem]:
+    """With no snapshot, any entity may have been made or given another id in the UI."""
+    name = reference.name
+    message = f"{name} is not defined, and there is no snapshot to show that it exists"
+    meant = slip_of(name, (peer for peer in peers if not _is_built_on(project, peer, name)))
+    if domain_of(name) == "script":
+        keys = {f"script.{slug(r.name)}": r.key for r in project.routines if r.domain == "script"}
+        hint = "define it, or take a snapshot if the UI gave a script this id"
+        if name in keys:
+            hint = f"right if the UI renamed script.{keys[name]} after its alias; a snapshot tells"
+        elif meant := meant or _nearest_object(name, peers):
+            hint = f"did you mean {meant}?"
+        yield _problem(reference, message, hint, "warning")
+    elif meant:
+        yield _problem(reference, message, f"did you mean {meant}?", "warning")
+
+
+def _is_built_on(project: Project, entity_id: str, source: str) -> bool:
+    """A group is often named as its member's plural, and a helper much as what it reads."""
+    definition = project.inventory.defined.get(entity_id)
+    if definition is None or entity_id.startswith(("automation.", "script.")):
+        return False
+    if definition.platform == "group" and entity_id == f"{source}s":
+        return True
+    texts = (node.text.lower() for node in definition.node.walk())
+    return any(source in ENTITY_ID.findall(text.replace("states.", "")) for text in texts)
 
 
 def missing_action(project: Project, reference: Reference) -> Iterator[Problem]:
@@ -105,36 +130,6 @@ def known_actions(project: Project, domain: str) -> frozenset[str] | None:
         or (domain in DEFAULT_CONFIG and "default_config" in configured)
     )
     return None if arrives_with_change else frozenset()
-
-
-def may_be_unloaded(project: Project, name: str) -> bool:
-    """Whether a file that failed to load may define this. The failure is the fault to report."""
-    domains, words = _unloaded(project)
-    domain, _, object_id = name.partition(".")
-    is_own = name in project.inventory.removed or not project.inventory.knows_entities
-    return (bool(domains & {domain, "*"}) and is_own) or (bool(words) and object_id in words)
-
-
-@lru_cache(maxsize=1)
-def _unloaded(project: Project) -> tuple[frozenset[str], str]:
-    """The domains with a part that did not load ("*" for any), and the words in those files."""
-    configuration = project.configuration
-    holders = [(d, s.body) for d, sections in configuration.by_domain.items() for s in sections]
-    if configuration.root.kind is Kind.BROKEN:
-        holders = [("*", configuration.root)]
-    domains, words = set(), ""
-    for domain, body in holders:
-        for node in body.walk():
-            if node.kind is Kind.BROKEN:
-                is_own_domain = domain in HELPERS | ACTION_PER_KEY | {
-                    "automation",
-                    "group",
-                    "scene",
-                }
-                domains.add(domain if is_own_domain else "*")
-                text = project.sources.texts.get(node.location.file, "")
-                words += slug(re.sub(r"\w+\.\w+", " ", text))  # uses are not definitions
-    return frozenset(domains), words
 
 
 def _is_something_else(project: Project, name: str) -> bool:
@@ -186,4 +181,6 @@ def _problem(
 ) -> Problem:
     if reference.node.secret:
         hint = f"correct the secret {reference.node.secret}"
-    return Problem(reference.node, message, hint, severity, subject=reference.name)
+    return Problem(
+        reference.node, message, hint, severity, subject=reference.name, cause=reference.name
+    )

@@ -32,6 +32,7 @@ def missing_places(project: Project, kind: str) -> Iterator[Problem | Skip]:
             hint,
             severity=None if reference.certain else "warning",
             subject=reference.name,
+            cause=reference.name,
         )
 
 

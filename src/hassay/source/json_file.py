@@ -61,6 +61,7 @@ def _build(
         message = f"invalid JSON: {token} is not a number"
         return sources.broken("json-syntax", location, message, "write a number or null")
     try:
-        return Node(json.loads(token), location, location.line)
+        value = json.loads(token)
     except ValueError:  # Python reads no whole number of thousands of digits; a browser does
-        return Node(float(token), location, location.line)
+        value = float(token)
+    return Node(value, location, location.line, end_column=location.column + len(token))

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from hassay.base.wording import did_you_mean, nearest
+from hassay.base.wording import did_you_mean, nearest, slip_of
+from hassay.source.git_ignore import GIT_IGNORES_IT, ignoring_pattern
 from hassay.source.nodes import Kind, Location, Node
-from hassay.source.problems import Problem
+from hassay.source.problems import Problem, Skip
 from hassay.source.secrets import SECRETS_FILE, Secrets
 from hassay.source.sources import Sources
 from hassay.source.yaml_file import Budget, add_entry, parse_yaml
 
 # Where the configuration folder is on a live host, as absolute includes spell it.
 _LIVE_FOLDERS = ("/config/", "/homeassistant/")
+_LOVELACE_GEN = "# lovelace_gen"
 _FOLDER_TAGS = {
     "!include_dir_list": None,
     "!include_dir_named": None,
@@ -31,6 +33,7 @@ class Loader:
         self._loaded: dict[Path, Node] = {}
         self._loading: list[Path] = []
         self._listings: dict[Path, list[str]] = {}
+        self._ignoring: dict[str, str | None] = {}
 
     def load(self, path: Path) -> Node:
         """A file with everything that it includes. Faults are reported and become broken nodes."""
@@ -40,12 +43,40 @@ class Loader:
         text = self._sources.read(path)
         if text is None:
             return Node(None, Location(name), kind=Kind.BROKEN)
+        if text[: len(_LOVELACE_GEN)].lower() == _LOVELACE_GEN:
+            skip = Skip(name, "lovelace_gen turns it into YAML on the live host")
+            return self._sources.withhold("yaml-syntax", Location(name), skip)
         self._loading.append(path)
         self._budget.depth += 1
         node = parse_yaml(self._sources, name, text, self._budget, partial(self._tag, path))
         self._budget.depth -= 1
         self._loaded[self._loading.pop()] = node
         return node
+
+    def blueprint(self, domain: str, written: Node) -> Node | None:
+        """Nothing, where it is missing or is one of Home Assistant's own."""
+        path = self.resolve(self._folder / "blueprints", f"{domain}/{written.text}")
+        if self.is_file(path):
+            return self.load(path)
+        is_own = not written.text or written.text.startswith("homeassistant/")
+        return None if is_own else self.withheld(path, written)
+
+    def withheld(self, path: Path, at: Node, is_folder: bool = False) -> Node | None:
+        """What stands for a missing file that git ignores, which the live host is taken to have."""
+        if not self.is_kept_out_of_git(path, is_folder):
+            return None
+        skip = Skip(self._sources.name(path), GIT_IGNORES_IT)
+        return self._sources.withhold("missing-include", at.location, skip)
+
+    def is_kept_out_of_git(self, path: Path, is_folder: bool = False) -> bool:
+        """A pattern such as `*` covers slips of the hand too, and those are not on purpose."""
+        name = self._sources.name(path) + "/" * is_folder
+        if name not in self._ignoring:
+            self._ignoring[name] = ignoring_pattern(self._sources.root, name)
+        pattern = self._ignoring[name]
+        return pattern is not None and (
+            path.name in pattern.split("/") or not slip_of(path.name, self._listing(path.parent))
+        )
 
     def resolve(self, folder: Path, written: str) -> Path:
         for live in _LIVE_FOLDERS:
@@ -93,6 +124,8 @@ class Loader:
         if tag != "!include":
             return self._include_folder(tag, path, argument)
         if not self.is_file(path):
+            if withheld := self.withheld(path, argument):
+                return withheld
             hint = self.suggest(path) or "add the file, or correct the path"
             message = f"{argument.text} does not exist"
             return self._sources.broken("missing-include", argument.location, message, hint)
@@ -109,6 +142,8 @@ class Loader:
 
     def _include_folder(self, tag: str, folder: Path, argument: Node) -> Node:
         if not (self.exists(folder) and folder.is_dir()):
+            if folder.name != "themes" and (withheld := self.withheld(folder, argument, True)):
+                return withheld
             if self._is_misspelt(folder, argument):
                 return Node(None, argument.location, kind=Kind.BROKEN)
             files = []

@@ -42,6 +42,7 @@ class Node:
     kind: Kind = Kind.WRITTEN
     secret: str | None = None  # the name of the `!secret` that this value came from
     number: int = -1  # how the engine refers to this node
+    end_column: int = 0  # on `last_line`, just past a scalar's last character
 
     def __bool__(self) -> bool:
         return self.kind is not Kind.ABSENT

@@ -19,6 +19,10 @@ class Problem:
     subject: str | None = None
     # An earlier error anywhere in these nodes explains this problem, so it is left out.
     explained_by: tuple[Node, ...] = field(default=(), compare=False)
+    # Other places that bear on it, each with a few words that say how.
+    related: tuple[tuple[Node | Location, str], ...] = field(default=(), compare=False)
+    # What all the places of one fault share, such as a missing entity. People are shown it once.
+    cause: str | None = None
 
     @property
     def location(self) -> Location:

@@ -17,6 +17,8 @@ class Sources:
         self.root = root
         self.texts: dict[str, str] = {}
         self.problems: dict[str, list[Problem | Skip]] = defaultdict(list)
+        # Where a broken node stands for a file that only the live host can read, which is no fault.
+        self.withheld: set[Location] = set()
         self._lines: dict[str, list[str]] = {}
 
     def name(self, path: Path) -> str:
@@ -49,6 +51,12 @@ class Sources:
     def broken(self, rule: str, location: Location, message: str, hint: str | None) -> Node:
         """Reports a value that cannot be loaded, and gives a node to stand in its place."""
         self.report(rule, Problem(location, message, hint))
+        return Node(None, location, kind=Kind.BROKEN)
+
+    def withhold(self, rule: str, location: Location, skip: Skip) -> Node:
+        """Reports a file that cannot be read here, and gives a node to stand in its place."""
+        self.report(rule, skip)
+        self.withheld.add(location)
         return Node(None, location, kind=Kind.BROKEN)
 
     def line(self, file: str, number: int) -> str:

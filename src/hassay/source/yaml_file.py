@@ -153,6 +153,7 @@ class _Builder:
 
     def _scalar(self, event: Any, location: Location, is_key: bool) -> Node:
         node = Node(event.value, location, event.end_mark.line + 1)
+        node.end_column = event.end_mark.column + 1
         tag = event.tag
         if tag is None or tag == "!":
             tag = _RESOLVER.resolve(yaml.ScalarNode, event.value, event.implicit)  # type: ignore[no-untyped-call]
@@ -223,6 +224,7 @@ def add_entry(sources: Sources, mapping: Node, key: Node, value: Node) -> None:
             f"{key.bare or key.value} is given twice, and only the last one counts",
             f"merge this with the one at {first}, or rename it",
             severity="warning" if harmless else None,
+            related=((first, "the one that is lost"),),
         )
         sources.report("duplicate-key", problem)
     mapping.value[key.value] = value

@@ -19,6 +19,8 @@ _NEVER_IDS = names(
     """type name title heading label icon path navigation_path url url_path theme attribute
     event_type state_filter state_image state_content filter grid_options view_layout styles"""
 )
+# Cards such as floorplan name the shapes of a drawing, often after the entities that they show.
+_DRAWING_KEYS = names("element elements element_id element_ids object_id object_ids class")
 # What each key of a built-in piece holds, by the piece's role and type; "" is any type.
 _CHILDREN = {
     ("view", ""): {"cards": "card", "sections": "section", "badges": "badge"},
@@ -206,7 +208,7 @@ class _Reader:
             self.layout.entities.append(Use(node, standing, owner is not None, owner))
         if node.is_template:
             self.layout.templates.append(node)
-        elif key not in _ENTITY_KEYS and key not in _NEVER_IDS and "." in node.text:
+        elif key not in _ENTITY_KEYS and key not in _NEVER_IDS | _DRAWING_KEYS and "." in node.text:
             self.layout.words.append(node)
 
     def _conditions(self, holder: Node, standing: Certainty, owner: Card | None) -> None:

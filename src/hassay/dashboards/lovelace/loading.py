@@ -7,7 +7,7 @@ from hassay.source.configuration import Configuration
 from hassay.source.json_file import load_json
 from hassay.source.loader import Loader
 from hassay.source.nodes import Node
-from hassay.source.problems import Problem, Skip
+from hassay.source.problems import Problem
 from hassay.source.sources import Sources
 
 
@@ -20,16 +20,13 @@ def load_dashboards(
         path = loader.resolve(folder, name.text)
         if loader.is_file(path):
             paths.append(path)
-        else:
+        elif not loader.withheld(path, name):
             hint = loader.suggest(path) or "add the file, or correct the path"
             problem = Problem(name, f"the dashboard file {name.text} does not exist", hint)
             sources.report("missing-include", problem)
     for path in dict.fromkeys(paths):
         if path.suffix == ".json":
             yield _unwrapped(load_json(sources, path))
-        elif (sources.read(path) or "").startswith("# lovelace_gen"):
-            skip = Skip(sources.name(path), "lovelace_gen turns it into YAML on the live host")
-            sources.report("yaml-syntax", skip)
         else:
             yield loader.load(path)
 

@@ -54,6 +54,8 @@ def _add_gesture(references: References, use: Use) -> None:
 
 def _add_call(references: References, use: Use, action: Node) -> None:
     data = use.node.first("data", "service_data")
+    if domain_of(action.text) == "floorplan":  # the card's own, which acts on the drawing
+        return
     if not has_placeholder(action):
         references.add_action(action)
     _add_target(references, use._replace(node=use.node["target"]))

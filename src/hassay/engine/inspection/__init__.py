@@ -2,16 +2,17 @@
 
 import logging
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from homeassistant.core import StateMachine
 from homeassistant.exceptions import TemplateError
-from homeassistant.helpers.template import Template
 
-from hassay.base.wording import count, some
+from hassay.base.wording import some
+from hassay.engine import patches
 from hassay.engine.home.runs import Run, Runs, current_node, current_run, is_loop
-from hassay.engine.inspection.loading import not_loaded, repair_issues
+from hassay.engine.inspection.loading import not_loaded
+from hassay.engine.inspection.repairs import repair_issues
 from hassay.engine.inspection.stand_in_filter import StandInFilter, is_blank
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.stand_ins.device import Device
@@ -43,6 +44,20 @@ class _Trouble:
     is_warning: bool = False
     error: BaseException | None = None
     logger: str = ""
+
+
+def _through(spy: Callable[..., Any]) -> Callable[[Any], Any]:
+    """Makes a method that hands the spy the one that it replaces."""
+    return lambda method: lambda *arguments, **options: spy(method, *arguments, **options)
+
+
+def _variables(block: Node) -> list[Node]:
+    return [node["variables"] for node in block.walk() if "variables" in node]
+
+
+def _mentions(top: Node, names: set[str]) -> bool:
+    texts = (node.text for node in top.walk() if node.is_template)
+    return any(not names.isdisjoint(_NAMES.findall(text)) for text in texts)
 
 
 class Inspector:
@@ -84,37 +99,40 @@ class Inspector:
 
     async def observed(self) -> Observed:
         problems: dict[int, Observation] = {}
-        doubted: set[int] = set()
+        doubted: dict[int, Observation] = {}
         for message, node, is_entity in self._loops:
-            if is_entity and self._doubt.about_node(node, ""):
-                doubted.add(node.number)
-            else:
-                hint = "end the loop, or keep it from triggering itself"
-                problems[node.number] = Observation(
-                    rule="runaway", node=node.number, message=message, hint=hint, explained_by=[]
-                )
+            hint = "end the loop, or keep it from triggering itself"
+            seen = Observation(rule="runaway", node=node.number, message=message, hint=hint)
+            seen["explained_by"] = []
+            is_doubtful = is_entity and self._doubt.about_node(node, "")
+            (doubted if is_doubtful else problems)[node.number] = seen
         for trouble in sorted(self._troubles, key=lambda trouble: trouble.is_warning):
             node, owner = self._locate(trouble)
-            if self._is_doubtful(trouble, owner):
-                doubted.add(node.number)
+            seen = self._observation(trouble, node)
+            if self._is_doubtful(trouble, node, owner):
+                seen["subject"] = trouble.run.title if trouble.run else self._entity_at(node)
+                doubted.setdefault(node.number, seen)
             else:
-                problems.setdefault(node.number, self._observation(trouble, node))
+                problems.setdefault(node.number, seen)
         found = [*problems.values(), *await repair_issues(self._hass, self._loaded)]
-        found += not_loaded(self._hass, self._loaded, excused=doubted, reported=set(problems))
+        found += not_loaded(self._hass, self._loaded, excused=set(doubted), reported=set(problems))
         skipped = []
-        if doubted:
-            why = "a stand-in may be the cause, for want of a state in the snapshot"
-            skipped.append((f"{count(len(doubted), 'error')} in tier 4", why))
         if (assumed := self._loaded.world["assumed"]) and self._loaded.snapshot.get("states"):
             why = "helpers made in the UI whose definitions are not in the snapshot are stand-ins"
             skipped.append((some(assumed, 12), why))
-        return Observed(problems=found, skipped=skipped)
+        return Observed(problems=found, skipped=skipped, set_aside=list(doubted.values()))
+
+    def _entity_at(self, node: Node) -> str:
+        for entity_id in self._loaded.world["definitions"]:
+            definition = self._loaded.definition_of(entity_id)
+            if definition and node in definition.walk():
+                return entity_id
+        return ""
 
     def _watch_templates(self) -> None:
-        render, get = Template.async_render, StateMachine.get
         reading: list[set[str]] = []
 
-        def watched_get(states: Any, entity_id: str) -> Any:
+        def watched_get(get: Any, states: Any, entity_id: str) -> Any:
             state = get(states, entity_id)
             if reading and isinstance(entity_id, str):
                 reading[-1].add(entity_id)
@@ -122,7 +140,7 @@ class Inspector:
                     self._doubt.read_as_blank.add(entity_id)
             return state
 
-        def watched_render(template: Any, *arguments: Any, **options: Any) -> Any:
+        def watched_render(render: Any, template: Any, *arguments: Any, **options: Any) -> Any:
             reading.append(self._doubt.reads.setdefault(template.template, set()))
             try:
                 return render(template, *arguments, **options)
@@ -132,7 +150,8 @@ class Inspector:
             finally:
                 reading.pop()
 
-        Template.async_render, StateMachine.get = watched_render, watched_get
+        patches.wrap(".core:StateMachine.get", _through(watched_get))
+        patches.wrap(".helpers.template:Template.async_render", _through(watched_render))
 
     def _trouble(self, text: str, run: Run | None, step: Node | None, logger: str = "") -> _Trouble:
         template, error = self._failed_template
@@ -171,7 +190,7 @@ class Inspector:
                 return section, section
         return loaded.configuration.root, loaded.configuration.root
 
-    def _is_doubtful(self, trouble: _Trouble, owner: Node | None) -> bool:
+    def _is_doubtful(self, trouble: _Trouble, node: Node, owner: Node | None) -> bool:
         doubt, text = self._doubt, trouble.text
         if "TemplateNotFound" in text:
             return True  # the live host may have the macro file; tier 0 reports it
@@ -185,7 +204,17 @@ class Inspector:
                 return True
             if self._loaded.variables.isdisjoint(_NAMES.findall(trouble.template)):
                 return False
+        if self._reads_a_response(node):
+            return True
         return doubt.about_run(trouble.run, text) or bool(owner and doubt.about_node(owner, text))
+
+    def _reads_a_response(self, node: Node) -> bool:
+        """A template entity is rendered after its block's actions, whose responses are made up."""
+        block = self._loaded.definition_around(node)
+        responses = {step["response_variable"].text for step in block.walk()} if block else set()
+        if block and any(_mentions(v, responses) for v in _variables(block)):
+            return True
+        return _mentions(node, responses)
 
     def _observation(self, trouble: _Trouble, node: Node) -> Observation:
         text = " ".join(
@@ -193,11 +222,11 @@ class Inspector:
         )
         causes = [node.number, *([trouble.step.number] if trouble.step else [])]
         if trouble.template:
-            hint = (
-                "correct the name"
-                if "undefined" in text.lower()
-                else "give a default, or guard the value"
-            )
+            hint = "give a default, or guard the value"
+            if "undefined" in text.lower():
+                hint = "correct the name"
+            elif _WRONG_ARGUMENTS.search(text):
+                hint = "correct the arguments"
             seen = Observation(rule="template-error", node=node.number, message=text, hint=hint)
         else:
             hint = (

@@ -1,18 +1,15 @@
-"""What is missing from a started home, and the repair issues that it has raised."""
+"""What is missing from a started home."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from homeassistant.helpers import entity_registry, issue_registry, translation
+from homeassistant.helpers import entity_registry
 from homeassistant.helpers.entity import entity_sources
 
 from hassay.engine.loaded_config import LoadedConfig
-from hassay.ha.domains import domain_of
+from hassay.ha.domains import PLATFORMS, domain_of
 from hassay.protocol import Observation
 from hassay.source.nodes import Node
-
-# Reported better by another rule, or about a setting that is made in the UI.
-_NOT_THE_POINT = ("validation_failed", "service_not_found", "country_not_configured")
 
 
 def not_loaded(
@@ -46,7 +43,7 @@ def not_loaded(
 
 
 def _could_explain(loaded: LoadedConfig, heading: Node, definition: Node) -> list[Node]:
-    """A fault in one entry takes down its whole template block, or all helpers of its kind."""
+    """A fault in one entry takes down its template block, its platform, or its kind of helper."""
     configuration = loaded.configuration
     marks = {definition, *definition.children()}  # a blueprint's entity is a copy
     holders = {routine for mark in marks for routine in loaded.routines_holding(mark)}
@@ -56,6 +53,8 @@ def _could_explain(loaded: LoadedConfig, heading: Node, definition: Node) -> lis
             blueprint = configuration.blueprints.get(f"{routine.domain}/{path}", heading)
             return [heading, routine.source, blueprint, *_package_of(loaded, routine.source)]
     nodes = [heading, definition, *_package_of(loaded, definition)]
+    for domain in PLATFORMS & configuration.by_domain.keys():
+        nodes += [entry for entry in configuration.listed(domain) if definition in entry.walk()]
     for domain, sections in configuration.by_domain.items():
         # The core section holds every package.
         if domain != "homeassistant" and any(
@@ -68,36 +67,3 @@ def _could_explain(loaded: LoadedConfig, heading: Node, definition: Node) -> lis
 def _package_of(loaded: LoadedConfig, node: Node) -> list[Node]:
     """The name of its package, where a bad one is reported."""
     return [loaded.package_names[node]] if node in loaded.package_names else []
-
-
-async def repair_issues(hass: Any, loaded: LoadedConfig) -> list[Observation]:
-    found = []
-    for (domain, _), issue in sorted(issue_registry.async_get(hass).issues.items()):
-        key = issue.translation_key or ""
-        if key.startswith(_NOT_THE_POINT):
-            continue
-        texts = await translation.async_get_translations(hass, "en", "issues", [domain])
-        title = texts.get(f"component.{domain}.issues.{key}.title", key)
-        for name, value in (issue.translation_placeholders or {}).items():
-            title = title.replace(f"{{{name}}}", str(value))
-        ends = (
-            f" (stops working in {issue.breaks_in_ha_version})"
-            if issue.breaks_in_ha_version
-            else ""
-        )
-        entries = loaded.entries_of(issue.issue_domain or domain)
-        node = entries[0] if entries else loaded.configuration.root
-        # Tier 1 reports these as removed options, each at its own entry.
-        is_about_removal = any(sign in key for sign in ("not_supported", "_only", "no_support"))
-        found.append(
-            Observation(
-                rule="repair-issue",
-                node=node.number,
-                message=f"{title}{ends}",
-                hint=f"see {issue.learn_more_url}"
-                if issue.learn_more_url
-                else "see Settings, Repairs",
-                explained_by=[entry.number for entry in entries if is_about_removal],
-            )
-        )
-    return found

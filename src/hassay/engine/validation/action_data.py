@@ -1,8 +1,9 @@
 """Puts each call's literal data through the schema that the action would apply when it runs."""
 
 import importlib
+import inspect
+import logging
 import re
-from contextlib import suppress
 from typing import Any
 
 import voluptuous as vol
@@ -10,7 +11,7 @@ from homeassistant.components.notify.const import NOTIFY_SERVICE_SCHEMA
 from homeassistant.core import SupportsResponse
 from homeassistant.util.yaml import load_yaml_dict
 
-from hassay.base.wording import nearest
+from hassay.base.wording import nearest, slip_of
 from hassay.engine import bootstrap, logs, versions
 from hassay.engine.loaded_config import BUILT_IN, LoadedConfig, has_platform
 from hassay.engine.validation.faults import faults_in
@@ -27,6 +28,10 @@ _NAMED_BY_THE_USER = ("notify", "tts")
 _KEY_FAULTS = "required key|at least one of|at most one of|two or more values"
 
 
+class SetupFailed(Exception):
+    """An integration declined to start, and raised nothing."""
+
+
 async def validate_action_data(hass: Any, loaded: LoadedConfig, verdicts: Verdicts) -> None:
     calls = [
         (name, part)
@@ -35,11 +40,16 @@ async def validate_action_data(hass: Any, loaded: LoadedConfig, verdicts: Verdic
         if ENTITY_ID.fullmatch(name := part.action.text.strip().lower())
         and part.node not in verdicts.invalid_parts
     ]
-    complete = set()
-    with logs.captured():
-        for domain in sorted({domain_of(name) for name, _ in calls}):
-            if await _register_actions(hass, loaded, verdicts, domain):
-                complete.add(domain)
+    complete, failed = set(), set()
+    for domain in sorted({domain_of(name) for name, _ in calls}):
+        try:
+            with logs.captured() as records:
+                if await _register_actions(hass, loaded, verdicts, domain, records):
+                    complete.add(domain)
+        except Exception as error:
+            why = "action data is not validated: its actions could not be set up here"
+            verdicts.skip_for(error, domain, why)
+            failed.add(domain)
     for name, part in calls:
         domain, _, action = name.partition(".")
         handler = hass.services.async_services_for_domain(domain).get(action)
@@ -50,27 +60,35 @@ async def validate_action_data(hass: Any, loaded: LoadedConfig, verdicts: Verdic
             _check_data(verdicts, name, part, NOTIFY_SERVICE_SCHEMA)
         elif domain in complete:
             _report_unregistered(hass, loaded, verdicts, name, part.action)
-        elif domain not in _ANY_DATA:
+        elif domain not in (*_ANY_DATA, *failed):
             verdicts.skip(domain, "action data is not validated: only the live host has the schema")
 
 
 async def _register_actions(
-    hass: Any, loaded: LoadedConfig, verdicts: Verdicts, domain: str
+    hass: Any, loaded: LoadedConfig, verdicts: Verdicts, domain: str, log: list[logging.LogRecord]
 ) -> bool:
     """Registers what can be without starting anything. True if that is all that the domain has."""
     if domain in _ANY_DATA[1:] or not loaded.is_built_in(domain):
         return False
     if loaded.runs(domain) or domain in PLATFORMS:
-        with suppress(Exception):
-            is_started = await bootstrap.start_integration(hass, loaded, domain, {})
-            return (
-                is_started and domain not in (*_NAMED_BY_THE_USER, "script") and _is_closed(domain)
-            )
-    elif has_platform(domain, "services") and verdicts.can_import(domain, "services"):
+        if not await bootstrap.start_integration(hass, loaded, domain, {}):
+            raise _logged_failure(log)
+        return domain not in (*_NAMED_BY_THE_USER, "script") and _is_closed(domain)
+    if has_platform(domain, "services") and verdicts.can_import(domain, "services"):
         module = importlib.import_module(f"homeassistant.components.{domain}.services")
-        with suppress(Exception):
+        # Those that register in some other way do so once they have connected.
+        register = getattr(module, "async_setup_services", None)
+        takes_hass_alone = register and len(inspect.signature(register).parameters) == 1
+        if takes_hass_alone and not inspect.iscoroutinefunction(register):
             module.async_setup_services(hass)
     return False
+
+
+def _logged_failure(log: list[logging.LogRecord]) -> BaseException:
+    """Home Assistant logs what stopped a set-up, and only says that it failed."""
+    raised = (record.exc_info[1] for record in log if record.exc_info)
+    said = "; ".join(record.getMessage() for record in log)
+    return next(filter(None, raised), SetupFailed(said or "no reason was given"))
 
 
 def _is_closed(domain: str) -> bool:
@@ -88,14 +106,17 @@ def _report_unregistered(
     is_live = action in (services or {}).get(domain, ())
     if is_live and loaded.snapshot["config"].get("version", versions.VERSION) == versions.VERSION:
         return  # another integration added it
-    meant = nearest(action, hass.services.async_services_for_domain(domain), cutoff=0.75)
-    is_certain = not is_live and (meant or services is not None)
+    known = hass.services.async_services_for_domain(domain)
+    meant = nearest(action, known, cutoff=0.75)
+    more: dict[str, Any] = {} if slip_of(action, known) else {"addable": [name]}
+    if is_live or not (meant or services is not None):
+        more["severity"] = "warning"
     verdicts.report(
         "unregistered-action",
         node,
         f"Home Assistant {versions.VERSION} has no action {name}",
         f"did you mean {domain}.{meant}?" if meant else "check the name in Developer tools",
-        **({} if is_certain else {"severity": "warning"}),
+        **more,
     )
 
 
@@ -138,8 +159,8 @@ def _check_data(verdicts: Verdicts, name: str, part: Part, schema: Any) -> None:
             )
             if is_about_keys or unknowable.isdisjoint(fault.node.walk()):
                 verdicts.report_fault("invalid-action-data", fault, name, _fields(name))
-    except Exception:
-        return  # a validator that needs its integration running, or that met a template's text
+    except Exception as error:  # a validator needs its integration, or has met a template's text
+        verdicts.skip_for(error, name, "action data is not validated: its schema raised")
 
 
 def _is_unknowable(node: Node) -> bool:

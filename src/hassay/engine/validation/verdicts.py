@@ -3,7 +3,7 @@
 import importlib
 import logging
 import re
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from typing import Any
 
 from hassay.base.wording import nearest, slip_of, some
@@ -47,6 +47,10 @@ class Verdicts:
     def skip(self, what: str, why: str) -> None:
         self._skipped.setdefault(why, set()).add(what)
 
+    def skip_for(self, error: BaseException, what: str, why: str) -> None:
+        """For an exception that is neither a verdict on the home nor reason to stop."""
+        self.skip(what, f"{why} ({type(error).__name__}: {_tidy(str(error))})")
+
     def is_unknown(self, domain: str) -> bool:
         """Whether a name that is not built in is a mistake, rather than a custom integration."""
         if self._loaded.is_built_in(domain):
@@ -63,8 +67,8 @@ class Verdicts:
     def can_import(self, domain: str, platform: str = "") -> bool:
         try:
             importlib.import_module(f"homeassistant.components.{domain}.{platform}".rstrip("."))
-        except Exception:
-            self.skip(domain, "not validated, because its packages could not be installed")
+        except Exception as error:
+            self.skip_for(error, domain, "not validated, because it cannot be imported here")
             return False
         return True
 
@@ -91,16 +95,22 @@ class Verdicts:
             self.report_fault("invalid-config", fault, domain)
         return faults
 
-    def report_fault(self, rule: str, fault: Fault, about: str, keys: Iterable[str] = ()) -> None:
+    def report_fault(self, rule: str, fault: Fault, about: str, keys: Collection[str] = ()) -> None:
         node, error = fault.node, fault.error
         name = str(fault.path[-1]) if fault.path else ""
         text = _tidy(getattr(error, "error_message", None) or str(error) or type(error).__name__)
         hint, cause = _documentation(about), node
+        more: dict[str, Any] = {}
+        if isinstance(error, ImportError):
+            self.skip_for(error, about, "not validated, because it cannot be imported here")
+            return
         if fault.is_unknown_key:
             meant = fault.meant or next(iter(versions.suggested_keys(error)), nearest(name, keys))
             hint = f"did you mean {meant}?" if meant else f"remove it; {hint}"
             node = cause = fault.key
             text = f"'{name}' is not a valid key here"
+            if rule == "invalid-action-data" and len(fault.path) == 1 and not slip_of(name, keys):
+                more["addable"] = [about, name]
         elif _ONLY_ON_THE_HOST.search(text):
             self.skip(f"the files and folders that {about} names", "they are on the live host")
             return
@@ -111,11 +121,12 @@ class Verdicts:
             return  # what is missing did not load, and tier 0 says why
         elif fault.is_missing_key:
             text, hint = f"the required key '{name}' is missing", f"add it; {hint}"
+            more["subject"] = name
         elif not fault.path:
             node = _quoted_in(text, node) or node
         elif not name.isdigit():
             text = f"{name}: {text}"
-        self.report(rule, node, f"{about}: {text}", hint, explained_by=[cause.number])
+        self.report(rule, node, f"{about}: {text}", hint, explained_by=[cause.number], **more)
 
     def _guess_again(self, node: Node) -> bool:
         """Gives a made-up secret its next value, if any is left to try."""

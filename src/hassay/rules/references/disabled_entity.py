@@ -21,4 +21,5 @@ def check(project: Project) -> Iterator[Problem]:
                 f"{name} is disabled (by the {cause.replace('_', ' ')}), so it has no state",
                 "enable it in Home Assistant, or use another entity",
                 subject=reference.name,
+                cause=name,
             )

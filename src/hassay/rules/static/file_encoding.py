@@ -6,4 +6,4 @@ again as UTF-8. A byte-order mark and Windows line ends are both fine.
 
 from hassay.rules import Rule
 
-RULE = Rule("file-encoding", tier=0)
+RULE = Rule("file-encoding", tier=0, impact="loading")

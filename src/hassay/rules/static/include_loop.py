@@ -6,4 +6,4 @@ loops when the including file is inside that folder.
 
 from hassay.rules import Rule
 
-RULE = Rule("include-loop", tier=0)
+RULE = Rule("include-loop", tier=0, impact="loading")

@@ -5,4 +5,4 @@ JSON allows no comments, no comma before a closing bracket, and only double quot
 
 from hassay.rules import Rule
 
-RULE = Rule("json-syntax", tier=0)
+RULE = Rule("json-syntax", tier=0, impact="loading")

@@ -2,7 +2,8 @@
 
 Home Assistant disables the automation when the file or a required input is missing. It ignores
 an input that the blueprint does not declare, so a misspelt optional input silently takes its
-default. The blueprints that ship with Home Assistant need no copy in the repository.
+default. The blueprints that ship with Home Assistant need no copy in the repository, and one
+that git ignores is skipped.
 """
 
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ def check(project: Project) -> Iterator[Problem]:
             folder = project.folder / "blueprints" / domain
             known = (file.relative_to(folder).as_posix() for file in folder.rglob("*.yaml"))
             hint = did_you_mean(path.text, known) or f"commit it under blueprints/{domain}"
-            yield Problem(path, f"the blueprint {path.text} does not exist", hint)
+            yield Problem(path, f"the blueprint {path.text} does not exist", hint, cause=path.text)
 
 
 def _is_there(project: Project, domain: str, path: str) -> bool:

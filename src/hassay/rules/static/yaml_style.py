@@ -32,7 +32,7 @@ _DISABLED = re.compile(r"# *yamllint disable-file *$", re.MULTILINE)
 _LARGEST = MEGABYTE
 
 
-@rule("yaml-style", tier=0, severity="note")
+@rule("yaml-style", tier=0, severity="note", impact="housekeeping")
 def check(project: Project) -> Iterator[Problem | Skip]:
     from yamllint import linter
 
@@ -63,7 +63,7 @@ def check(project: Project) -> Iterator[Problem | Skip]:
         for kind, ((line, column, message), *rest) in by_rule.items():
             more = f", and on {count(len(rest), 'more line')}" if rest else ""
             hint = f"correct it here{more}, or turn {kind} off in .yamllint"
-            yield Problem(Location(name, line, column), f"{message} ({kind})", hint)
+            yield Problem(Location(name, line, column), f"{message} ({kind})", hint, subject=kind)
     memo.save()
 
 

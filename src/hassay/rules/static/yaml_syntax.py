@@ -7,4 +7,4 @@ A value that starts with `{{`, or holds `: ` or ` #`, needs quotes.
 
 from hassay.rules import Rule
 
-RULE = Rule("yaml-syntax", tier=0)
+RULE = Rule("yaml-syntax", tier=0, impact="loading")

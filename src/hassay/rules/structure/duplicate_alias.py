@@ -10,10 +10,11 @@ from hassay.rules import Problem, Project, rule
 from hassay.rules.repeats import own, repeats
 
 
-@rule("duplicate-alias", tier=2)
+@rule("duplicate-alias", tier=2, impact="housekeeping")
 def check(project: Project) -> Iterator[Problem]:
     automations = [routine.body for routine in project.routines if routine.domain == "automation"]
     aliases = [own(body, "alias") for body in automations if body["alias"].text.strip()]
     for node, first in repeats((node.text.strip().casefold(), node) for node in aliases):
         hint = f"rename this one; the other is at {first.location}"
-        yield Problem(node, f'the alias "{node.text.strip()}" is used twice', hint)
+        message = f'the alias "{node.text.strip()}" is used twice'
+        yield Problem(node, message, hint, related=((first, "its first use"),))

@@ -25,6 +25,7 @@ def check(project: Project) -> Iterator[Problem]:
             node,
             f"the id {node.value} is used twice, so Home Assistant drops one of them",
             f"give this one its own id; the other is at {first.location}",
+            related=((first, "its first use"),),
         )
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from hassay.rules import Problem, Project, rule
 
 
-@rule("missing-alias", tier=2)
+@rule("missing-alias", tier=2, impact="housekeeping")
 def check(project: Project) -> Iterator[Problem]:
     for routine in project.routines:
         if routine.domain == "automation" and routine.lacks("alias"):

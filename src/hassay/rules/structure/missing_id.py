@@ -10,7 +10,7 @@ from hassay.project.definitions import slug
 from hassay.rules import Problem, Project, rule
 
 
-@rule("missing-id", tier=2)
+@rule("missing-id", tier=2, impact="housekeeping")
 def check(project: Project) -> Iterator[Problem]:
     for routine in project.routines:
         if routine.domain == "automation" and routine.lacks("id"):

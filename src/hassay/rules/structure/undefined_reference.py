@@ -1,8 +1,9 @@
 """A helper, script or scene that is used but does not exist.
 
 One that the configuration no longer defines counts as gone, although the snapshot still lists
-it. Scripts exist only in YAML, so they are checked with no snapshot too. Helpers and scenes can
-be made in the UI, so with no snapshot only a likely slip is reported, as a warning.
+it. A script that is called as an action goes by its key, so it is checked with no snapshot too.
+Its entity id can be changed in the UI, so with no snapshot an unknown one is a warning. Helpers
+and scenes can be made there, so of those only a likely slip is then reported, as a warning.
 """
 
 from collections.abc import Iterator

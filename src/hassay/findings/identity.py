@@ -1,0 +1,123 @@
+"""What makes a finding the same one in another run: its rule, its owner and its subject."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from hassay.logic.routines import Routine
+from hassay.privacy.credentials import mask_credentials
+from hassay.project.project import Project
+from hassay.source.nodes import Kind, Location, Node
+from hassay.source.problems import Problem
+
+# What tells an entry from the others in its list, surest first.
+_NAMING_KEYS = ("unique_id", "id", "name", "platform")
+# An owner is a domain, a list in it and an entry of that, at most. Below are its own settings.
+_OWNER_DEPTH = 3
+
+
+class Owners:
+    """Which automation, script, entry or file each place of a project belongs to."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    @staticmethod
+    @lru_cache(maxsize=2)
+    def of_project(project: Project) -> "Owners":
+        return Owners(project)
+
+    def of(self, problem: Problem) -> str:
+        return self._owner_and_key(problem)[0]
+
+    def fingerprint(self, rule: str, problem: Problem) -> str:
+        owner, key = self._owner_and_key(problem)
+        at = problem.at
+        if isinstance(at, Node) and at.secret:  # a digest of a short secret would give it away
+            what = [key, f"!secret {at.secret}"]
+        elif problem.subject:
+            what = [problem.subject]
+        elif isinstance(at, Node):
+            what = [key, _value_unless_private(key, at)]
+        else:
+            what = [self._project.sources.line(at.file, at.line).partition(":")[0].strip()]
+        return hashlib.sha256(json.dumps([rule, owner, *what]).encode()).hexdigest()[:16]
+
+    def exists(self, owner: str) -> bool:
+        return owner in self._names or owner in self._project.sources.texts
+
+    def blueprint_users(self, problem: Problem) -> list[Routine]:
+        """The routines that bring in the blueprint where a problem lies, if it lies in one."""
+        return self._users.get(problem.location.file, [])
+
+    def _owner_and_key(self, problem: Problem) -> tuple[str, str]:
+        found = self._index.get(problem.location) if isinstance(problem.at, Node) else None
+        return found or (problem.location.file, "")
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {owner for owner, _ in self._index.values()}
+
+    @cached_property
+    def _users(self) -> dict[str, list[Routine]]:
+        users = defaultdict(list)
+        for routine in self._project.routines:
+            blueprint = self._project.configuration.blueprint_for(routine.domain, routine.source)
+            for file in {node.location.file for node in blueprint.walk()} if blueprint else ():
+                if file != routine.heading.location.file:
+                    users[file].append(routine)
+        return users
+
+    @cached_property
+    def _index(self) -> dict[Location, tuple[str, str]]:
+        """By location, since a blueprint's nodes are copied. The first claim on one stands."""
+        index: dict[Location, tuple[str, str]] = {}
+        for location, owner, key in self._claims():
+            index.setdefault(location, (owner, key))
+        return index
+
+    def _claims(self) -> Iterator[tuple[Location, str, str]]:
+        project = self._project
+        for routine in project.routines:
+            if routine.domain in ("automation", "script"):
+                name = routine.key or routine.source["alias"].text or routine.heading.location.file
+                owner = f"{routine.domain} {name}"
+                yield routine.heading.location, owner, ""
+                yield from _places(routine.source, [owner], 1)
+        for domain, sections in project.configuration.by_domain.items():
+            for section in sections:
+                yield section.key.location, domain, ""
+                body = section.body
+                if domain == "homeassistant" and body.is_mapping:  # each package has its sections
+                    body = body.holding({k: v for k, v in body.items() if k != "packages"})
+                yield from _places(body, [domain], _OWNER_DEPTH)
+        for top in (*project.configuration.blueprints.values(), *project.dashboards):
+            yield from _places(top, [top.location.file], 1)
+
+
+def _places(
+    node: Node, trail: list[str], depth: int, key: str = ""
+) -> Iterator[tuple[Location, str, str]]:
+    """Positions in lists are left out, so that adding an entry changes nothing about the rest."""
+    owner = " ".join(trail[:depth])
+    if not node.is_list:
+        yield node.location, owner, key
+    for name, child in node.items():
+        is_entry = (child.is_mapping or child.is_list) and len(trail) < depth
+        inner = [*trail, str(name)] if is_entry else trail
+        yield node.key(name).location, " ".join(inner[:depth]), key
+        yield from _places(child, inner, depth, str(name))
+    for item in node.value if node.is_list else ():
+        label = item.first(*_NAMING_KEYS)
+        is_named = label.value is not None and not (label.secret or label.children())
+        yield from _places(item, [*trail, str(label.value)] if is_named else trail, depth, key)
+    if node.is_list:
+        yield node.location, owner, key
+
+
+def _value_unless_private(key: str, node: Node) -> str:
+    if node.is_mapping or node.is_list or node.kind is not Kind.WRITTEN:
+        return ""
+    return mask_credentials(f"{key}: {' '.join(str(node.value).split())}")

@@ -1,0 +1,55 @@
+"""A finding, as every command reports it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from hassay.source.problems import Severity
+
+# What a fault costs, worst first: a file that does not load, wrong behaviour, or only untidiness.
+Impact = Literal["loading", "behaviour", "housekeeping"]
+
+
+@dataclass(frozen=True)
+class Related:
+    """Another place that bears on a finding."""
+
+    file: str
+    line: int
+    column: int
+    message: str
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    tier: int
+    severity: Severity
+    file: str
+    line: int
+    column: int
+    message: str
+    hint: str | None
+    source: str = ""  # the line's text
+    # Just past the span's last character. A finding about a whole file has none.
+    end_line: int | None = None
+    end_column: int | None = None
+    related: list[Related] = field(default_factory=list, hash=False)
+    owner: str = ""  # the automation, script, entry or file that holds it
+    fingerprint: str = ""  # its identity: the same whatever the wording, the release and the line
+    cause: str | None = None  # shared by the places of one fault, such as a missing entity
+    impact: Impact = "behaviour"
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True)
+class Reproduced(Finding):
+    """A finding with a behaviour test that fails until it is cured."""
+
+    test: str = ""
