@@ -3,20 +3,18 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from hassay.ha.domains import (
-    ENTITY_DOMAINS,
-    ENTITY_ID,
-    HELPERS,
-    REGISTRY_ID,
-    domain_of,
-    names,
-)
-from hassay.logic.routines import Part, Routine
+from hassay.ha.domains import ENTITY_ID, REGISTRY_ID, names
+from hassay.logic.conditions import StateCondition
+from hassay.logic.literals import PLACES, entity_ids
+from hassay.logic.parts import Part
+from hassay.logic.routines import Routine
+from hassay.logic.steps import Call
 from hassay.logic.templates import Analysis, looks_like_entity
+from hassay.logic.triggers import StateTrigger
 from hassay.source.configuration import Configuration, declared_inputs
 from hassay.source.nodes import Kind, Node
 
-PLACES = ("device", "area", "floor", "label")
+__all__ = ["PLACES", "Reference", "References", "StateUse", "entity_ids"]
 
 # Keys that hold entity ids of any domain, even a misspelt one.
 _ID_KEYS = names(
@@ -105,6 +103,9 @@ class References:
                     self.scan(section.body)
         self._add_notifiers(configuration)
 
+    def analyse(self, node: Node) -> Analysis:
+        return self.templates.get(node) or self._analyse(node)
+
     def add_template(self, node: Node, guess: bool = True) -> None:
         analysis = self.templates[node] = self._analyse(node)
         for kind, name, certain in analysis["names"]:
@@ -180,27 +181,25 @@ class References:
         self.add_action(part.action)
         if part.type == "device":
             self._add_places("device", node["device_id"])
-        if domain_of(part.action.text) in (ENTITY_DOMAINS - {"notify"}) | {"homeassistant"}:
+        if isinstance(part, Call) and part.targets_by_data:
             self.add_target(part.data)
         if REGISTRY_ID.fullmatch(node["event_data"]["device_id"].text):
             self._add_places("device", node["event_data"]["device_id"], certain=False)
         self._add_states(part)
 
     def _add_states(self, part: Part) -> None:
-        node = part.node
-        entities = tuple(name for target in part.targets() for name in entity_ids(target))
         values: list[Node] = []
-        if part.type == "state" and "attribute" not in node:
-            for key in ("to", "from", "not_to", "not_from", "state"):
-                values += node[key].as_list()
+        if isinstance(part, StateTrigger | StateCondition) and not part.attribute:
+            values = [expected.node for expected in part.expected]
+            for helper in part.helpers if isinstance(part, StateCondition) else ():
+                self.add_entities(helper.node)
         elif part.action.text.endswith("select.select_option"):
             values = [part.data["option"]]
         elif part.action.text in ("climate.set_hvac_mode", "climate.set_temperature"):
             values = [part.data["hvac_mode"]]
         for value in values:
-            if part.role == "condition" and _is_input_helper(value.text):
-                self.add_entities(value)
-            elif value.text and not value.is_template and entities and value.kind is Kind.WRITTEN:
+            entities = tuple(name.text for name in part.target.entities)
+            if value.text and not value.is_template and entities and value.kind is Kind.WRITTEN:
                 self.states.append(StateUse(entities, value.text, value))
 
     def _add_inputs(self, entry: Node, blueprint: Node | None) -> None:
@@ -232,17 +231,3 @@ class References:
         for node in members:
             if node.text:
                 self.add(Reference("action", f"notify.{node.text.lower()}", node))
-
-
-def entity_ids(node: Node) -> tuple[str, ...]:
-    """The ids, or registry ids, in one scalar."""
-    if node.is_template:
-        return ()
-    pieces = (piece.strip().lower() for piece in node.text.split(","))
-    return tuple(p for p in pieces if ENTITY_ID.fullmatch(p) or REGISTRY_ID.fullmatch(p))
-
-
-def _is_input_helper(text: str) -> bool:
-    return (
-        bool(ENTITY_ID.fullmatch(text)) and text.startswith("input_") and domain_of(text) in HELPERS
-    )

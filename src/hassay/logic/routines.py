@@ -1,66 +1,29 @@
-"""The triggers, conditions and actions of a configuration, with their trace paths."""
+"""The automations, scripts and other holders of steps in a configuration."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Literal
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
-from hassay.ha.domains import ENTITY_ID, LOGIC, PLATFORMS, names
+from hassay.ha.domains import LOGIC, PLATFORMS, domain_of
+from hassay.logic.conditions import read_conditions
+from hassay.logic.flow import THIS, Flow, given_by
+from hassay.logic.parts import Branch, Part
+from hassay.logic.scopes import ANYTHING, Scope, Variable
+from hassay.logic.steps import Call, is_step, read_branch
+from hassay.logic.switches import Switches
+from hassay.logic.triggers import BY_HAND, Trigger, read_triggers
 from hassay.source.configuration import Configuration
 from hassay.source.nodes import Kind, Node
 
-Role = Literal["trigger", "condition", "action"]
+__all__ = ["Part", "Routine", "blueprint_routine", "find_routines"]
 
-_STEP_KEYS = names(
-    """action service service_template delay wait_template wait_for_trigger event scene repeat
-    choose if parallel sequence condition device_id stop variables"""
-)
 _NOT_ACTION_LISTS = frozenset(("attributes", "variables", "trigger_variables", "use_blueprint"))
-
-
-@dataclass(eq=False)
-class Part:
-    """One trigger, condition or action."""
-
-    role: Role
-    node: Node
-    path: str
-    children: list[Part] = field(default_factory=list)
-
-    @property
-    def enabled(self) -> bool:
-        return str(self.node["enabled"].value).lower() not in ("false", "off", "no", "0")
-
-    @property
-    def type(self) -> str:
-        """`state`, `device`, `light.turned_on`: what kind of trigger or condition this is."""
-        if self.role == "action":
-            return "device" if "device_id" in self.node and not self.action else ""
-        keys = ("trigger", "platform") if self.role == "trigger" else ("condition",)
-        return self.node.first(*keys).text
-
-    @property
-    def action(self) -> Node:
-        """The name of the action that this step calls; absent for any other part."""
-        keys = ("action", "service", "service_template") if self.role == "action" else ("",)
-        return self.node.first(*keys)
-
-    @property
-    def data(self) -> Node:
-        return self.node.first("data", "data_template")
-
-    def targets(self) -> list[Node]:
-        """Every `entity_id` that the part itself names."""
-        holders = (self.node, self.node["target"], self.data)
-        return [item for holder in holders for item in holder["entity_id"].as_list()]
-
-    def walk(self) -> Iterator[Part]:
-        """This part and those within it, leaving out what is disabled."""
-        if self.enabled:
-            yield self
-            for child in self.children:
-                yield from child.walk()
+_P = TypeVar("_P", bound=Part)
 
 
 @dataclass(eq=False)
@@ -71,14 +34,38 @@ class Routine:
     key: str | None  # an automation's id, or a script's key
     source: Node  # as written
     body: Node  # with its blueprint expanded
-    parts: list[Part]
     heading: Node  # what a finding about the whole routine points at
+    all_triggers: list[Trigger]  # disabled ones too
+    main: Branch  # its own conditions and steps
+    # The steps of each entity that it defines, by the entity's entry: `turn_on`, `press`...
+    embedded: list[tuple[Node, Branch]] = field(default_factory=list)
+    id: str = ""  # unique in the home, and the same after an edit to it or to any other
+    scope: Scope = field(default_factory=Scope)  # after its steps: what its entities see
 
     @property
     def name(self) -> str:
         return (
             self.body["alias"].text or self.key or f"the {self.domain} at {self.heading.location}"
         )
+
+    @property
+    def parts(self) -> list[Part]:
+        """Its outermost parts, disabled ones too."""
+        embedded = (step for _, branch in self.embedded for step in branch.steps)
+        return [*self.all_triggers, *self.main.parts, *embedded]
+
+    @property
+    def triggers(self) -> list[Trigger]:
+        return [trigger for trigger in self.all_triggers if trigger.is_live]
+
+    @property
+    def mode(self) -> str:
+        return self.body["mode"].text.lower() or "single"
+
+    @property
+    def fields(self) -> dict[str, Node]:
+        """What a script says that its callers may pass."""
+        return {str(name): spec for name, spec in self.body["fields"].items()}
 
     def lacks(self, key: str) -> bool:
         value = self.body[key]
@@ -89,104 +76,151 @@ class Routine:
         for part in self.parts:
             yield from part.walk()
 
+    def find(self, kind: type[_P]) -> list[_P]:
+        """Its parts of one class, at any depth, but for those that are disabled or switched off."""
+        return [part for part in self.walk() if isinstance(part, kind)]
+
+    def scope_of(self, entry: Node) -> Scope:
+        """The variables that the templates of one of its entities see."""
+        return self.scope.setting("this", THIS).assigning(entry["variables"])
+
 
 def find_routines(configuration: Configuration) -> list[Routine]:
     routines = []
     for entry in configuration.listed("automation"):
         body = configuration.expanded("automation", entry)
         key = None if body["id"].value is None else str(body["id"].value)
-        routines.append(Routine("automation", key, entry, body, _automation_parts(body), entry))
+        routines.append(_read("automation", key, entry, body, entry))
     for name, entry in configuration.named("script"):
         body = configuration.expanded("script", entry)
-        parts = _actions(body["sequence"], "sequence")
-        routines.append(Routine("script", str(name.value), entry, body, parts, name))
+        routines.append(_read("script", str(name.value), entry, body, name))
     for entry in configuration.listed("template"):
-        body = configuration.expanded("template", entry)
-        parts = _automation_parts(body)
-        for key, entities in body.items():
-            if key in PLATFORMS:
-                parts += _embedded_actions(entities)
-        routines.append(Routine("template", None, entry, body, parts, entry))
+        routines.append(
+            _read("template", None, entry, configuration.expanded("template", entry), entry)
+        )
     for domain in ("intent_script", *sorted(PLATFORMS - {"scene", "notify"})):
         for entry in configuration.listed(domain):
             is_logic = domain == "intent_script" or entry["platform"].text in LOGIC
-            if is_logic and (parts := _embedded_actions(entry)):
-                routines.append(Routine(domain, None, entry, entry, parts, entry))
+            if is_logic and (embedded := _embedded(entry)):
+                main = Branch("main", entry[None], "action", [])
+                routines.append(Routine(domain, None, entry, entry, entry, [], main, embedded))
+    passed = _passed_to_scripts(routines)
+    taken: Counter[str] = Counter()
+    for routine in routines:
+        taken[own := f"{routine.domain}:{_identity(routine)}"] += 1
+        routine.id = own if taken[own] == 1 else f"{own}#{taken[own]}"
+        _follow(
+            routine,
+            passed[routine.key or ""],
+            configuration.inputs(routine.domain, routine.source).values(),
+        )
     return routines
 
 
-def _automation_parts(body: Node) -> list[Part]:
-    return [
-        *_triggers(body.first("triggers", "trigger"), "trigger"),
-        *_conditions(body.first("conditions", "condition"), "condition"),
-        *_actions(body.first("actions", "action"), "action"),
-    ]
+def blueprint_routine(name: str, blueprint: Node) -> Routine:
+    """A blueprint by itself, with every input open. `name` is its path below `blueprints`."""
+    routine = _read(name.partition("/")[0], None, blueprint, blueprint, blueprint)
+    routine.id = f"blueprint:{name}"
+    _follow(routine, (), ())
+    return routine
 
 
-def _embedded_actions(node: Node) -> list[Part]:
+def _read(domain: str, key: str | None, source: Node, body: Node, heading: Node) -> Routine:
+    if domain == "script":
+        return Routine(
+            domain,
+            key,
+            source,
+            body,
+            heading,
+            [],
+            read_branch("main", body["sequence"], "sequence"),
+        )
+    triggers = read_triggers(body.first("triggers", "trigger"), "trigger")
+    conditions = read_conditions(body.first("conditions", "condition"), "condition")
+    main = read_branch("main", body.first("actions", "action"), "action", conditions)
+    entities = (value for key, value in body.items() if domain == "template" and key in PLATFORMS)
+    embedded = [found for value in entities for found in _embedded(value)]
+    return Routine(domain, key, source, body, heading, triggers, main, embedded)
+
+
+def _embedded(node: Node) -> list[tuple[Node, Branch]]:
     """Action lists under keys that differ for every platform: `turn_on`, `press`, `set_value`."""
-    parts = []
+    found = []
     for entry in node.as_list():
         for key, value in entry.items():
             if key in _NOT_ACTION_LISTS:
                 continue
-            if any(map(_is_step, value.as_list())):
-                parts += _actions(value, str(key))
+            if any(map(is_step, value.as_list())):
+                found.append((entry, read_branch("main", value, str(key))))
             else:
-                parts += _embedded_actions(value)
-    return parts
+                found += _embedded(value)
+    return found
 
 
-def _is_step(node: Node) -> bool:
-    name = node.first("action", "service")
-    if name:
-        return name.is_template or bool(ENTITY_ID.fullmatch(name.text.lower()))
-    return "state" not in node and any(key in _STEP_KEYS - {"variables"} for key, _ in node.items())
+def _identity(routine: Routine) -> str:
+    """The surest thing that it has: its id, its name, or failing those, what starts it."""
+    body = routine.body
+    if own := routine.key or body["unique_id"].value:
+        return str(own)
+    if alias := body["alias"].text:
+        return f"alias:{alias}"
+    entries = [e for key, value in body.items() if key in PLATFORMS for e in value.as_list()]
+    entries = [body, *entries, *(entry for entry, _ in routine.embedded)]
+    for key in ("unique_id", "name", "friendly_name"):
+        if known := next((e[key] for e in entries if e[key].value and not e[key].secret), None):
+            return f"{key}:{known.value}"
+    start = body.first("triggers", "trigger") or body
+    written = [node.secret or repr(node.value) for node in start.walk() if not node.children()]
+    return hashlib.sha256(repr(written).encode()).hexdigest()[:12]
 
 
-def _present(nodes: Iterable[Node]) -> Iterator[tuple[int, Node]]:
-    return ((index, node) for index, node in enumerate(nodes) if node.kind is not Kind.INPUT)
+def _passed_to_scripts(routines: list[Routine]) -> dict[str, set[str]]:
+    """By the script's key. `*` stands for names that only a run can tell."""
+    passed: dict[str, set[str]] = defaultdict(set)
+    for call in (call for routine in routines for call in routine.find(Call)):
+        for script in call.scripts:
+            names = ["*"] if call.passed.is_template else [str(n) for n, _ in call.passed.items()]
+            passed[script.removeprefix(f"{domain_of(script)}.")].update(names)
+    return passed
 
 
-def _triggers(block: Node, path: str) -> list[Part]:
-    flat = [
-        trigger
-        for item in block.as_list()
-        for trigger in (item["triggers"].as_list() if "triggers" in item else [item])
-    ]
-    return [Part("trigger", node, f"{path}/{index}") for index, node in _present(flat)]
+def _follow(routine: Routine, passed: Collection[str], inputs: Collection[Node]) -> None:
+    """Gives each part its scope, and then marks what the inputs of a blueprint switch off."""
+    body, switches = routine.body, Switches(inputs, routine.all_triggers)
+    outer = Scope({"this": (THIS,)}, is_open=routine.domain not in ("automation", "template"))
+    outer = outer.assigning(body["trigger_variables"])
+    # Variables that are made from one another in a very long chain are left as they are.
+    with suppress(RecursionError):
+        for trigger in routine.all_triggers:
+            trigger.scope = outer
+            switches.enabled(trigger)
+    scope = _at_the_start(routine, outer, passed)
+    routine.scope = scope.joined(Flow(routine.triggers).branch(routine.main, scope))
+    for entry, branch in routine.embedded:
+        Flow([]).branch(branch, replace(routine.scope_of(entry), is_open=True))
+    with suppress(RecursionError):
+        for branch in (routine.main, *(branch for _, branch in routine.embedded)) if inputs else ():
+            switches.branch(branch)
 
 
-def _conditions(block: Node, path: str) -> list[Part]:
-    return [_condition(node, f"{path}/{index}") for index, node in _present(block.as_list())]
-
-
-def _condition(node: Node, path: str) -> Part:
-    nested = node["condition"] if node["condition"].is_list else None
-    nested = nested or node.first("conditions", "and", "or", "not")
-    return Part("condition", node, path, _conditions(nested, f"{path}/conditions"))
-
-
-def _actions(block: Node, path: str) -> list[Part]:
-    return [_action(node, f"{path}/{index}") for index, node in _present(block.as_list())]
-
-
-def _action(node: Node, path: str) -> Part:
-    if any(key in node for key in ("condition", "and", "or", "not")):
-        return _condition(node, path)
-    children = []
-    for index, option in enumerate(node["choose"].as_list()):
-        children += _conditions(option["conditions"], f"{path}/choose/{index}/conditions")
-        children += _actions(option["sequence"], f"{path}/choose/{index}/sequence")
-    children += _conditions(node["if"], f"{path}/if/condition")
-    for key in ("default", "then", "else", "sequence"):
-        children += _actions(node[key], f"{path}/{key}")
-    for key in ("while", "until"):
-        children += _conditions(node["repeat"][key], f"{path}/repeat/{key}")
-    children += _actions(node["repeat"]["sequence"], f"{path}/repeat/sequence")
-    for index, branch in enumerate(node["parallel"].as_list()):
-        steps = branch["sequence"] or branch
-        if Part("action", branch, path).enabled:
-            children += _actions(steps, f"{path}/parallel/{index}/sequence")
-    children += _triggers(node["wait_for_trigger"], f"{path}/wait_for_trigger")
-    return Part("action", node, path, children)
+def _at_the_start(routine: Routine, scope: Scope, passed: Collection[str]) -> Scope:
+    triggers, body = routine.triggers, routine.body
+    if written := body.first("triggers", "trigger"):
+        is_known = all(
+            n.kind is Kind.WRITTEN for item in written.as_list() for n in (item, item["id"] or item)
+        )
+        by_hand = [BY_HAND] * (routine.domain == "automation")
+        scope = scope.setting("trigger", given_by(triggers, *by_hand) if is_known else ANYTHING)
+        scope = replace(scope, trigger_ids=frozenset(t.id for t in triggers) if is_known else None)
+        ways = [scope.assigning(trigger.variables) for trigger in triggers]
+        scope = scope.joined(ways + [scope] * len(by_hand))
+    # What a run is started with is not set again by `variables`.
+    given = {str(name) for trigger in triggers for name, _ in trigger.variables.items()}
+    if routine.domain == "script":
+        given = {*routine.fields, *passed}
+        scope = scope.perhaps_setting(sorted(given - {"*"}))
+    for name, node in body["variables"].items():
+        may_be_given = name in given or "*" in given
+        scope = scope.setting(str(name), Variable(node, scope), *[ANYTHING] * may_be_given)
+    return scope.setting("context", ANYTHING)

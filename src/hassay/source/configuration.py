@@ -66,13 +66,20 @@ class Configuration:
         blueprint = self.blueprints.get(f"{domain}/{entry['use_blueprint']['path'].text}")
         return blueprint if blueprint and blueprint.is_mapping else None
 
+    def inputs(self, domain: str, entry: Node) -> dict[str, Node]:
+        """What fills in each input of the blueprint that an entry uses, if it uses one."""
+        blueprint = self.blueprint_for(domain, entry)
+        if blueprint is None:
+            return {}
+        defaults = {name: spec["default"] for name, spec in declared_inputs(blueprint).items()}
+        return defaults | dict(entry["use_blueprint"]["input"].items())
+
     def expanded(self, domain: str, entry: Node) -> Node:
         """An automation, script or template as Home Assistant sees it once inputs are filled in."""
         blueprint = self.blueprint_for(domain, entry)
         if blueprint is None:
             return entry
-        inputs = {name: spec["default"] for name, spec in declared_inputs(blueprint).items()}
-        inputs.update(entry["use_blueprint"]["input"].items())
+        inputs = self.inputs(domain, entry)
         merged = entry.holding({**_substitute(blueprint, inputs).value, **entry.value})
         merged.keys = {**(blueprint.keys or {}), **(entry.keys or {})}
         for key in ("blueprint", "use_blueprint"):

@@ -1,0 +1,76 @@
+"""One template, read."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import jinja2
+
+from hassay.logic.templates import rendering
+from hassay.logic.templates.expressions import Expression, Variables
+from hassay.logic.templates.functions import GLOBALS
+from hassay.logic.templates.reads import Read, reads_of
+from hassay.logic.templates.statements import StatementReader
+from hassay.logic.templates.syntax import parse
+from hassay.logic.templates.values import TEXT, Value, union
+
+
+@dataclass(eq=False)
+class Template:
+    text: str
+    error: tuple[int, str] | None = None  # the line within the template, and Jinja's message
+    expressions: list[Expression] = field(default_factory=list)  # each after its operands
+    outputs: list[Expression] = field(default_factory=list)  # the runs of text that it may print
+    assignments: list[tuple[str, Expression]] = field(default_factory=list)
+    imports: list[tuple[str, list[str]]] = field(default_factory=list)  # a file, and its macros
+    assigned: list[str] = field(default_factory=list)  # every name that it sets, in any scope
+    _ways: list[rendering.Pieces] = field(default_factory=lambda: [(TEXT,)], repr=False)
+
+    @cached_property
+    def value(self) -> Value:
+        """What a variable or an action's data gets from it."""
+        return union(map(rendering.as_result, self._ways))
+
+    @cached_property
+    def rendered(self) -> Value:
+        """Its text, without the space around it."""
+        return union(map(rendering.as_text, self._ways))
+
+    @property
+    def truth(self) -> bool | None:
+        """How a condition takes it, where that is always the same: only `true` is true."""
+        truths = {text.lower() == "true" for text in self.rendered.constants}
+        return truths.pop() if self.rendered.is_finite and len(truths) == 1 else None
+
+    @cached_property
+    def reads(self) -> list[Read]:
+        return [read for expression in self.expressions for read in reads_of(expression)]
+
+    @cached_property
+    def variables(self) -> list[Expression]:
+        """Each use of a variable that may have to come from outside the template."""
+        outside = (e for e in self.expressions if e.kind == "variable" and e.origin != "template")
+        return [expression for expression in outside if expression.name not in GLOBALS]
+
+    def source(self, expression: Expression) -> str:
+        return self.text[slice(*expression.span)]
+
+
+def read_template(text: str, variables: Variables = lambda name: None) -> Template:
+    """A variable that `variables` does not know may be anything."""
+    try:
+        syntax = parse(text)
+        reader = StatementReader(syntax, variables)
+        ways = reader.block(syntax.tree.body)
+    except jinja2.TemplateSyntaxError as error:
+        return Template(text, (error.lineno, error.message or "invalid template"))
+    except (RecursionError, ValueError):
+        return Template(text, (1, "the template is too large or nested too deeply"))
+    return Template(
+        text,
+        expressions=reader.expressions,
+        outputs=reader.outputs,
+        assignments=reader.assignments,
+        imports=reader.imports,
+        assigned=syntax.assigned,
+        _ways=ways,
+    )
