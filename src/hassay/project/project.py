@@ -4,14 +4,12 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-import jinja2
-
 from hassay.base.cache import Memo
 from hassay.base.errors import CannotRun
 from hassay.dashboards.lovelace.loading import load_dashboards
 from hassay.dashboards.lovelace.references import add_dashboard
-from hassay.ha import domains
 from hassay.logic import templates
+from hassay.logic.graph import DependencyGraph
 from hassay.logic.references import References
 from hassay.logic.routines import Routine, find_routines
 from hassay.project.inventory import Inventory
@@ -86,8 +84,7 @@ class Project:
 
     @cached_property
     def references(self) -> References:
-        code = [Path(module.__file__ or "").read_text("utf-8") for module in (templates, domains)]
-        memo = Memo("templates", self.root, repr((code, jinja2.__version__)))
+        memo = Memo("templates", self.root, templates.method())
 
         def analyse(node: Node) -> templates.Analysis:
             if node.secret:  # never written to the cache
@@ -103,6 +100,21 @@ class Project:
             add_dashboard(references, dashboard)
         memo.save()
         return references
+
+    @cached_property
+    def graph(self) -> DependencyGraph:
+        inventory = self.inventory
+        named = () if inventory.knows_entities else self.references.of("entity")
+        entities = {*inventory.entities, *inventory.allowed, *(one.name for one in named)}
+        snapshot = dict(self.snapshot) if self.snapshot else {}
+        return DependencyGraph(
+            self.routines,
+            inventory.defined,
+            entities,
+            snapshot,
+            self.macros,
+            self.references.analyse,
+        )
 
     @cached_property
     def time_zone(self) -> str | None:

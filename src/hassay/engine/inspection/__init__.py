@@ -17,6 +17,7 @@ from hassay.engine.inspection.stand_in_filter import StandInFilter, is_blank
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.stand_ins.device import Device
 from hassay.ha.domains import ENTITY_ID
+from hassay.logic.templates import analyse
 from hassay.protocol import Observation, Observed
 from hassay.source.nodes import Node
 
@@ -30,7 +31,6 @@ _SAID_ELSEWHERE = re.compile(
 _UNDEFINED = re.compile(
     r"Template variable (warning|error): (.*?) when rendering '(.*)'$", re.DOTALL
 )
-_NAMES = re.compile(r"(?<![\w.'\"])[a-z_]\w*")
 _WRONG_ARGUMENTS = re.compile(r"positional argument|unexpected keyword argument")
 _UNDEFINED_NAME = re.compile(r"'(\w+)' is undefined")
 
@@ -57,7 +57,7 @@ def _variables(block: Node) -> list[Node]:
 
 def _mentions(top: Node, names: set[str]) -> bool:
     texts = (node.text for node in top.walk() if node.is_template)
-    return any(not names.isdisjoint(_NAMES.findall(text)) for text in texts)
+    return any(not names.isdisjoint(analyse(text)["variables"]) for text in texts)
 
 
 class Inspector:
@@ -202,7 +202,7 @@ class Inspector:
                 return False
             if doubt.about_template(trouble.template, text):
                 return True
-            if self._loaded.variables.isdisjoint(_NAMES.findall(trouble.template)):
+            if self._loaded.variables.isdisjoint(analyse(trouble.template)["variables"]):
                 return False
         if self._reads_a_response(node):
             return True
