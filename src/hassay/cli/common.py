@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,13 +10,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hassay.base.errors import CannotRun, Crash
-
 if TYPE_CHECKING:
     from hassay.project.project import Project
     from hassay.report.model import Report
 
 FORMATS = ("terminal", "json", "junit", "sarif", "github")
+_CLICKS_OWN = (click.ClickException, click.exceptions.Exit, click.Abort)
 
 directory_argument = click.argument(
     "directory", metavar="[DIR]", default=".", type=click.Path(path_type=Path)
@@ -39,78 +37,81 @@ def run_and_print(
     before_loading: Callable[[Project], None] | None = None,
 ) -> int:
     """Loads the repository, does the work, prints its report and gives the exit status."""
-    from hassay.privacy.redact import Redactor
-    from hassay.project.project import Project
+
+    def load_and_work() -> Report:
+        from hassay.privacy.redact import Redactor
+        from hassay.project.project import Project
+
+        project = Project(directory, ha_version, before_loading=before_loading)
+        Redactor(project.secrets)
+        return work(project)
+
+    return print_result(directory, format_name, load_and_work)
+
+
+def print_result(directory: Path, format_name: str, work: Callable[[], Report]) -> int:
+    """Prints the work's report, or as much as there is of it and why, and gives the exit status."""
     from hassay.report.partial import failed_report
 
-    project = None
     try:
-        project = Project(directory, ha_version, before_loading=before_loading)
-        report = work(project)
+        report = work()
+    except _CLICKS_OWN:
+        raise
     except (Exception, SystemExit) as error:
         report = failed_report(error, reason_for(error))
-    if project:
-        report = Redactor(project.secrets).everything_in(report)
     return print_report(report, directory, format_name)
 
 
 def print_report(report: Report, directory: Path, format_name: str) -> int:
+    """It is masked before it is rendered, which escapes text and cuts it short."""
+    from hassay.privacy.masking import mask_report
     from hassay.report.formats import render
-    from hassay.report.text import printable
+    from hassay.report.output import echo
 
+    report = mask_report(report)
     if report.error:
-        click.echo(f"hassay: {printable(report.error)}", err=True)
-    if text := render(report, format_name, _prefix(directory)):
-        _echo(text)
+        show(f"hassay: {report.error}", err=True)
+    with plain_errors():
+        if text := render(report, format_name, _prefix(directory)):
+            echo(text)
     return report.exit_status
 
 
 def say(text: str, *, err: bool = False) -> None:
+    from hassay.privacy.masking import mask
+
+    show(mask(text), err=err)
+
+
+def show(text: str, *, err: bool = False) -> None:
+    """For text that is masked already, or is hassay's own."""
+    from hassay.report.output import echo
     from hassay.report.text import printable
 
-    _echo(printable(text), err)
-
-
-def _echo(text: str, err: bool = False) -> None:
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    try:
-        click.echo(text, err=err)
-    except BrokenPipeError:  # a reader such as `head` has gone; the work and its status stand
-        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
+    echo(printable(text), err)
 
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """For commands that print no report: a failure is one message and exit status 2."""
+    """A failure is one message and exit status 2."""
     try:
         yield
+    except _CLICKS_OWN:
+        raise
     except Exception as error:
-        why = reason_for(error)
-        say(f"hassay: {why}", err=True)
+        from hassay.report.output import output_failure
+
+        show(f"hassay: {output_failure(error) or reason_for(error)}", err=True)
         sys.exit(2)
+
+
+def reason_for(error: BaseException) -> str:
+    from hassay.report import crash_log
+
+    return crash_log.reason_for(error)
 
 
 def _prefix(directory: Path) -> str:
     folder = directory.resolve()
     is_below = Path.cwd() in folder.parents
     return f"{folder.relative_to(Path.cwd()).as_posix()}/" if is_below else ""
-
-
-def reason_for(error: BaseException) -> str:
-    if isinstance(error, SystemExit):  # the user's own Python, whose status is no verdict
-        import traceback
-
-        last = traceback.extract_tb(error.__traceback__)[-1]
-        return f"{last.filename}:{last.lineno}: this exits before the run has ended"
-    return str(error) if isinstance(error, CannotRun) else _describe_crash(error)
-
-
-def _describe_crash(error: BaseException) -> str:
-    """A bug is not a fault in the home: it must not exit 1, or quote the user's values."""
-    import traceback
-
-    if isinstance(error, Crash):
-        return f"internal error, which is a bug in hassay: {error}"
-    frames = traceback.extract_tb(error.__traceback__)[-4:]
-    trail = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
-    return f"internal error, which is a bug in hassay: {type(error).__name__} at {trail}"

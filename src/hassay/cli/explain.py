@@ -31,4 +31,4 @@ def explain(rule: str | None, directory: Path) -> None:
         rules = all_rules(directory, settings)
         if rule and rule not in rules:
             raise CannotRun(no_such_rule(rule, rules))
-    common.say(page(rules[rule]) if rule else index(rules.values()))
+    common.show(page(rules[rule]) if rule else index(rules.values()))

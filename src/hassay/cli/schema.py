@@ -10,4 +10,4 @@ def schema() -> None:
     """Print the JSON Schema of test files, for an editor."""
     from hassay.testing.schema import schema_text
 
-    common.say(schema_text().rstrip())
+    common.show(schema_text().rstrip())

@@ -43,4 +43,4 @@ def sim(
         found = path if path.exists() else scenarios / path
         if not found.exists():
             raise CannotRun(f"{path}: there is no such folder, here or in {scenarios}")
-        simulate(found, subjects, port, interval, common.say)
+        simulate(found, subjects, port, interval, common.show)  # the link needs its token

@@ -12,12 +12,12 @@ UNKNOWN = "unknown"
 LISTS = names(
     """options available_modes available_tones effect_list event_types fan_modes fan_speed_list
     hvac_modes operation_list preset_modes sound_mode_list supported_color_modes swing_modes
-    swing_horizontal_modes"""
+    swing_horizontal_modes closed_tilt_positions supported_speeds"""
 )
 _LIMITS = names(
     """supported_features min max step minimum maximum min_temp max_temp target_temp_step
     min_humidity max_humidity target_humidity_step min_color_temp_kelvin max_color_temp_kelvin
-    percentage_step"""
+    percentage_step open_tilt_position tilt_start_angle tilt_end_angle"""
 )
 _LABELS = names(
     """friendly_name device_class state_class unit_of_measurement temperature_unit

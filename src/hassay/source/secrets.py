@@ -1,7 +1,7 @@
 """Values for `!secret` and `!env_var`: dummy ones, real ones, or made-up ones."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from hassay.base.files import pasted_character, read_text
@@ -16,7 +16,15 @@ _SHAPE = 'write each line as name: "value"'
 
 
 class Secrets:
-    def __init__(self, sources: Sources, folder: Path, dummies: Path) -> None:
+    def __init__(
+        self,
+        sources: Sources,
+        folder: Path,
+        dummies: Path,
+        on_read: Callable[[Node], None] = lambda secrets: None,
+    ) -> None:
+        """`on_read` is told what must stay out of output: each value in use, and each real file."""
+        self._on_read = on_read
         self._sources = sources
         self._folder = folder
         self._dummies = dummies
@@ -54,10 +62,11 @@ class Secrets:
         yield from self._used
         for path, file in self._files.items():
             if path != self._dummies:
-                yield from file.children()
+                yield file
 
     def _use(self, node: Node) -> Node:
         self._used.append(node)
+        self._on_read(node)
         return node
 
     def _real_files(self, requester: Path) -> Iterator[Path]:
@@ -75,6 +84,7 @@ class Secrets:
             f"the secret {argument.text} is not in {name}",
             did_you_mean(argument.text, known) or f"add {argument.text} to {name}",
             severity="warning" if only_in_ci else None,
+            cause=argument.text,
         )
         self._sources.report("missing-secret", problem)
 
@@ -93,6 +103,8 @@ class Secrets:
                 hint = _hint(text, node.location)
                 node = self._sources.broken("yaml-syntax", node.location, message, hint)
             self._files[path] = node
+            if path != self._dummies:
+                self._on_read(node)
         return self._files[path]
 
     def _nested_tag(self, path: Path, private: Sources) -> TagHandler:

@@ -1,0 +1,24 @@
+"""The private values that a repository's own files spell out."""
+
+from collections.abc import Iterator
+
+from hassay.logic.routines import Routine
+from hassay.privacy.documents import private_values_in, private_values_in_text
+from hassay.privacy.values import Known
+from hassay.source.configuration import Configuration
+from hassay.source.nodes import Node
+from hassay.source.problems import Problem
+from hassay.source.sources import Sources
+
+
+def private_values(
+    sources: Sources, configuration: Configuration, routines: list[Routine], others: list[Node]
+) -> Iterator[Known]:
+    expanded = (routine.body for routine in routines if routine.body is not routine.source)
+    yield from private_values_in([configuration.root, *expanded, *others])
+    # Findings quote these files, though some of what they hold is in no node.
+    faults = (
+        p for rule in ("yaml-syntax", "duplicate-key") for p in sources.problems.get(rule, ())
+    )
+    for name in {fault.location.file for fault in faults if isinstance(fault, Problem)}:
+        yield from private_values_in_text(sources.texts.get(name, ""))
