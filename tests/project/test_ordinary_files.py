@@ -6,7 +6,7 @@ from hassay.base.errors import CannotRun
 from hassay.check.run import check
 from hassay.project.project import Project
 from hassay.project.settings import parse_settings
-from hassay.replay.exported import read_export
+from hassay.replay.history.exported import read_export
 from hassay.testing.files import read_cases
 from support import STATIC, findings, write
 

@@ -1,57 +1,20 @@
 """A database as it is after weeks of use: purged, filtered, and with a restart in the middle."""
 
-import json
 import sqlite3
 from contextlib import closing
-from datetime import UTC, datetime
 
 import pytest
+from recordings import START, database
 
 from hassay.base.errors import CannotRun
 from hassay.project.project import Project
 from hassay.replay.counterparts import counterparts
+from hassay.replay.history.sources import Source, open_history
 from hassay.replay.revision import checked_out
 from hassay.replay.run import Options, replay
-from hassay.replay.sources import Source, open_history
 from hassay.report.formats import render
 from site_under_test import commit
 from support import LATEST, write
-
-START, HOUR = datetime(2026, 6, 15, tzinfo=UTC).timestamp(), 3600
-# The columns that are read, under the recorder's names. test_recorded.py has the real thing.
-SCHEMA = """
-CREATE TABLE states_meta (metadata_id, entity_id, UNIQUE (entity_id));
-CREATE TABLE state_attributes (attributes_id, shared_attrs);
-CREATE TABLE states (state_id INTEGER PRIMARY KEY, metadata_id, state, last_updated_ts,
-    last_changed_ts, attributes_id, context_id_bin, context_user_id_bin);
-CREATE TABLE event_types (event_type_id, event_type);
-CREATE TABLE event_data (data_id, shared_data);
-CREATE TABLE events (event_id, event_type_id, data_id, time_fired_ts, context_id_bin,
-    context_user_id_bin, context_parent_id_bin);
-CREATE TABLE recorder_runs (start);
-"""
-
-
-def database(path, states, events=(), runs=()):
-    """Times are hours from the start. A state's fourth value is when it last changed."""
-    names = sorted({name for _, name, *_ in states})
-    with closing(sqlite3.connect(path)) as db, db:
-        db.executescript(SCHEMA)
-        db.executemany("INSERT INTO states_meta VALUES (?, ?)", enumerate(names))
-        for hour, name, state, *since in states:
-            changed = START + since[0] * HOUR if since else None
-            row = (names.index(name), state, START + hour * HOUR, changed)
-            db.execute("INSERT INTO states VALUES (NULL, ?, ?, ?, ?, NULL, NULL, NULL)", row)
-        for n, (hour, kind, data, user) in enumerate(events):
-            db.execute("INSERT INTO event_types VALUES (?, ?)", (n, kind))
-            db.execute("INSERT INTO event_data VALUES (?, ?)", (n, json.dumps(data)))
-            row = (n, n, n, START + hour * HOUR, bytes([n]), user)
-            db.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, NULL)", row)
-        for hour in runs:
-            begun = datetime.fromtimestamp(START + hour * HOUR, UTC)
-            db.execute("INSERT INTO recorder_runs VALUES (?)", (f"{begun:%F %T.%f}",))
-    return path
-
 
 CHIME = {"domain": "script", "service": "chime"}
 STATES = [

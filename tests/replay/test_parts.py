@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hassay.base.errors import CannotRun
-from hassay.replay.causes import Causes
 from hassay.replay.changes import grouped
-from hassay.replay.exported import read_export
 from hassay.replay.history import Change, Event, History
+from hassay.replay.history.causes import Causes
+from hassay.replay.history.exported import read_export
+from hassay.replay.history.sources import Source, open_history
 from hassay.replay.ledger import Ledger
 from hassay.replay.side import SideCall
-from hassay.replay.sources import Source, open_history
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 CLEAN = "entity_id,state,last_changed\nsensor.t,21.5,2026-06-15T10:00:00.000Z\n"
@@ -90,6 +90,11 @@ def light(time, state, context=None, **attributes):
     return Change(time, "light.a", state, {"icon": "x", **attributes}, context)
 
 
+def of_light(time, delta, may_be_echo=False):
+    rest = {"delta": delta, "may_be_echo": may_be_echo}
+    return {"kind": "state", "time": time, "entity_id": "light.a", **rest}
+
+
 def call(time, context, domain="light"):
     return Event(time, "call_service", {"domain": domain, "service": "turn_on"}, context, None)
 
@@ -99,33 +104,31 @@ RUN = Event(1, "automation_triggered", {"entity_id": "automation.a"}, b"run", No
 
 def test_a_hand_on_the_switch_is_an_input_though_it_has_the_automations_context():
     history = Listed(RUN, call(1, b"run"), light(1, "on", b"run"), light(3, "off", b"run"))
-    assert history.inputs() == [(3, "state?", "light.a", {"state": "off"})]
+    assert history.inputs() == [of_light(3, {"state": "off"}, may_be_echo=True)]
 
 
 def test_an_attribute_does_not_carry_the_old_effect_along():
     history = Listed(RUN, call(1, b"run"), light(1, "on", b"run"), light(60, "on", b"x", signal=3))
-    assert history.inputs() == [
-        (60, "state", "light.a", {"attributes": {"signal": 3}, "removed": []})
-    ]
+    assert history.inputs() == [of_light(60, {"attributes": {"signal": 3}, "removed": []})]
 
 
 def test_only_a_persons_own_call_is_an_input():
     history = Listed(call(1, b"me", "scene"), call(1, b"me"), RUN, call(2, b"run", "scene"))
-    assert history.inputs() == [(1, "call", "scene.turn_on", {})]
+    assert history.inputs() == [{"kind": "call", "time": 1, "action": "scene.turn_on", "data": {}}]
 
 
 def test_a_homes_own_event_is_an_input_whatever_its_name_resembles():
     own = ["service_request", "state_machine_step", "homeassistant_button"]
     events = (Event(1, name, {}, None, None) for name in (*own, "service_removed"))
-    assert [name for _, _, name, _ in Listed(*events).inputs()] == own
+    assert [one["event_type"] for one in Listed(*events).inputs()] == own
 
 
 def test_what_changes_during_a_restart_triggers_nothing():
     records = light(11, "on"), light(12, "unavailable"), light(13, "on"), light(30, "off")
     restart, later = Listed(*records, downtimes=[(10, 20)]).inputs()
-    assert restart[:2] == (10, "restart")
-    assert restart[3] == {"down": 10, "states": {"light.a": {"state": "on", "attributes": {}}}}
-    assert later[0] == 30
+    assert (restart["kind"], restart["time"], restart["down"]) == ("restart", 10, 10)
+    assert restart["meanwhile"] == {"light.a": {"state": "on", "attributes": {}}}
+    assert later["time"] == 30
 
 
 def made(side, times, **data):

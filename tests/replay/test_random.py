@@ -1,6 +1,6 @@
 from hassay.project.project import Project
+from hassay.replay.history.sources import Source
 from hassay.replay.run import Options, replay
-from hassay.replay.sources import Source
 from support import LATEST, write
 
 ROLL = """

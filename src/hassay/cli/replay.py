@@ -64,8 +64,8 @@ def replay(
     from hassay.live.home import LiveHome
     from hassay.project import project as projects
     from hassay.replay import run
+    from hassay.replay.history.sources import Source
     from hassay.replay.revision import checked_out
-    from hassay.replay.sources import Source
 
     if bool(history) == bool(url):
         raise click.UsageError("give either --history or --url")

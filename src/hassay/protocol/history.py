@@ -3,6 +3,7 @@
 from typing import Any, Literal, NotRequired, TypedDict
 
 PRESENCE_DOMAINS = ("device_tracker", "person")
+LOCATION = ("latitude", "longitude", "gps_accuracy", "in_zones")
 ZONE_SHAPE = ("latitude", "longitude", "radius")
 
 
@@ -45,7 +46,21 @@ class RestartInput(TypedDict):
     meanwhile: dict[str, Delta]
 
 
-Input = StateInput | EventInput | CallInput | RestartInput
+class Remote(TypedDict):
+    models: list[tuple[str | None, str | None]]  # maker and model; None stands for any
+    buttons: list[tuple[str, str, dict[str, Any]]]  # a trigger's type, subtype and event data
+
+
+class RemotesInput(TypedDict):
+    """What an integration's events mean, where Home Assistant itself does not hold that."""
+
+    kind: Literal["remotes"]
+    time: float
+    integration: str
+    remotes: list[Remote]
+
+
+Input = StateInput | EventInput | CallInput | RestartInput | RemotesInput
 
 
 class UnmatchedPress(TypedDict):
@@ -53,7 +68,6 @@ class UnmatchedPress(TypedDict):
 
     event_type: str
     device_id: str
-    trigger: str  # its type and subtype
     why: str
 
 

@@ -3,20 +3,20 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from typing import Any
 
-from hassay.ha.domains import written_targets
-from hassay.protocol import Activity, FeedResult, Input
-from hassay.replay.causes import Causes, action_and_data
+from hassay.protocol import Activity
+from hassay.protocol.history import FeedResult, Input
 from hassay.replay.changes import FURTHEST, canonical
+from hassay.replay.fidelity import Fidelity, Request
 from hassay.replay.history import Event, History
+from hassay.replay.history.causes import Causes, action_and_data
+from hassay.replay.history.places import Places
 from hassay.replay.ledger import Ledger
+from hassay.replay.presses import Remotes
 from hassay.replay.side import Side, SideCall, timestamp
 
 _BATCH, _BATCH_SECONDS = 2000, 3 * 3600
 _SAME_MOMENT = 1
-_SAME_RECORDED_MOMENT = 5  # a real home waits for its devices
 _WIDENINGS = 3
 
 
@@ -27,21 +27,13 @@ class _Missed(Exception):
         self.names = names
 
 
-@dataclass
-class Fidelity:
-    recorded: int = 0
-    reproduced: int = 0
-    same_data: int = 0
-    replayed: int = 0
-
-
 class Playback:
     def __init__(self, base: Side, head: Side, history: History, read: set[str] | None) -> None:
         """`read` is what the homes are taken to read; None feeds them everything."""
         self.base, self.head, self.history, self.read = base, head, history, read
         self.wanted = {n for n in history.entity_ids if base.needs(n, read) or head.needs(n, read)}
         self.calls: Ledger[SideCall] = Ledger(_SAME_MOMENT)
-        self.recorded: Ledger[tuple[str, str]] = Ledger(_SAME_RECORDED_MOMENT)
+        self.remotes = Remotes((base, head), history)
         self.fidelity = Fidelity()
         self.covered: set[tuple[int, str]] = set()  # in the head
         self.same = self.fed = self.echoes = 0
@@ -53,27 +45,29 @@ class Playback:
 
     @contextmanager
     def started(self) -> Iterator[None]:
-        opening = self.history.opening(self.wanted)
+        projects = self.base.project, self.head.project
+        places = Places(self.history, self.history.opening(self.wanted), self.wanted, projects)
         start = self.history.start
         self._now = start - ((start, start) in self.history.downtimes)
-        self._inputs = Causes(self.history, opening, self._on_recorded).inputs(self.wanted)
+        causes = Causes(self.history, places.opening, self._on_recorded, places.adapted)
+        self._inputs = causes.inputs(self.wanted)
         with ExitStack() as stack:
             for side in (self.base, self.head):
-                side.open(stack, self._now, opening)
+                side.open(stack, self._now, places.opening, places.zones_of(side.project))
             self._pool = stack.enter_context(ThreadPoolExecutor(1))
-            self._feed([], self._now)  # which shows early what they listen to
+            self._feed(self.remotes.tables, self._now)  # which shows early what they listen to
             self._catch_up()
             self._next = next(self._inputs, None)
             yield
 
     def play(self, until: float) -> None:
-        while self._now < until or (self._next and self._next[0] <= until):
+        while self._now < until or (self._next and self._next["time"] <= until):
             limit = min(until, self._now + _BATCH_SECONDS)
             batch: list[Input] = []
-            while self._next and self._next[0] <= limit and len(batch) < _BATCH:
+            while self._next and self._next["time"] <= limit and len(batch) < _BATCH:
                 batch.append(self._next)
                 self._next = next(self._inputs, None)
-            self._now = batch[-1][0] if len(batch) == _BATCH else limit
+            self._now = batch[-1]["time"] if len(batch) == _BATCH else limit
             self._feed(batch, self._now)
         self._catch_up()
 
@@ -82,16 +76,15 @@ class Playback:
         fed, made, activity = self.base.feed(batch, until)
         self._take(self.base, until, fed, made, activity)
         echoes = set(fed["echoes"])
-        batch = [
-            (time, "state" if kind == "state?" else kind, name, detail)
-            for index, (time, kind, name, detail) in enumerate(batch)
-            if index not in echoes
-        ]
-        self.fed, self.echoes = self.fed + len(batch), self.echoes + len(echoes)
-        self.has_stirred |= any(
-            kind == "state" and (self.read is None or name in self.read)
-            for _, kind, name, _ in batch
-        )
+        batch = [one for index, one in enumerate(batch) if index not in echoes]
+        self.fed += sum(one["kind"] != "remotes" for one in batch)
+        self.echoes += len(echoes)
+        for one in batch:
+            if one["kind"] == "state":
+                one["may_be_echo"] = False
+                self.has_stirred |= self.read is None or one["entity_id"] in self.read
+        self.has_stirred |= bool(fed["unmatched"])
+        self.remotes.hear(batch)
         self.on_input(batch)
         self._catch_up()
         self._behind = until, self._pool.submit(self.head.feed, batch, until)
@@ -116,21 +109,10 @@ class Playback:
             side.note(activity)
             self.has_stirred |= bool(activity["runs"] or made)
         for time, action, data in activity["requests"] if is_recorded and side is self.base else ():
-            self.fidelity.replayed += 1
-            self._match(True, timestamp(time), action, data, "")
+            self.fidelity.add(Request.of(timestamp(time), action, data), is_replayed=True)
 
     def _on_recorded(self, call: Event, source: str) -> None:
-        self.fidelity.recorded += 1
-        self._match(False, call.time, *action_and_data(call), source)
-
-    def _match(
-        self, is_replayed: bool, time: float, action: str, data: dict[str, Any], source: str
-    ) -> None:
-        key = (action, tuple(written_targets(data)))
-        rest = canonical({name: value for name, value in data.items() if name != "entity_id"})
-        if twin := self.recorded.add(is_replayed, key, time, (source, rest)):
-            self.fidelity.reproduced += 1
-            self.fidelity.same_data += twin[1] == rest
+        self.fidelity.add(Request.of(call.time, *action_and_data(call), source), is_replayed=False)
 
 
 def play_all(base: Side, head: Side, history: History, feed_all: bool) -> Playback:

@@ -1,25 +1,25 @@
 """`hassay replay`, without the command line."""
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from hassay.base.errors import CannotRun
 from hassay.base.wording import count, lasting, some
-from hassay.check.filters import filter_findings
 from hassay.client.engines import Engines
+from hassay.findings.filters import filter_findings
 from hassay.project.project import Project
+from hassay.protocol import Call
 from hassay.replay import regressions
 from hassay.replay.changes import Group, grouped
 from hassay.replay.counterparts import counterparts
+from hassay.replay.fidelity import Request, listed
+from hassay.replay.history.sources import Source, open_history
 from hassay.replay.masking import Masker
 from hassay.replay.playback import Playback, play_all
 from hassay.replay.saving import as_test
 from hassay.replay.side import Side, SideCall
-from hassay.replay.sources import Source, open_history
 from hassay.report.model import Difference, Effect, Report
 from hassay.rules.registry import all_rules
 from hassay.source.problems import Skip
@@ -67,7 +67,10 @@ def replay(old: Project, new: Project, options: Options) -> Report:
             raise CannotRun(
                 f"{history.name}: nothing to replay: no entity that the home reads changes in it"
             )
-        masker = Masker((old, new), [made.call for g in groups for made in g.calls], history)
+        calls = [made.call for group in groups for made in group.calls]
+        missing = playback.fidelity.not_reproduced().values()
+        calls += [_as_call(request) for requests in missing for request in requests]
+        masker = Masker((old, new), calls, history)
         report = _report(playback, groups, masker, options)
         report.findings, _ = filter_findings(
             new, [(rules[name], problem) for name, problem in noticed]
@@ -93,6 +96,9 @@ def _report(playback: Playback, groups: list[Group], masker: Masker, options: Op
     if absent := sorted(set(read) - history.entity_ids):
         why = "not in the history, and so unchanged throughout"
         report.skipped.append(Skip(some(absent), why))
+    report.skipped += playback.remotes.skips()
+    if history.doubt:
+        report.skipped.append(Skip("the days before the backup", history.doubt))
     report.summary.append(
         f"Replayed {lasting(history.end - history.start)} of history, "
         f"{count(playback.fed, 'input')}, on {options.sides}: "
@@ -100,25 +106,39 @@ def _report(playback: Playback, groups: list[Group], masker: Masker, options: Op
     )
     if not history.has_contexts:
         report.summary.append(f"{NO_CONTEXTS} ({count(playback.echoes, 'change')} set aside)")
-    if playback.fidelity.recorded:
-        report.fidelity = asdict(playback.fidelity)
-        report.summary += _fidelity(playback)
+    if playback.fidelity.counts["recorded"]:
+        report.fidelity = dict(playback.fidelity.counts)
+        report.not_reproduced = [
+            _missed(base, calls, masker, zone)
+            for calls in playback.fidelity.not_reproduced().values()
+        ]
+        report.summary += [playback.fidelity.sentence, *listed(report.not_reproduced)]
     else:
         report.skipped.append(Skip("fidelity", "the history holds no call of an automation"))
     return report
 
 
-def _fidelity(playback: Playback) -> Iterator[str]:
-    counts = playback.fidelity
-    share = 100 * counts.reproduced // counts.recorded
-    extra = counts.replayed - counts.reproduced
-    yield (
-        f"Fidelity: the base reproduced {counts.reproduced:,} of "
-        f"{count(counts.recorded, 'recorded call')} ({share}%), {counts.same_data:,} with the "
-        f"same data, and made {extra:,} that {'was' if extra == 1 else 'were'} not recorded"
+def _as_call(request: Request) -> Call:
+    action, entity_ids = request.action, list(request.entity_id)
+    return Call(
+        time="", action=action, entity_id=entity_ids, data=request.data, source=None, node=None
     )
-    if missing := Counter(source for source, _ in playback.recorded.left(False)):
-        yield "Not reproduced: " + some(f"{n:,} of {name}" for name, n in missing.most_common())
+
+
+def _missed(base: Side, calls: list[Request], masker: Masker, zone: tzinfo) -> Effect:
+    source = calls[0].source
+    routine = next((r for r in base.project.routines if base.wiring.entity_of(r) == source), None)
+    return Effect(
+        routine.name if routine else source,
+        str(routine.heading.location) if routine else "",
+        f"{count(len(calls), 'recorded call')} not reproduced",
+        [
+            Difference(
+                _local(c.time, zone), "base", c.action, [*c.entity_id], source, masker.data(c.data)
+            )
+            for c in calls
+        ],
+    )
 
 
 def _effect(playback: Playback, group: Group, masker: Masker, zone: tzinfo) -> Effect:

@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from hassay.ha.domains import HELPERS, domain_of
-from hassay.protocol import Call, Input, StateUpdate
+from hassay.protocol import Call, StateUpdate
+from hassay.protocol.history import Input
 from hassay.replay.masking import Masker
 from hassay.replay.playback import Playback
 from hassay.replay.side import Side, SideCall
@@ -40,7 +41,7 @@ def _involved(base: Side, head: Side, made: SideCall) -> tuple[list[str], set[st
     for side in (base, head):
         wiring, routines = side.wiring, side.project.routines
         bodies = [r.body for r in routines if made.routine in (None, r, side.counterparts.get(r))]
-        behind = wiring.behind(name for body in bodies for name in wiring.named_in(body))
+        behind = wiring.upstream(name for body in bodies for name in wiring.named_in(body))
         names |= dict.fromkeys(behind)
         bodies += [wiring.defined[name].node for name in behind if name in wiring.defined]
         for text in (node.text for body in bodies for node in body.walk()):
@@ -68,14 +69,14 @@ def _run_ups(playback: Playback, made: SideCall, masker: Masker) -> list[Trial]:
         steps, now = [], start.timestamp()
         for one in inputs[skipped:]:
             if step := _step(one, names, words):
-                steps += [wait(max(0, one[0] - now)), masker.data(step)]
-                now = max(now, one[0]) + (one[3]["down"] if one[1] == "restart" else 0)
+                steps += [wait(max(0, one["time"] - now)), masker.data(step)]
+                now = max(now, one["time"]) + (one["down"] if one["kind"] == "restart" else 0)
         last = wait(max(1, math.ceil(made.timestamp + 1 - now)))
         trials.append(Trial((*steps, last), given, start.isoformat(" ", "seconds")))
     return trials
 
 
-def _wanted(name: str, state: dict[str, Any], words: set[str]) -> StateUpdate:
+def _wanted(name: str, state: Mapping[str, Any], words: set[str]) -> StateUpdate:
     """With only the attributes that the configuration names, since others may be private."""
     held = {} if domain_of(name) in HELPERS else state.get("attributes", {})
     wanted = StateUpdate(attributes={key: value for key, value in held.items() if key in words})
@@ -83,18 +84,27 @@ def _wanted(name: str, state: dict[str, Any], words: set[str]) -> StateUpdate:
 
 
 def _step(one: Input, names: list[str], words: set[str]) -> Written | None:
-    _, kind, name, detail = one
-    if kind == "restart":
-        return {"restart": {"down": wait(detail["down"])["wait"]}}
-    if kind == "event":
-        return {"fire": {"event_type": name, "data": detail}} if name in words else None
-    if kind == "call":
-        is_logic = domain_of(name) in ("script", "scene", "timer", "automation")
-        return {"call": {"action": name, "data": detail}} if is_logic else None
+    if one["kind"] == "restart":
+        return {"restart": {"down": wait(one["down"])["wait"]}}
+    if one["kind"] == "event":
+        is_heard = one["event_type"] in words or str(one["data"].get("device_id")) in words
+        return (
+            {"fire": {"event_type": one["event_type"], "data": one["data"]}} if is_heard else None
+        )
+    if one["kind"] == "call":
+        is_logic = domain_of(one["action"]) in ("script", "scene", "timer", "automation")
+        return {"call": {"action": one["action"], "data": one["data"]}} if is_logic else None
+    if one["kind"] != "state":
+        return None
+    name = one["entity_id"]
     if domain_of(name) == "input_button" and name in names:
         return {"call": {"action": "input_button.press", "target": {"entity_id": name}}}
-    wanted = _wanted(name, detail, words)
-    return change(name, wanted) if name in names and any(wanted.values()) else None
+    wanted = _wanted(name, one["delta"], words)
+    return (
+        change(name, wanted)
+        if name in names and ("state" in wanted or wanted["attributes"])
+        else None
+    )
 
 
 def _expectation(

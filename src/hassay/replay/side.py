@@ -15,13 +15,12 @@ from hassay.client.process import RequestRefused
 from hassay.client.wiring import Wiring
 from hassay.ha.domains import REPORTING, SET_BY_PEOPLE, domain_of
 from hassay.logic.routines import Routine
-from hassay.protocol import Activity, Call, FeedResult, Input, StateUpdate
+from hassay.protocol import Activity, Call, StateUpdate
+from hassay.protocol.history import LOCATION, FeedResult, Input
 from hassay.replay.history import Change
 from hassay.report.text import gist
 from hassay.source.nodes import Node
 
-# The engine sees each look-up by id or domain, but not these ways of reading every entity.
-_READS_EVERYTHING = re.compile(r"(?<![\w.'\"])states\b(?!\s*[(.\[])|\bclosest\b")
 _TEMPLATE_ERROR = re.compile(r"in entity '([\w.]+)'|template for (\w+\.\w+)")
 
 
@@ -55,10 +54,9 @@ class Side:
         nodes = [routine.body for routine in routines]
         nodes += [d.node for name, d in wiring.defined.items() if name in wiring.computed]
         nodes += self.project.macros.values()
-        for node in (node for top in nodes for node in top.walk()):
-            if node.text == "state_changed" or (
-                node.is_template and _READS_EVERYTHING.search(node.text)
-            ):
+        # The engine sees each look-up by id or domain, but not these ways of reading every entity.
+        for top in nodes:
+            if wiring.reads(top, "everything") or "state_changed" in wiring.words_in(top):
                 return None
         return {name for node in nodes for name in wiring.named_in(node)}
 
@@ -71,21 +69,25 @@ class Side:
         is_idle = read is not None and domain_of(entity_id) in REPORTING and entity_id not in read
         return self.takes(entity_id) and not is_idle
 
-    def open(self, stack: ExitStack, start: float, opening: list[Change]) -> None:
+    def open(
+        self, stack: ExitStack, start: float, opening: list[Change], zones: dict[str, StateUpdate]
+    ) -> None:
+        self.unmatched: Counter[tuple[str, str, str]] = Counter()  # device, event type and why
         self.runs: Counter[Routine] = Counter()
         # By who raised it and what it says: where, and how often.
         self.errors: dict[tuple[str, str], tuple[Node, int]] = {}
         given = {c.entity_id: state for c in opening if (state := self._starting_state(c))}
+        for name, zone in zones.items():
+            held = given.setdefault(name, zone)
+            held["attributes"] = held.get("attributes", {}) | zone["attributes"]
         engine, at = stack.enter_context(self.engines.take()), datetime.fromtimestamp(start, UTC)
         while True:
             try:
                 self.home = stack.enter_context(engine.open(at.isoformat(), given))
                 break
-            except (
-                RequestRefused
-            ) as refusal:  # a helper of this version cannot hold the recorded value
-                named = re.findall(r"\w+\.\w+", str(refusal).partition("\n")[0])
-                if not named or not given.pop(named[0], None):
+            except RequestRefused as refusal:
+                # A helper of this version may be unable to hold the recorded value.
+                if not given.pop(refusal.entity_id or "", None):
                     raise CannotRun(f"the {self.name} does not start: {refusal}") from None
         self.home.watch(for_history=True)
 
@@ -109,15 +111,17 @@ class Side:
             for c in home.calls
         ]
         home.calls = []
+        self.unmatched.update((p["device_id"], p["event_type"], p["why"]) for p in fed["unmatched"])
         return fed, made, activity
 
     def note(self, activity: Activity) -> None:
         routines = self.project.routines
         self.runs.update(routines[run["routine"]] for run in activity["runs"] if run["acted"])
         for error in self.home.errors:
-            who, is_raised, _ = error["text"].partition(" raised: ")
             node = self.engines.node(error["node"] or self.engines.world["root"])
-            self._count(who if is_raised else "the home", gist(error["text"]), node)
+            routine = routines[error["routine"]] if "routine" in error else None
+            who = f'{routine.domain} "{routine.name}"' if routine else "the home"
+            self._count(who, gist(error["text"]), node)
         self.home.errors = []
         for line in activity["logged"]:
             match = _TEMPLATE_ERROR.search(line)
@@ -136,7 +140,8 @@ class Side:
         if change.state in ("unknown", "unavailable") or name not in wiring.computed:
             return None
         if self.takes(name):
-            return StateUpdate(state=change.state)
+            position = {key: value for key, value in change.attributes.items() if key in LOCATION}
+            return StateUpdate(state=change.state, attributes=position)
         return (
             StateUpdate(state=change.state, attributes=change.attributes)
             if name in self._remembering
@@ -149,7 +154,7 @@ class Side:
         nodes = {
             node
             for routine in self.project.routines
-            if routine.domain == "template" and any(p.role == "trigger" for p in routine.parts)
+            if routine.domain == "template" and routine.all_triggers
             for node in routine.body.walk()
         }
         return {name for name, defined in self.wiring.defined.items() if defined.node in nodes}

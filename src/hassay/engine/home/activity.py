@@ -6,7 +6,7 @@ from hassay.engine.home.calls import Calls
 from hassay.engine.home.journal import Journal, local_time
 from hassay.engine.home.runs import Run, Runs, current_run
 from hassay.ha.domains import HELPERS, domain_of, written_targets
-from hassay.protocol import Activity, RecordedCall, RunSeen
+from hassay.protocol import Activity, Call, RecordedCall, RunSeen
 
 _DROPPED = ("failed_single", "failed_max_runs")
 
@@ -15,14 +15,14 @@ class Watcher:
     """From its making on, calls to helpers count as calls too."""
 
     def __init__(self, runs: Runs, calls: Calls, journal: Journal) -> None:
-        self._calls = calls
         self._journal = journal
         self._runs: list[tuple[str, Run]] = []
         self._requests: list[RecordedCall] = []
         self.commanded: dict[str, str] = {}  # when logic last called on each entity
-        self._began, self._record, self._intercept = runs.began, calls.record, calls.intercept
-        vars(runs).update(began=self._note_run)
-        vars(calls).update(record=self._note_call, intercept=self._note_request)
+        runs.on_began.append(lambda run: self._runs.append((local_time(), run)))
+        calls.on_recorded.append(self._note_call)
+        calls.on_request.append(self._note_request)
+        self._record = calls.record
 
     def take(self) -> Activity:
         runs = [_seen(*entry) for entry in self._runs if _did_start(entry[1])]
@@ -31,29 +31,18 @@ class Watcher:
         self._journal.logged.clear()
         return activity
 
-    def _note_run(self, *arguments: Any) -> Run | None:
-        if run := self._began(*arguments):
-            self._runs.append((local_time(), run))
-        return run
-
-    def _note_call(self, action: str, entity_ids: list[str], data: dict[str, Any]) -> None:
-        self._record(action, entity_ids, data)
-        call = self._journal.calls[-1]
+    def _note_call(self, call: Call) -> None:
         call["routine"] = _first_cause()
-        self.commanded.update(dict.fromkeys(entity_ids, call["time"]))
+        self.commanded.update(dict.fromkeys(call["entity_id"], call["time"]))
 
-    def _note_request(self, hass: Any, handler: Any, call: Any) -> Any:
-        action, written = f"{call.domain}.{call.service}", self._calls.as_written
-        entity_ids = written_targets(written)
-        is_own, before = self._calls.skip_next, len(self._journal.calls)
-        if not is_own and _first_cause() is not None:
+    def _note_request(self, action: str, written: dict[str, Any], is_recorded: bool) -> None:
+        domain, entity_ids = domain_of(action), written_targets(written)
+        if _first_cause() is not None:
             self._requests.append((local_time(), action, written))
             self.commanded.update(dict.fromkeys(entity_ids, local_time()))
-        answer = self._intercept(hass, handler, call)
-        if call.domain in HELPERS and not is_own and len(self._journal.calls) == before:
-            own = [name for name in entity_ids if domain_of(name) == call.domain]
-            self._note_call(action, own, {k: v for k, v in written.items() if k != "entity_id"})
-        return answer
+        if domain in HELPERS and not is_recorded:
+            own = [name for name in entity_ids if domain_of(name) == domain]
+            self._record(action, own, {k: v for k, v in written.items() if k != "entity_id"})
 
 
 def _first_cause() -> int | None:

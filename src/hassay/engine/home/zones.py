@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
+from homeassistant.const import EVENT_CORE_CONFIG_UPDATE
 from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
 
 from hassay.engine.home.presence import HOME, Point, centre, located
@@ -32,7 +33,13 @@ class Zones:
                 self._given[name] = shape
                 if "state" not in wanted and shape == attributes:
                     del rest[name]
-        await self._reshape(hass, hass.states.get(HOME), {})
+
+        async def place_home(_: Any = None) -> None:
+            await self._reshape(hass, hass.states.get(HOME), {})
+
+        await place_home()
+        if HOME in self._given:  # a start puts it back where the core settings have it
+            hass.bus.async_listen(EVENT_CORE_CONFIG_UPDATE, place_home)
         for zone, point in list(self._centres(hass)):
             await self._reshape(hass, zone, {"latitude": point[0], "longitude": point[1]})
         for name, device in self._devices.items():
@@ -48,7 +55,9 @@ class Zones:
         zones = [zone for zone in hass.states.async_all("zone") if zone is not home]
         latitude, longitude = at_home = home.attributes["latitude"], home.attributes["longitude"]
         step = 0.1 if longitude < 0 else -0.1  # a snapshot's zones lie north or south of the home
-        free = ((latitude, longitude + step * number) for number in count(1))
+        line = ((latitude, longitude + step * number) for number in count(1))
+        own = {centre(zone) for zone in zones}
+        free = (point for point in line if point not in own)
         by_secret = {self._secret_of(HOME): at_home}
         for zone in zones:
             point = centre(zone) or next(free)

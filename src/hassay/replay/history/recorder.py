@@ -93,14 +93,19 @@ class Recorder(History):
             until = first
         else:
             until = next((up for down, up in self.downtimes if first and down <= first <= up), 0)
-        where = "metadata_id = ? AND last_updated_ts <= ? AND state NOT IN (?, ?, '')"
+        where = "metadata_id = ? AND last_updated_ts <= ? AND state NOT IN (?, ?)"
         values = (key, until, *ANY_ENTITYS_STATES)
         return self._db.execute(_STATES.format(where, "LIMIT 1"), values).fetchone()
 
-    def records(self, wanted: Collection[str]) -> Iterator[Change | Event]:
+    def changes(self, wanted: Collection[str]) -> Iterator[Change]:
         keys = ",".join(str(int(key)) for key, name in self._names.items() if name in wanted)
         where = f"metadata_id IN ({keys}) AND last_updated_ts > ?"
-        states = self._db.execute(_STATES.format(where, ", state_id"), (self.start,))
+        return self._changes(self._db.execute(_STATES.format(where, ", state_id"), (self.start,)))
+
+    def holds_event(self, event_type: str) -> bool:
+        return bool(self._one("SELECT 1 FROM event_types WHERE event_type = ?", event_type))
+
+    def records(self, wanted: Collection[str]) -> Iterator[Change | Event]:
         where = "time_fired_ts > ?"
         if not self._has_automations():
             # Many recorders leave automations out. Their calls would pass for a person's.
@@ -108,7 +113,7 @@ class Recorder(History):
         # What start-up automations call is recorded just before Home Assistant has started.
         events = self._db.execute(_EVENTS.format(where), (self._events_from,))
         parsed = (Event(time, kind, _parsed(data), *rest) for time, kind, data, *rest in events)
-        return heapq.merge(parsed, self._changes(states), key=itemgetter(0))
+        return heapq.merge(parsed, self.changes(wanted), key=itemgetter(0))
 
     @property
     def _events_from(self) -> float:
@@ -116,7 +121,7 @@ class Recorder(History):
 
     def _changes(self, rows: Iterator[Any]) -> Iterator[Change]:
         for time, key, state, attributes, context, user in rows:
-            if state:  # an entity that is removed has none
+            if state is not None:  # an entity that is removed has none
                 yield Change(
                     time, self._names[key], state, self._attributes(attributes), context, user
                 )

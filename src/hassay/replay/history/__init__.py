@@ -36,6 +36,7 @@ class History(ABC):
     entity_ids: set[str]
     has_contexts = False
     downtimes: Collection[tuple[float, float]] = ()  # from each stop until the next start
+    doubt: str | None = None  # why it may not be the history that the user meant
 
     @abstractmethod
     def opening(self, wanted: Collection[str]) -> list[Change]:
@@ -44,6 +45,12 @@ class History(ABC):
     @abstractmethod
     def records(self, wanted: Collection[str]) -> Iterator[Change | Event]:
         """The events, and these entities' changes, after the start and in order of time."""
+
+    def changes(self, wanted: Collection[str]) -> Iterator[Change]:
+        return (record for record in self.records(wanted) if isinstance(record, Change))
+
+    def holds_event(self, event_type: str) -> bool:
+        return False
 
     def cover(self, first: float | None, last: float | None, days: float | None) -> None:
         if first is None or last is None or first == last:

@@ -96,4 +96,4 @@ def _change(header: list[str], cells: list[str], delimiter: str) -> Change:
     if not 1971 <= moment.year <= 2200:
         raise ValueError(f"{written} is not between the years 1971 and 2200")
     attributes = {k: float(v) if _NUMBER.fullmatch(v) else v for k, v in row.items()}
-    return Change(moment.timestamp(), entity_id, state or "unknown", attributes)
+    return Change(moment.timestamp(), entity_id, state, attributes)

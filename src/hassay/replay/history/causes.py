@@ -7,7 +7,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from hassay.ha.domains import IN_BETWEEN, REPORTING, domain_of
-from hassay.protocol import Input
+from hassay.protocol.history import (
+    LOCATION,
+    PRESENCE_DOMAINS,
+    CallInput,
+    Delta,
+    EventInput,
+    Input,
+    RestartInput,
+    StateInput,
+)
 from hassay.replay.history import Change, Event, History
 
 # Home Assistant's own bookkeeping, and what the engine's helpers fire for themselves.
@@ -28,9 +37,9 @@ class _Context:
 
 @dataclass(slots=True)
 class _Latest:
-    state: str
+    state: str | None
     attributes: dict[str, Any]
-    settled: str = ""  # the state before an outage
+    settled: str | None = None  # the state before an outage
     cause: tuple[bytes | None, int] | None = None  # the call that brought this state
 
 
@@ -38,27 +47,32 @@ class Causes:
     """`on_call` is told of each recorded call that an automation or script made."""
 
     def __init__(
-        self, history: History, opening: list[Change], on_call: Callable[[Event, str], None]
+        self,
+        history: History,
+        opening: list[Change],
+        on_call: Callable[[Event, str], None],
+        adapted: Callable[[Change], Change] = lambda change: change,
     ) -> None:
         self._history = history
         self._on_call = on_call
+        self._adapted = adapted
         self._contexts: OrderedDict[bytes | None, _Context] = OrderedDict()
         self._latest = {c.entity_id: _Latest(c.state, c.attributes, c.state) for c in opening}
 
     def inputs(self, wanted: Collection[str]) -> Iterator[Input]:
         downtimes = sorted(self._history.downtimes, reverse=True)
-        meanwhile: dict[str, dict[str, Any]] = {}
+        meanwhile: dict[str, list[Delta]] = {}
         for record in self._history.records(wanted):
             while downtimes and record.time > downtimes[-1][1]:
                 yield _restart(*downtimes.pop(), meanwhile)
                 meanwhile = {}
-            found = self._change(record) if isinstance(record, Change) else self._event(record)
+            found = self._event(record) if isinstance(record, Event) else self._change(record)
             if not found or record.time <= self._history.start:
                 continue
             if not downtimes or record.time < downtimes[-1][0]:
                 yield found
-            elif isinstance(record, Change):
-                meanwhile[record.entity_id] = _after(meanwhile.get(record.entity_id, {}), found[3])
+            elif found["kind"] == "state":
+                meanwhile.setdefault(found["entity_id"], []).append(found["delta"])
         for downtime in reversed(downtimes):
             yield _restart(*downtime, meanwhile)
 
@@ -83,35 +97,49 @@ class Causes:
             if context.routine:
                 self._on_call(event, context.routine)
             elif not context.is_logic and context.calls == 1:  # later ones follow from the first
-                return (event.time, "call", *action_and_data(event))
+                action, data = action_and_data(event)
+                return CallInput(kind="call", time=event.time, action=action, data=data)
         elif not (_INTERNAL.fullmatch(event.event_type) or event.parent):
             context = self._contexts.get(event.context) or _Context()
             if not context.is_logic:
-                return event.time, "event", event.event_type, event.data
+                return EventInput(
+                    kind="event", time=event.time, event_type=event.event_type, data=event.data
+                )
         return None
 
     def _change(self, change: Change) -> Input | None:
         """Only what the record changes is replayed, so that an old effect is not carried along."""
-        latest = self._latest.setdefault(change.entity_id, _Latest("", {}))
-        detail: dict[str, Any] = {}
+        change, domain = self._adapted(change), domain_of(change.entity_id)
+        latest = self._latest.setdefault(change.entity_id, _Latest(None, {}))
+        delta = Delta()
         if (old := latest.attributes) is not (new := change.attributes) and old != new:
-            detail["attributes"] = {k: v for k, v in new.items() if k not in old or old[k] != v}
-            detail["removed"] = [key for key in old if key not in new]
+            delta["attributes"] = {k: v for k, v in new.items() if k not in old or old[k] != v}
+            delta["removed"] = [key for key in old if key not in new]
         if is_new := change.state != latest.state:
-            detail["state"] = change.state
+            delta["state"] = change.state
             if latest.state == "unavailable" and change.state == latest.settled:
-                detail["is_back"] = True
-        is_commanded = domain_of(change.entity_id) not in REPORTING
+                delta["is_back"] = True
+        is_commanded = domain not in REPORTING
         is_effect = is_commanded and self._is_effect(change, latest, is_new)
         latest.state, latest.attributes = change.state, change.attributes
         if change.state != "unavailable":
             latest.settled = change.state
-        if is_effect or not detail:
+        if is_effect or not delta:
             return None
+        if domain in PRESENCE_DOMAINS:  # the parts of a position only make sense together
+            position = {key: new[key] for key in LOCATION if key in new}
+            delta["attributes"] = delta.get("attributes", {}) | position
+        is_unsure = is_commanded and is_new and not change.user and "is_back" not in delta
+        found = StateInput(
+            kind="state",
+            time=change.time,
+            entity_id=change.entity_id,
+            delta=delta,
+            may_be_echo=is_unsure,
+        )
         if change.user:
-            detail["user"] = change.user.hex()
-        is_unsure = is_commanded and is_new and not change.user and "is_back" not in detail
-        return change.time, "state?" if is_unsure else "state", change.entity_id, detail
+            found["user"] = change.user.hex()
+        return found
 
     def _is_effect(self, change: Change, latest: _Latest, is_new: bool) -> bool:
         context = self._contexts.get(change.context)
@@ -130,15 +158,21 @@ def action_and_data(call: Event) -> tuple[str, dict[str, Any]]:
     return action, data if isinstance(data, dict) else {}
 
 
-def _after(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
-    """Two changes as one. Going away and coming back, as devices do at a restart, is none."""
-    attributes = {**first.get("attributes", {}), **second.get("attributes", {})}
-    if second.get("state") == "unavailable":
-        return {"state": "unavailable", "attributes": attributes, "earlier": first}
-    if second.get("is_back") and "state" in first.get("earlier", ()):
-        return {**first["earlier"], "attributes": attributes}
-    return {**(first if "state" not in second else {}), **second, "attributes": attributes}
+def _as_one(deltas: list[Delta]) -> Delta:
+    """Going away and coming back, as devices do at a restart, is no change."""
+    attributes: dict[str, Any] = {}
+    last = before_outage = Delta()  # each the last to give a state
+    for delta in deltas:
+        attributes |= delta.get("attributes", {})
+        if delta.get("state") == "unavailable":
+            last, before_outage = delta, last
+        elif "state" in delta:
+            last = before_outage if delta.get("is_back") and "state" in before_outage else delta
+    whole = last.copy()
+    whole["attributes"] = attributes
+    return whole
 
 
-def _restart(down: float, up: float, states: dict[str, dict[str, Any]]) -> Input:
-    return down, "restart", "", {"down": up - down, "states": states}
+def _restart(down: float, up: float, deltas: dict[str, list[Delta]]) -> Input:
+    meanwhile = {entity_id: _as_one(own) for entity_id, own in deltas.items()}
+    return RestartInput(kind="restart", time=down, down=up - down, meanwhile=meanwhile)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from hassay.base.errors import CannotRun
 from hassay.live.home import ApiError, LiveHome
 from hassay.replay.history import DAY, Change
-from hassay.replay.spool import Spool
+from hassay.replay.history.spool import Spool
 
 _ENTITIES_A_REQUEST = 25  # and a day of them, so that no reply strains the home
 
@@ -49,6 +49,6 @@ class LiveHistory(Spool):
                     raise CannotRun(f"{self.name} does not run the history integration") from None
                 raise
             for entity_id, rows in reply.items():
-                for row in (row for row in rows if row["s"]):
+                for row in (row for row in rows if row["s"] is not None):  # None is a removal
                     yield Change(row["lu"], entity_id, row["s"], row.get("a") or {})
             start = end
