@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from hassay.base.errors import CannotRun
 from hassay.deploy.payload import Payload
 from hassay.deploy.target import Target
+from hassay.privacy.masking import remember_secrets
 from hassay.source.nodes import Kind, Node
 from hassay.source.secrets import SECRETS_FILE
 from hassay.source.sources import Sources
@@ -14,7 +15,7 @@ from hassay.source.yaml_file import Budget, parse_yaml
 
 
 class LiveSecrets:
-    """They are held in memory only."""
+    """They are held in memory only. Home Assistant's messages quote them, so they are masked."""
 
     def __init__(self, target: Target, payload: Payload | None) -> None:
         self._target = target
@@ -25,6 +26,8 @@ class LiveSecrets:
             for name, content in target.fetch(sorted(wanted)).items()
             if content is not None
         }
+        for file in self._files.values():
+            remember_secrets(file)
 
     def values(self) -> Iterator[Node]:
         return (value for file in self._files.values() for value in file.children())

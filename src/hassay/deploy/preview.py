@@ -7,6 +7,7 @@ from hassay.base.errors import CannotRun
 from hassay.deploy.configuration_part import ConfigurationPart
 from hassay.deploy.session import Session, Stopped
 from hassay.deploy.staging import Stage
+from hassay.privacy.masking import mask_report
 from hassay.replay.run import Options, replay
 from hassay.replay.sources import Source
 from hassay.report.formats import render
@@ -22,6 +23,6 @@ def show_replay(
     if (place := history or session.home) is None:
         raise CannotRun(f"there is no history to replay: {session.trouble}; or give --history")
     report = replay(old, stage.project, Options(Source(place), "the live files and the new ones"))
-    session.say(render(report, "terminal") + "\n")
+    session.say(render(mask_report(report), "terminal") + "\n")
     if report.exit_status:
         raise Stopped("The replay found new errors. Nothing was sent.")

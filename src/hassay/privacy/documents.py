@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from hassay.ha.domains import ENTITY_ID
 from hassay.privacy.classifier import holds_secret, is_private, is_telling
 from hassay.privacy.credentials import in_any_text, in_yaml
 from hassay.privacy.values import Known
 from hassay.source.nodes import Kind, Node
+from hassay.source.sources import Sources
+from hassay.source.yaml_file import Budget, parse_yaml
 
 # Beside an entity's id, these hold one of its states.
 _STATE_KEYS = ("value", "state", "to", "from", "not_to", "not_from", "option", "initial")
@@ -63,9 +66,12 @@ def private_values_in(documents: Iterable[Node]) -> Iterator[Known]:
 
 
 def private_values_in_text(text: str) -> Iterator[Known]:
-    """For YAML that does not load."""
+    """For a YAML or JSON file on its own, which may not load."""
+    tree = parse_yaml(Sources(Path()), "", text, Budget(), lambda tag, name: name.holding(None))
+    yield from private_values_in([tree])
     for start, end in (*in_any_text(text), *in_yaml(text)):
-        yield Known(text[start:end].strip("\\\"' "))
+        key = re.search(r"([\w-]+)\W*$", text[max(0, start - 80) : start])
+        yield Known(text[start:end].strip("\\\"' "), key[1] if key else "")
 
 
 def _as_known(node: Node, label: str) -> Iterator[Known]:

@@ -15,7 +15,7 @@ from hassay.ha.domains import ENTITY_ID, names
 from hassay.privacy import credentials
 from hassay.privacy.classifier import holds_coordinate, holds_secret, is_private, is_telling
 from hassay.privacy.credentials import MASK, Span, masked
-from hassay.privacy.documents import every_value_in
+from hassay.privacy.documents import every_value_in, private_values_in_text
 from hassay.privacy.values import Known, KnownValues
 from hassay.source.nodes import Node
 
@@ -59,6 +59,19 @@ def mask(text: str, label: str = "", about: str = "") -> str:
 def mask_yaml(text: str) -> str:
     """For lines of the user's files, which may hold values that nothing has loaded."""
     return masked(text, [*_private_parts(text), *credentials.in_yaml(text)])
+
+
+def mask_diff(lines: list[str], *files: str) -> list[str]:
+    """The whole files are read, since a value's key may be outside what the diff shows."""
+    for text in files:
+        remember(private_values_in_text(text))
+    return mask_yaml("\n".join(lines)).splitlines()
+
+
+def without_private(data: dict[str, Any]) -> dict[str, Any]:
+    """Less the entries that masking would change, for a file that is read back."""
+    shown = mask_data(data)
+    return {key: value for key, value in data.items() if key in shown and shown[key] == value}
 
 
 def mask_data(value: Any, label: str = "") -> Any:
