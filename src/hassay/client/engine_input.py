@@ -4,9 +4,11 @@ from typing import Any
 
 from hassay.base.cache import digest
 from hassay.ha.domains import ENTITY_ID, HELPER_DEFAULTS, HELPERS, LOGIC, REGISTRY_ID, domain_of
+from hassay.logic.references import PLACES
 from hassay.project.inventory import SUN_SENSORS
 from hassay.project.project import Project
 from hassay.protocol import EngineInput, NodeTable, StandIn
+from hassay.protocol.engine_input import MadeUp
 
 
 def describe(project: Project, table: NodeTable) -> EngineInput:
@@ -16,14 +18,20 @@ def describe(project: Project, table: NodeTable) -> EngineInput:
     macros = {name: table.add(node) for name, node in project.macros.items()}
     snapshot = project.snapshot.model_dump() if project.snapshot else {}
     computed = _computed(project, table)
-    others = (_existing(project) | _invent_registry(project, snapshot)) - computed.keys()
+    invented = _invent_registry(project, snapshot)
+    others = (_existing(project) | invented.keys()) - computed.keys()
     stand_ins = _stand_ins(project, others)
     assumed = [name for name in stand_ins if _is_helper(project, name)]
     for entity_id in assumed:
         if _define_helper(project, snapshot, entity_id):
             computed[entity_id] = None
             del stand_ins[entity_id]
-    return EngineInput(
+    mqtt_entities = {
+        name: table.add(definition.node)
+        for name, definition in project.inventory.defined.items()
+        if definition.platform == "mqtt" and name in stand_ins
+    }
+    described = EngineInput(
         nodes=table.rows,
         root=root,
         blueprints=blueprints,
@@ -36,8 +44,18 @@ def describe(project: Project, table: NodeTable) -> EngineInput:
         },
         stand_ins=stand_ins,
         assumed=assumed,
+        made_up=MadeUp(
+            states=[name for name in assumed if name in stand_ins or _has_no_state(project, name)],
+            settings={name: _guessed_settings(project, name) for name in assumed},
+            groups=[name for name in assumed if _is_group(project, name)],
+            places=[kind for kind in PLACES if project.inventory.places(kind) is None],
+            entities=sorted({*invented, *invented.values()}),
+        ),
         actions=_actions(project),
     )
+    if mqtt_entities or any(part.type == "mqtt" for r in project.routines for part in r.walk()):
+        described["mqtt_entities"] = mqtt_entities
+    return described
 
 
 def _computed(project: Project, table: NodeTable) -> dict[str, int | None]:
@@ -101,6 +119,22 @@ def _is_helper(project: Project, entity_id: str) -> bool:
     return is_logic or domain_of(entity_id) in HELPERS
 
 
+def _has_no_state(project: Project, entity_id: str) -> bool:
+    """The rest start as off or idle, whatever their definition."""
+    has_settings = domain_of(entity_id) not in ("input_boolean", "input_button", "timer")
+    return has_settings and entity_id not in project.inventory.states
+
+
+def _guessed_settings(project: Project, entity_id: str) -> list[str]:
+    known = project.inventory.attributes(entity_id)
+    return [key for key in HELPER_DEFAULTS.get(domain_of(entity_id), ()) if key not in known]
+
+
+def _is_group(project: Project, entity_id: str) -> bool:
+    entry = project.inventory.registry.get(entity_id)
+    return entry is not None and entry["platform"] == "group"
+
+
 def _define_helper(project: Project, snapshot: dict[str, Any], entity_id: str) -> bool:
     """Makes a real helper of one known only by name, with its attributes or wide limits."""
     domain, _, object_id = entity_id.partition(".")
@@ -126,13 +160,13 @@ def _actions(project: Project) -> list[str]:
     return sorted(name for name in actions if domain_of(name) != "script")
 
 
-def _invent_registry(project: Project, snapshot: dict[str, Any]) -> set[str]:
-    """With no registries, the devices and registry ids that are named are taken to exist."""
+def _invent_registry(project: Project, snapshot: dict[str, Any]) -> dict[str, str]:
+    """With no registries, what is named is taken to exist. Gives registry ids by entity id."""
     if snapshot.get("devices") is None:
         devices = {reference.name for reference in project.references.of("device")}
         snapshot["devices"] = [{"id": device} for device in sorted(devices)]
     if snapshot.get("entities"):
-        return set()
+        return {}
     entries = {}
     for routine in project.routines:
         for part in routine.walk():
@@ -146,4 +180,4 @@ def _invent_registry(project: Project, snapshot: dict[str, Any]) -> set[str]:
                         "device_id": part.node["device_id"].text or None,
                     }
     snapshot["entities"] = list(entries.values())
-    return {str(entry["entity_id"]) for entry in entries.values()}
+    return {str(entry["entity_id"]): registry_id for registry_id, entry in entries.items()}

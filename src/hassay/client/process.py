@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from threading import Lock
 from typing import Any
 
@@ -15,6 +16,7 @@ from hassay import __version__
 from hassay.base.errors import CannotRun, Crash
 from hassay.environments.launcher import Launcher
 from hassay.protocol import Failure, Reply, Request
+from hassay.protocol.verbs import EngineVerbs
 
 
 class TimedOut(CannotRun):
@@ -38,6 +40,15 @@ class RequestRefused(Exception):
         self.node = failure["node"]
         self.entity_id = failure.get("entity_id")
         self.ended = failure["ended"]
+
+
+@dataclass
+class _Requests(EngineVerbs):
+    process: "EngineProcess"
+    timeout: float
+
+    def ask(self, verb: str, /, **arguments: Any) -> Any:
+        return self.process.ask(verb, self.timeout, **arguments)
 
 
 class EngineProcess:
@@ -68,6 +79,9 @@ class EngineProcess:
     @property
     def is_alive(self) -> bool:
         return not self._log.closed
+
+    def within(self, timeout: float) -> EngineVerbs:
+        return _Requests(self, timeout)
 
     def ask(self, verb: str, timeout: float, /, **arguments: Any) -> Any:
         self.is_new = False

@@ -105,6 +105,15 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         timer._scheduled = True  # type: ignore[attr-defined]
         return timer
 
+    def timers_of(self, callback: Any) -> list[Any]:
+        """Those that are still to call it, soonest first."""
+        return sorted(t for t in self._scheduled if not t.cancelled() and t._callback is callback)  # type: ignore[attr-defined]
+
+    def fire_early(self, timer: Any) -> None:
+        self.call_soon(timer._callback, *timer._args, context=timer.get_context())
+        timer.cancel()
+        self.settle()
+
     def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:
         """On this thread, so that order is repeatable and the process can fork."""
         future = self.create_future()

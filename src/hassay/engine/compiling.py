@@ -31,8 +31,11 @@ _folds = 0
 
 
 def take_over() -> None:
-    patches.replace(_COMPILE, _compile_once)
     patches.replace(_FOLD, _counted_fold)
+    before = _folds
+    _compile(jinja2.Environment(), "{{ 'a' | upper }}")
+    if _folds > before:  # or there is no telling which code is safe to keep
+        patches.replace(_COMPILE, _compile_once)
 
 
 def recall(remembered: Remembered) -> None:

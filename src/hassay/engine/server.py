@@ -3,7 +3,7 @@
 import gc
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -12,7 +12,6 @@ from hassay.engine.channel import Channel
 from hassay.engine.clock import VirtualLoop
 from hassay.engine.errors import RequestError, Unsupported, failure_for
 from hassay.engine.home.home import Home
-from hassay.engine.home.journal import local_time
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.scenario import integration
 from hassay.engine.scenario.modes import new_home
@@ -23,17 +22,19 @@ from hassay.protocol import (
     IntegrationSource,
     Observed,
     Overlay,
+    Preset,
     Remembered,
+    Request,
     StateUpdate,
-    StepReply,
 )
+from hassay.protocol.verbs import VERBS, EngineVerbs, Sender
 from hassay.source.nodes import Kind, Node
 
 # When work is done whose result does not depend on the time.
 _ANY_TIME = 1_700_000_000
 
 
-class Server:
+class Server(EngineVerbs):
     def __init__(self, channel: Channel, scratch: Path) -> None:
         self._channel = channel
         self._scratch = scratch
@@ -46,9 +47,7 @@ class Server:
                 self._run_in_fork(**request["arguments"])
                 continue
             try:
-                self._channel.send(
-                    {"result": getattr(self, request["verb"])(**request["arguments"])}
-                )
+                self._channel.send({"result": _answer(self, request)})
             except (Exception, Unsupported) as error:
                 self._channel.send({"failure": failure_for(error)})
 
@@ -105,6 +104,7 @@ class Server:
         given: dict[str, StateUpdate],
         cold: bool,
         inspect: bool,
+        presets: Sequence[Preset] = (),
         setting: Overlay | None = None,
     ) -> NoReturn:
         assert self._shared
@@ -112,22 +112,21 @@ class Server:
             home = new_home(self._loaded, at, setting)
         else:
             home = Home(self._loaded, self._shared.timestamp(at)) if cold else self._shared
+        for preset in presets:
+            home.preset(preset)
         home.start(at, given, inspect, self._end)
-        self._send_progress(home, None)
+        self._reply(home, None)
         while (request := self._channel.receive())["verb"] != "close":
             home.guard.reset()
-            verb: Callable[..., Any] = getattr(home, request["verb"])
             try:
-                self._send_progress(home, verb(**request["arguments"]))
+                self._reply(home, _answer(home, request))
             except RequestError as refusal:
                 self._refuse(refusal, ended=False)
-        self._send_progress(home, None)
+        self._reply(home, None)
         os._exit(0)
 
-    def _send_progress(self, home: Home, value: Any) -> None:
-        calls, errors = home.journal.take()
-        progress = StepReply(value=value, now=local_time(), calls=calls, errors=errors)
-        self._channel.send({"result": progress})
+    def _reply(self, home: Home, value: Any) -> None:
+        self._channel.send({"result": home.journal.reply(value)})
 
     def _end(self, message: str, node: Node | None) -> NoReturn:
         number = node.number if node else None
@@ -139,3 +138,8 @@ class Server:
         failure = Failure(kind="refusal", message=str(refusal), node=None, ended=ended)
         failure["entity_id"] = refusal.entity_id
         self._channel.send({"failure": failure})
+
+
+def _answer(receiver: Sender, request: Request) -> Any:
+    assert request["verb"] in VERBS, request["verb"]
+    return getattr(receiver, request["verb"])(**request["arguments"])

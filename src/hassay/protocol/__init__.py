@@ -1,11 +1,15 @@
 """Everything that crosses the pipe between host and engine."""
 
-from hassay.protocol.engine_input import EngineInput, Remembered, StandIn
+from hassay.protocol.engine_input import HISTORY_READERS, EngineInput, Remembered, StandIn
+from hassay.protocol.history import FeedResult, Input
 from hassay.protocol.home import (
     Activity,
     Call,
-    FeedResult,
-    Input,
+    ConditionPreset,
+    DevicePreset,
+    Guess,
+    MockPreset,
+    Preset,
     RecordedCall,
     RunSeen,
     StateUpdate,
@@ -18,19 +22,25 @@ from hassay.protocol.observations import Observation, Observed
 from hassay.protocol.scenario import Entry, EntryResult, IntegrationSource, Overlay, Site
 
 __all__ = [
+    "HISTORY_READERS",
     "Activity",
     "Call",
+    "ConditionPreset",
+    "DevicePreset",
     "EngineInput",
     "Entry",
     "EntryResult",
     "Failure",
     "FeedResult",
+    "Guess",
     "Input",
     "IntegrationSource",
+    "MockPreset",
     "NodeTable",
     "Observation",
     "Observed",
     "Overlay",
+    "Preset",
     "RecordedCall",
     "Remembered",
     "Reply",

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
+# Integrations that ask the recorder for history.
+HISTORY_READERS = frozenset({"filter", "history_stats", "plant", "statistics"})
 # What an engine worked out from each template, by a digest of its text and then of the method.
 Remembered = dict[str, dict[str, Any]]
 
@@ -12,6 +14,16 @@ class StandIn(TypedDict):
     state: str
     attributes: dict[str, Any]
     invented: bool  # no snapshot gave its state
+
+
+class MadeUp(TypedDict, total=False):
+    """What stands in for something that neither the files nor a snapshot tell."""
+
+    states: list[str]  # helpers with no known definition, whose state a test must give
+    settings: dict[str, list[str]]  # of each such helper
+    groups: list[str]  # such helpers that pass commands on
+    places: list[str]  # the kinds that no snapshot lists: area, floor, label, device
+    entities: list[str]  # registry ids that no snapshot has, and the entity ids given to them
 
 
 class EngineInput(TypedDict):
@@ -27,4 +39,7 @@ class EngineInput(TypedDict):
     definitions: dict[str, int]
     stand_ins: dict[str, StandIn]
     assumed: list[str]  # helpers whose definition is not known, and is guessed or stood in for
+    made_up: NotRequired[MadeUp]
+    # If it uses MQTT at all: the stand-ins that read messages, and where each is defined.
+    mqtt_entities: NotRequired[dict[str, int]]
     actions: list[str]  # actions that exist, whether or not what provides them runs

@@ -35,6 +35,40 @@ class TimelineEntry(TypedDict):
     reason: NotRequired[str]
 
 
+class Guess(TypedDict):
+    """Something that hassay made up and the home acted on, with what may differ in a live home."""
+
+    what: str
+    supply: str  # how the user can settle it
+    node: int | None
+    routines: NotRequired[list[int]]
+    entities: NotRequired[list[str]]  # globs
+    spared: NotRequired[str]  # an entity that those match, and that is not in doubt
+
+
+class MockPreset(TypedDict):
+    kind: Literal["mock"]
+    action: str
+    response: dict[str, Any] | None
+    error: str | None
+
+
+class ConditionPreset(TypedDict):
+    kind: Literal["condition"]
+    fields: dict[str, Any]
+    result: bool
+
+
+class DevicePreset(TypedDict):
+    kind: Literal["device"]
+    entity_id: str
+    travel: float | None  # seconds
+    jam: bool | None
+
+
+Preset = MockPreset | ConditionPreset | DevicePreset
+
+
 class StepReply(TypedDict):
     """The result of each request to an open home, with what has happened since the last."""
 
@@ -42,6 +76,7 @@ class StepReply(TypedDict):
     now: str
     calls: list[Call]
     errors: list[TimelineEntry]
+    guesses: list[Guess]
 
 
 class RunSeen(TypedDict):
@@ -62,12 +97,3 @@ class Activity(TypedDict):
     runs: list[RunSeen]
     requests: list[RecordedCall]
     logged: list[str]
-
-
-# A piece of history: timestamp, kind, name and detail. A `state?` may be the home's own doing.
-Input = tuple[float, Literal["state", "state?", "event", "call", "restart"], str, dict[str, Any]]
-
-
-class FeedResult(TypedDict):
-    echoes: list[int]  # the positions of the inputs that proved to be the home's own doing
-    read: list[str]  # entities that the home has read or listened to, each told once

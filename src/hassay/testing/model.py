@@ -157,6 +157,23 @@ class Mock(Strict):
         return self
 
 
+class DeviceBehaviour(Strict):
+    travel: Duration | None = Field(default=None, description="How long a whole movement takes.")
+    jam: bool | None = Field(default=None, description="Whether it sticks when it is next moved.")
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if self.travel is None and self.jam is None:
+            raise ValueError("give travel or jam")
+        return self
+
+
+def _with_result(fields: dict[str, Any]) -> dict[str, Any]:
+    if not isinstance(fields.get("result"), bool) or len(fields) < 2:
+        raise ValueError("give fields of the condition, and `result: true` or `result: false`")
+    return fields
+
+
 class Mqtt(Strict):
     topic: str = Field(min_length=1)
     payload: Annotated[Any, BeforeValidator(_payload)] = Field(
@@ -185,6 +202,10 @@ class Step(Strict):
     mqtt: Mqtt | None = None
     webhook: Webhook | None = None
     trigger: dict[str, Any] | None = Field(default=None, min_length=1)
+    condition: Annotated[dict[str, Any], AfterValidator(_with_result)] | None = Field(
+        default=None, description="Fields of a device's condition, and its `result` from here on."
+    )
+    device: dict[Name, DeviceBehaviour] | None = Field(default=None, min_length=1)
     expect: Expectations | None = Field(default=None, min_length=1)
     expect_calls: list[ExpectedCall] | None = None
     expect_template: str | None = Field(default=None, pattern=r"\{[{%]")

@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from hassay.base.errors import Crash
 from hassay.base.models import Strict, describe
 from hassay.client.engines import Engines
 from hassay.client.home import DEFAULT_START, Home
 from hassay.client.process import RequestRefused, TimedOut
-from hassay.protocol import Call, StateUpdate
+from hassay.protocol import Call, ConditionPreset, DevicePreset, MockPreset, Preset, StateUpdate
 from hassay.testing import explain, model
 from hassay.testing.expectations import Unmet, verify
 from hassay.testing.model import Step
@@ -39,6 +40,7 @@ class TestedHome:
         self._opened: Home | None = None
         self._at = DEFAULT_START
         self._given: dict[str, StateUpdate] = {}
+        self.crash: Crash | None = None  # kept, since the test's own code could swallow it
         self.covered: list[tuple[int, str]] = []
 
     def at(self, when: str | datetime) -> None:
@@ -93,6 +95,14 @@ class TestedHome:
 
     def trigger(self, **fields: Any) -> None:
         self.perform(_parse(Step, trigger=fields))
+
+    def condition(self, result: bool, **fields: Any) -> None:
+        self.perform(_parse(Step, condition={**fields, "result": result}))
+
+    def device(
+        self, entity_id: str, travel: str | timedelta | None = None, jam: bool | None = None
+    ) -> None:
+        self.perform(_parse(Step, device={entity_id: {"travel": travel, "jam": jam}}))
 
     def expect(
         self,
@@ -187,6 +197,9 @@ class TestedHome:
             raise self._failure(str(unmet), unmet.about) from None
         except TimedOut as error:
             raise self._failure(str(error)) from None
+        except Crash as crash:
+            self.crash = crash
+            raise
 
     def _failure(self, summary: str, about: Collection[str] = ()) -> Failed:
         return Failed(explain.failure_message(self._engines, self._opened, summary, about))
@@ -205,17 +218,32 @@ def act(home: Home, step: Step) -> Any:
         return home.call(step.call.action, step.call.target, step.call.data)
     elif step.restart:
         home.restart(step.restart.down)
-    elif step.mock:
-        home.mock(step.mock.action, step.mock.response, step.mock.error)
+    elif presets := _presets(step):
+        for preset in presets:
+            home.preset(preset)
     elif step.mqtt:
         payload = step.mqtt.payload
-        home.publish(step.mqtt.topic, payload if isinstance(payload, str) else json.dumps(payload))
+        text = payload if isinstance(payload, str) else json.dumps(payload)
+        return home.publish(step.mqtt.topic, text)
     elif hook := step.webhook:
-        request = {"method": hook.method.upper(), "body": hook.body, "form": hook.data}
-        home.webhook(hook.webhook_id, {**request, "query": hook.query})
+        home.webhook(hook.webhook_id, hook.method.upper(), hook.body, hook.data, hook.query)
     elif step.trigger:
         home.trigger(step.trigger)
     return None
+
+
+def _presets(step: Step) -> list[Preset]:
+    if mock := step.mock:
+        return [
+            MockPreset(kind="mock", action=mock.action, response=mock.response, error=mock.error)
+        ]
+    if step.condition:
+        fields = dict(step.condition)
+        return [ConditionPreset(kind="condition", result=fields.pop("result"), fields=fields)]
+    return [
+        DevicePreset(kind="device", entity_id=name, travel=wanted.travel, jam=wanted.jam)
+        for name, wanted in (step.device or {}).items()
+    ]
 
 
 def _parse(shape: type[_Model], **fields: Any) -> _Model:

@@ -21,13 +21,14 @@ from jinja2 import TemplateError
 
 from hassay.engine import bootstrap, patches
 from hassay.engine.home.runnable import runnable_config
-from hassay.engine.loaded_config import LoadedConfig, has_platform, manifest
-from hassay.engine.stand_ins import history, messages
+from hassay.engine.loaded_config import LoadedConfig, data_of, has_platform, manifest
 from hassay.engine.stand_ins.device import Device
 from hassay.engine.stand_ins.model import add_to_component
 from hassay.engine.stand_ins.models import MODELS, entity_for
+from hassay.engine.stand_ins.mqtt import Broker
 from hassay.engine.stand_ins.triggers import stand_in_for
 from hassay.ha.domains import ENTITY_ID, HELPERS, PLATFORMS, domain_of
+from hassay.protocol import HISTORY_READERS
 
 _TIMELESS = (
     *sorted(HELPERS - {"input_datetime", "schedule"}),
@@ -63,13 +64,13 @@ class Instance:
         patches.replace(".config:load_yaml_config_file", lambda *_: copy.deepcopy(unchanged))
         patches.replace(_PROCESS, _process_once)
         hass.data[_PROCESSED] = {}
-        if any(part.type == "mqtt" for routine in loaded.routines for part in routine.walk()):
-            messages.replace_broker()
+        self.broker = Broker(hass) if "mqtt_entities" in loaded.world else None
 
         configured = {key.partition(" ")[0] for key in config}
         for domain in sorted(self._entity_domains(configured) - {"scene"}):
             await self._load_entity_domain(domain, domain in configured)
         self._add_stand_ins()
+        await self._add_mqtt_readers()
         for domain in _TIMELESS:
             await bootstrap.start_integration(hass, loaded, domain, config)
         present = configured | {domain_of(name) for name in loaded.world["computed"]}
@@ -132,6 +133,11 @@ class Instance:
             entity_sources(self.hass)[entity_id] = {"domain": made_by.get(entity_id, "hassay")}
             device.change()
 
+    async def _add_mqtt_readers(self) -> None:
+        for entity_id, number in self._loaded.world.get("mqtt_entities", {}).items():
+            if self.broker and isinstance(config := data_of(self._loaded.nodes[number]), dict):
+                await self.broker.add_reader(self._devices[entity_id], config)
+
     async def _do_ahead(self) -> None:
         """The second stage's imports, translations and validation, so that no test repeats them."""
         hass, loaded = self.hass, self._loaded
@@ -155,9 +161,9 @@ class Instance:
         for name in loaded.macros:
             with suppress(TemplateError):  # it is raised again where the macro is used
                 environment.get_template(name)
-        if needed & history.READERS:
+        if needed & HISTORY_READERS:
             hass.config.components.add("recorder")
-            self.history_sources = set(self._named_by(history.READERS))
+            self.history_sources = set(self._named_by(HISTORY_READERS))
 
     def _named_by(self, platforms: frozenset[str]) -> Iterator[str]:
         for domain, sections in self._loaded.configuration.by_domain.items():

@@ -1,6 +1,7 @@
 """Records the calls that reach stand-ins, and answers those that nothing real provides."""
 
 from collections.abc import Callable, Coroutine
+from contextvars import Context
 from typing import Any
 
 from homeassistant.core import SupportsResponse
@@ -8,13 +9,14 @@ from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import target as targets
 
 from hassay.engine import patches
+from hassay.engine.home.guesses import Guesses
 from hassay.engine.home.journal import Journal, local_time
 from hassay.engine.home.runs import current_node, current_run
 from hassay.engine.home.states import release
 from hassay.engine.loaded_config import LoadedConfig
-from hassay.engine.stand_ins import messages
 from hassay.engine.stand_ins.device import Device
 from hassay.engine.stand_ins.models import MODELS
+from hassay.engine.stand_ins.mqtt import Broker
 from hassay.ha.domains import ENTITY_DOMAINS, HELPERS, PLATFORMS, domain_of
 from hassay.protocol import Call
 
@@ -57,7 +59,11 @@ def register_stand_in_actions(hass: Any, loaded: LoadedConfig) -> None:
 
 
 class Calls:
-    def __init__(self, loaded: LoadedConfig, devices: dict[str, Device], journal: Journal) -> None:
+    def __init__(
+        self, loaded: LoadedConfig, devices: dict[str, Device], journal: Journal, guesses: Guesses
+    ) -> None:
+        self._guesses = guesses
+        self._broker: Broker | None = None
         self._loaded = loaded
         self._devices = devices
         self._journal = journal
@@ -68,7 +74,8 @@ class Calls:
         # Told of every call but a test's own: its action, its data, and whether it was recorded.
         self.on_request: list[Callable[[str, dict[str, Any], bool], None]] = []
 
-    def attach(self, hass: Any) -> None:
+    def attach(self, hass: Any, broker: Broker | None) -> None:
+        self._broker = broker
         hass.data[_CALLS] = self
 
     def intercept(self, hass: Any, handler: Any, call: Any) -> Coroutine[Any, Any, Any]:
@@ -77,6 +84,7 @@ class Calls:
         is_stand_in = handler.job.target is _nothing
         for entity_id in real:
             release(hass, entity_id)
+        self._guesses.call(name, self.as_written)
         is_own, self.skip_next = self.skip_next, False
         data = {
             k: v
@@ -132,7 +140,7 @@ class Calls:
             named, found = selected.referenced, selected.indirectly_referenced
         outside, real = [], []
         for name in sorted(filter(is_own, named | found)):
-            is_computed = name not in self._devices and hass.states.get(name) is not None
+            is_computed = name not in self._devices and not hass.states.async_available(name)
             if is_computed and domain in ENTITY_DOMAINS:
                 real.append(name)
             elif name in named or name in self._devices:
@@ -163,12 +171,15 @@ class Calls:
         for entity_id in outside:
             if domain_of(entity_id) == call.domain and entity_id in self._devices:
                 self._devices[entity_id].obey(call.service, call.data, call.context)
-        if name == "mqtt.publish":
-            messages.publish(hass, str(call.data.get("topic")), str(call.data.get("payload", "")))
+        if name == "mqtt.publish" and self._broker:  # it comes back after the call has returned
+            message = str(call.data.get("topic")), str(call.data.get("payload", ""))
+            hass.loop.create_task(self._broker.publish(*message), context=Context())
+        is_made_up = not handler or bool(outside and call.domain == "media_player")
+        if response is None and call.return_response and is_made_up and (run := current_run.get()):
+            run.has_guessed_response = True
+            self._guesses.response(name)
         if handler and (response is None or not call.return_response):
             return await _execute(hass.services, handler, call)
-        if response is None and call.return_response and (run := current_run.get()):
-            run.has_guessed_response = True
         return dict(_SUCCESS.get(call.domain, {})) if response is None else response
 
 

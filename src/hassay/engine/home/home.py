@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Container
 from datetime import UTC, datetime, timedelta
 from datetime import time as time_of_day
 from fnmatch import filter as matching
@@ -27,25 +27,39 @@ from hassay.engine.home.boot import Instance
 from hassay.engine.home.calls import Calls, register_stand_in_actions
 from hassay.engine.home.feed import Feeder
 from hassay.engine.home.guard import Guard
+from hassay.engine.home.guesses import Guesses
 from hassay.engine.home.journal import Journal, timeline_entry
-from hassay.engine.home.presence import PRESENCE_DOMAINS
 from hassay.engine.home.runs import Runs, current_node
-from hassay.engine.home.states import Overridden, States
+from hassay.engine.home.start_up import cut_waits_short
+from hassay.engine.home.states import Overridden, States, has_triggers
 from hassay.engine.home.why_not_called import why_not_called
+from hassay.engine.home.zones import Zones
 from hassay.engine.inspection import Inspector
-from hassay.engine.loaded_config import LoadedConfig
+from hassay.engine.loaded_config import LoadedConfig, data_of
 from hassay.engine.registries import stores_for
-from hassay.engine.stand_ins import messages, triggers
+from hassay.engine.stand_ins import mqtt, triggers, webhooks
+from hassay.engine.stand_ins.conditions import Conditions, has_fields
 from hassay.engine.stand_ins.device import Device
 from hassay.engine.stand_ins.history import History
-from hassay.protocol import Activity, FeedResult, Input, Observed, StateUpdate, TimelineEntry
+from hassay.ha.domains import ANY_ENTITYS_STATES
+from hassay.protocol import (
+    Activity,
+    FeedResult,
+    Input,
+    Observed,
+    Preset,
+    StateUpdate,
+    TimelineEntry,
+)
+from hassay.protocol.verbs import HomeVerbs
 from hassay.source.nodes import Node
 
 _TRIGGER_RAISED = re.compile(r"Error evaluating 'template' trigger for '(.*?)': ")
 
 
-class Home:
-    loop_type = VirtualLoop
+class Home(HomeVerbs):
+    loop_type: Any = VirtualLoop
+    counts_start_up = False  # whether its calls are the home's result, and not its past
 
     def __init__(self, loaded: LoadedConfig, timestamp: float) -> None:
         """Runs the first stage of the boot, which does not depend on `timestamp`."""
@@ -55,7 +69,10 @@ class Home:
         self.devices = {n: Device(n, seen) for n, seen in loaded.world["stand_ins"].items()}
         self.journal = Journal()
         self.runs = Runs(loaded, self.journal)
-        self._calls = Calls(loaded, self.devices, self.journal)
+        self._guesses = Guesses(loaded, self.journal)
+        self._conditions = Conditions(self._guesses.condition)
+        self._calls = Calls(loaded, self.devices, self.journal, self._guesses)
+        self._zones = Zones(loaded, self.devices)
         self._inspector: Inspector | None = None
         self._past_lives: list[Instance] = []  # kept, or collecting them would log lost tasks
         with logs.captured() as self._early_records:
@@ -79,8 +96,14 @@ class Home:
             self.guard.on_loop = self._inspector.looped
             for record in self._early_records:
                 self._inspector.hear(record)
+        for record in self._early_records:
+            self.journal.note_log(record)
+        self._guesses.watch_reads()
+        self._guesses.unsettled -= given.keys()
+        self._finishes_start_up = not (inspect or self.counts_start_up)
         self._start(given)
-        self.journal.clear()
+        if not self.counts_start_up:
+            self.journal.forget_start_up()
         self.runs.covered.clear()
 
     def timestamp(self, when: str) -> float:
@@ -92,6 +115,7 @@ class Home:
 
     def set(self, states: dict[str, StateUpdate]) -> None:
         for entity_id, wanted in states.items():
+            self._guesses.unsettled.discard(entity_id)
             self._loop.complete(self._states.set(entity_id, wanted))
 
     def wait(self, seconds: float) -> None:
@@ -148,22 +172,44 @@ class Home:
         self.journal.note("Home Assistant starts")
         self._start({}, overridden)
 
-    def mock(self, action: str, response: dict[str, Any] | None, error: str | None) -> None:
-        self._require_action(action)
-        self._calls.mocks[action] = (response, error)
+    def preset(self, preset: Preset) -> None:
+        if preset["kind"] == "mock":
+            self._require_action(preset["action"])
+            self._calls.mocks[preset["action"]] = (preset["response"], preset["error"])
+        elif preset["kind"] == "condition":
+            parts = (part for routine in self.loaded.routines for part in routine.walk())
+            written = (
+                data_of(p.node) for p in parts if p.role == "condition" and p.node.is_mapping
+            )
+            if not any(has_fields(config, preset["fields"]) for config in written):
+                raise RequestError("no condition in the configuration has these fields")
+            self._conditions.answer(preset["fields"], preset["result"])
+        elif device := self.devices.get(preset["entity_id"]):
+            device.behave(preset["travel"], preset["jam"])
+        else:
+            self._states.require(preset["entity_id"])
+            raise RequestError(f"{preset['entity_id']} is no stand-in: its own logic moves it")
 
-    def publish(self, topic: str, payload: str) -> None:
-        if not self._in_loop(lambda: messages.publish(self.hass, topic, payload)):
-            self.journal.note(f"no trigger listens to {topic}")
+    def publish(self, topic: str, payload: str) -> bool:
+        broker = self._instance.broker
+        if broker and self._loop.complete(broker.publish(topic, payload)):
+            return True
+        self.journal.note(f"nothing listens to {topic}")
+        # A trigger does not listen while its automation is off, or before its wait begins.
+        parts = (part for routine in self.loaded.routines for part in routine.walk())
+        topics = (part.node["topic"] for part in parts if part.type == "mqtt")
+        return any(node.is_template or mqtt.matches(node.text, topic) for node in topics)
 
-    def webhook(self, webhook_id: str, **request: Any) -> None:
-        self._loop.complete(messages.send_webhook(self.hass, webhook_id, **request))
+    def webhook(
+        self, webhook_id: str, method: str, body: Any, form: Any, query: dict[str, Any]
+    ) -> None:
+        self._loop.complete(webhooks.send_webhook(self.hass, webhook_id, method, body, form, query))
 
     def trigger(self, fields: dict[str, Any]) -> None:
         if not self._in_loop(lambda: triggers.fire_matching(self.hass, fields)):
             raise RequestError("no automation that is on has a stand-in trigger with these fields")
 
-    def states(self, entity_ids: list[str] | None) -> dict[str, Any]:
+    def states(self, entity_ids: list[str] | None = None) -> dict[str, dict[str, Any]]:
         everything = self.hass.states.async_all
         found = everything() if entity_ids is None else map(self._states.require, entity_ids)
         return {state.entity_id: state.as_dict() for state in found}
@@ -193,16 +239,19 @@ class Home:
     def why_not_called(self, routines: list[int]) -> list[TimelineEntry]:
         return [why_not_called(self.hass, self.loaded, self.runs, at) for at in routines]
 
-    def covered(self) -> list[tuple[int, str]]:
+    def covered_parts(self) -> list[tuple[int, str]]:
         return sorted(self.runs.covered)
 
-    def next_sun(self, event: str) -> str:
+    def unsettled(self) -> list[str]:
+        return sorted(self._guesses.unsettled)
+
+    def next_sun_time(self, event: str) -> str:
         return dt_util.as_local(get_astral_event_next(self.hass, event)).isoformat()
 
     def logged(self) -> list[str]:
         return list(self.journal.logged)
 
-    def watch(self, for_history: bool) -> None:
+    def watch(self, for_history: bool = False) -> None:
         self._watcher = Watcher(self.runs, self._calls, self.journal)
         if for_history:
             self._feeder = Feeder(self, self._watcher)
@@ -220,11 +269,11 @@ class Home:
     def start_profile(self) -> None:
         profiling.start(self._loop)
 
-    def end_profile(self) -> str:
+    def profile(self) -> str:
         return profiling.end()
 
     def _load(self, timestamp: float) -> None:
-        self._loop = self.loop_type(timestamp)
+        self._loop: VirtualLoop = self.loop_type(timestamp)
         self._instance = Instance(self.loaded, self.devices)
         self._loop.complete(self._instance.load())
         self.hass = self._instance.hass
@@ -237,14 +286,15 @@ class Home:
         """`before` is what a restart carries over."""
         hass, loop, is_restart = self.hass, self._loop, before is not None
         loop.on_turn, self.guard.hass = self.guard.count, hass
-        self._calls.attach(hass)
+        self._calls.attach(hass, self._instance.broker)
+        self._conditions.attach(hass)
         self._instance.restamp()
         # Ahead of every trigger, so that the timeline shows a change before what it sets off.
         hass.bus.async_listen(EVENT_STATE_CHANGED, self._changed)
         listeners = hass.bus._listeners[EVENT_STATE_CHANGED]
         listeners.insert(0, listeners.pop())
         hass.bus.async_listen(triggers.DEVICE_ACTION, self._device_action)
-        self.set(self._unlocated())
+        given = loop.complete(self._zones.lay_out(hass, given))
         # Stand-ins first, so that what is computed from them never sees another value.
         self.set({name: wanted for name, wanted in given.items() if name in self.devices})
         if self._instance.history_sources:
@@ -256,17 +306,26 @@ class Home:
             self.set({name: wanted for name, wanted in given.items() if name not in self.devices})
             self.guard.reset()
             with self._states.held(list(given)):
-                loop.complete(self._started(before or {}))
+                if is_restart or not self._finishes_start_up:
+                    loop.complete(self._started(before or {}))
+                    return
+                with self._guesses.errors_excused(self._blank(given)):
+                    loop.complete(self._started({}))
+                    cut_waits_short(loop)
 
     async def _started(self, before: dict[str, Overridden]) -> None:
         with self._states.carried_over(before):
             await self.hass.async_start()
 
-    def _unlocated(self) -> dict[str, StateUpdate]:
+    def _blank(self, given: Container[str]) -> Collection[str]:
+        """The entities that have no state, for want of a snapshot or a `given`."""
+        captured = {state["entity_id"] for state in self.loaded.snapshot.get("states", ())}
         return {
-            name: StateUpdate(state=device.state)
-            for name, device in self.devices.items()
-            if name.startswith(PRESENCE_DOMAINS) and "latitude" not in device.attributes
+            state.entity_id
+            for state in self.hass.states.async_all()
+            if state.state in ANY_ENTITYS_STATES
+            and state.entity_id not in given
+            and state.entity_id not in captured
         }
 
     def _remembered(self) -> dict[str, StateUpdate]:
@@ -275,7 +334,7 @@ class Home:
             entity.entity_id
             for entities in self.hass.data[DATA_DOMAIN_ENTITIES].values()
             for entity in entities.values()
-            if hasattr(entity, "coordinator") and entity.platform.platform_name == "template"
+            if has_triggers(entity)
         }
         return {
             state["entity_id"]: StateUpdate(

@@ -8,7 +8,7 @@ from typing import Any
 
 from homeassistant.util import dt as dt_util
 
-from hassay.protocol import Call, TimelineEntry
+from hassay.protocol import Call, Guess, StepReply, TimelineEntry
 from hassay.source.nodes import Node
 
 _TIMELINE_LENGTH = 400
@@ -31,6 +31,7 @@ class Journal:
     def __init__(self) -> None:
         self.calls: list[Call] = []
         self.errors: dict[BaseException, TimelineEntry] = {}
+        self.guesses: list[Guess] = []
         self.logged: dict[str, None] = {}  # each different error in the log, oldest first
         self._lines: deque[tuple[str, Node | None, float]] = deque(maxlen=_TIMELINE_LENGTH)
 
@@ -49,13 +50,17 @@ class Journal:
     def timeline(self) -> list[TimelineEntry]:
         return [timeline_entry(*line) for line in self._lines]
 
-    def take(self) -> tuple[list[Call], list[TimelineEntry]]:
-        """The calls and errors since they were last taken."""
-        taken = self.calls, list(self.errors.values())
-        self.calls, self.errors = [], {}
-        return taken
+    def reply(self, value: Any) -> StepReply:
+        """With what has happened since the last."""
+        errors = list(self.errors.values())
+        reply = StepReply(
+            value=value, now=local_time(), calls=self.calls, errors=errors, guesses=self.guesses
+        )
+        self.calls, self.errors, self.guesses = [], {}, []
+        return reply
 
-    def clear(self) -> None:
-        self.take()
-        self._lines.clear()
-        self.logged.clear()
+    def forget_start_up(self) -> None:
+        """Its calls are not counted. Its errors are, and then the timeline shows how they came."""
+        self.calls = []
+        if not self.errors:
+            self._lines.clear()

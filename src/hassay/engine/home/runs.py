@@ -45,12 +45,12 @@ class Run:
 
 
 current_run: ContextVar[Run | None] = ContextVar("current_run", default=None)
-_current_part: ContextVar[Part | None] = ContextVar("current_part", default=None)
+current_part: ContextVar[Part | None] = ContextVar("current_part", default=None)
 
 
 def current_node() -> Node | None:
     """The step that is running in this task, which in a parallel block is one of several."""
-    run, part = current_run.get(), _current_part.get()
+    run, part = current_run.get(), current_part.get()
     if run is None:
         return None
     return part.node if part else run.node
@@ -122,7 +122,7 @@ class Runs:
             self._note_start(run, part, variables)
         if part:
             run.at = part
-            _current_part.set(part)
+            current_part.set(part)
             self.covered.add((run.position, path))
             if part.role == "action":
                 self.waiting_at[run.position] = part.node
@@ -201,7 +201,7 @@ def _after(target: str) -> Callable[[Callable[..., None]], None]:
 def _began(runs: Runs, trace: Any, item_id: Any, config: Any, *_: Any, **__: Any) -> None:
     trace.hassay_run = runs.began(trace, item_id, config)
     current_run.set(trace.hassay_run)
-    _current_part.set(None)
+    current_part.set(None)
 
 
 @_after(".components.trace.models:ActionTrace.set_error")

@@ -14,7 +14,8 @@ from homeassistant.util import dt as dt_util
 from hassay.base.wording import did_you_mean
 from hassay.engine import patches
 from hassay.engine.errors import RequestError
-from hassay.engine.home.presence import PRESENCE_DOMAINS, location_for
+from hassay.engine.home.meters import carry_on_from
+from hassay.engine.home.presence import located
 from hassay.engine.stand_ins.device import Device
 from hassay.ha.domains import HELPERS, domain_of
 from hassay.protocol import StateUpdate
@@ -43,12 +44,22 @@ class _Override:
     def __call__(self) -> None:
         own, before = self._own_state(), self.own
         self.own = own
-        if own != before and not self.is_held:
+        # With triggers, each result is a new one, though it may equal the last.
+        if (own != before or has_triggers(self._entity)) and not self.is_held:
             del self._entity._async_write_ha_state
             self._entity._async_write_ha_state()
 
+    def let_go(self) -> None:
+        """Ends a hold, in which a meter may have been reset."""
+        carry_on_from(self._entity, self._entity.hass.states.get(self._entity.entity_id).state)
+        self.own, self.is_held = self._own_state(), False
+
     def _own_state(self) -> Any:
         return self._entity.state if self._entity.available else "unavailable"
+
+
+def has_triggers(entity: Any) -> bool:
+    return hasattr(entity, "coordinator") and entity.platform.platform_name == "template"
 
 
 def entity_object(hass: Any, entity_id: str) -> Any:
@@ -84,13 +95,12 @@ class States:
 
     async def set(self, entity_id: str, wanted: StateUpdate) -> None:
         current = self.require(entity_id)
+        wanted = located(self._hass, entity_id, wanted, current.attributes)
         state, attributes = wanted.get("state", current.state), wanted.get("attributes", {})
         if len(state) > 255:
             raise RequestError(f"{entity_id}: a state is at most 255 characters long", entity_id)
-        if domain_of(entity_id) in PRESENCE_DOMAINS and "state" in wanted:
-            attributes = location_for(self._hass, state) | attributes
         if device := self._devices.get(entity_id):
-            device.change(state, **attributes)
+            device.give(wanted.get("state"), attributes)
             return
         entity = self._entity(entity_id)
         if self._is_set_by_action(entity) and state not in ("unknown", "unavailable"):
@@ -101,6 +111,7 @@ class States:
             entity.async_write_ha_state()
         else:
             if entity:
+                carry_on_from(entity, state)
                 _Override(entity)
             self._hass.states.async_set(entity_id, state, {**current.attributes, **attributes})
 
@@ -119,6 +130,8 @@ class States:
         yield
         for holder in holders:
             holder.is_held = False
+        for override in filter(None, overrides):
+            override.let_go()
         for entity in hidden:
             self._by_domain[domain_of(entity.entity_id)][entity.entity_id] = entity
 

@@ -12,16 +12,16 @@ class Patch(NamedTuple):
     parameters: str | None = None
     is_optional: bool = False  # only some releases have it
     is_deferred: bool = False  # slow to import, so it is checked when a home first needs it
-    is_for_speed: bool = False  # no result depends on it
+    is_harmless: bool = False  # no verdict depends on it
 
 
 _DEVICE = Patch("device automations of integrations stand in", "hass domain automation_type")
 _LABS = Patch("a Labs switch that no file holds", "hass platform", is_optional=True)
 _HTTP = Patch("`sim` serves on a socket that the host made", "self", is_deferred=True)
 _ON_THE_SECOND = Patch("time triggers fire on the second")
-_CONTAINER = Patch("no verdict depends on whether the host is a container", "")
+_CONTAINER = Patch("settings are the same on every host", "", is_harmless=True)
 _RESULT = Patch("shows which conditions were false", "self kwargs")
-_NO_CERTIFICATES = Patch("no connection is made", is_for_speed=True)
+_NO_CERTIFICATES = Patch("no connection is made", is_harmless=True)
 
 PATCHES: dict[str, Patch] = {
     # Seeing what a home does
@@ -80,7 +80,7 @@ PATCHES: dict[str, Patch] = {
     ".util.yaml:load_yaml_dict": Patch("blueprints come from the host", "fname secrets"),
     ".config:load_yaml_config_file": Patch("a reload reads what the host sent", "config_path"),
     ".config:async_process_component_config": Patch(
-        "validates once for all tests", "hass config integration", is_for_speed=True
+        "validates once for all tests", "hass config integration", is_harmless=True
     ),
     ".helpers.config_validation:_validate_in_executor": Patch(
         "there is one thread", "hass validator value"
@@ -91,9 +91,9 @@ PATCHES: dict[str, Patch] = {
     ".helpers.event:_TrackUTCTimeChange._calculate_next": Patch(
         "what is due at the very start is not lost in it", "self utc_now"
     ),
-    "ulid_transform:ulid_at_time": Patch("ids are seeded"),
-    "ulid_transform:ulid_now": Patch("ids are seeded"),
-    "pycares:Channel.__init__": Patch("refuses name look-ups made from C"),
+    "ulid_transform:ulid_at_time": Patch("ids are seeded", is_harmless=True),
+    "ulid_transform:ulid_now": Patch("ids are seeded", is_harmless=True),
+    "pycares:Channel.__init__": Patch("refuses name look-ups made from C", is_harmless=True),
     # Serving the frontend
     ".components.http:async_get_source_ip": _HTTP._replace(parameters="hass"),
     ".components.http:HomeAssistantHTTP.async_bind": _HTTP._replace(is_optional=True),
@@ -101,18 +101,18 @@ PATCHES: dict[str, Patch] = {
     ".components.http:HomeAssistantHTTP.stop": _HTTP,
     "asyncio.selector_events:_HAS_SENDMSG": Patch("isolation refuses sendmsg", is_deferred=True),
     # Starting sooner
-    ".loader:BASE_PRELOAD_PLATFORMS": Patch("imports only what is used", is_for_speed=True),
+    ".loader:BASE_PRELOAD_PLATFORMS": Patch("imports only what is used", is_harmless=True),
     "ssl:SSLContext.load_verify_locations": _NO_CERTIFICATES,
     "ssl:SSLContext.set_default_verify_paths": _NO_CERTIFICATES,
-    "builtins:__import__": Patch("defers what only a live system needs", is_for_speed=True),
+    "builtins:__import__": Patch("defers what only a live system needs", is_harmless=True),
     "mashumaro.config:BaseConfig.lazy_compilation": Patch(
-        "writes no parser that is not used", is_optional=True, is_for_speed=True
+        "writes no parser that is not used", is_optional=True, is_harmless=True
     ),
     "jinja2:Environment.compile": Patch(
-        "compiles each template once, within the budget", "self source", is_for_speed=True
+        "compiles each template once, within the budget", "self source", is_harmless=True
     ),
     "jinja2.nodes:_FilterTestCommon.as_const": Patch(
-        "notices compiled code that is not safe to keep", "self eval_ctx"
+        "notices compiled code that is not safe to keep", "self eval_ctx", is_harmless=True
     ),
 }
 
@@ -126,6 +126,7 @@ PRIVATE_NAMES: dict[str, str | None] = {
     ".core:ServiceRegistry._hass": None,
     ".helpers.entity:Entity._context": None,
     ".helpers.entity:Entity._async_calculate_state": "self",
+    ".helpers.entity:Entity._stringify_state": "self available",
     ".helpers.event:_TRACK_STATE_CHANGE_DATA": None,
     ".helpers.script:_set_result_unless_done": "future",
     ".helpers.storage:Store._data": None,
@@ -140,6 +141,8 @@ PRIVATE_NAMES: dict[str, str | None] = {
     ".components.button:ButtonEntity._async_press_action": "self",
     ".components.notify:NotifyEntity._async_send_message": "self",
     ".components.select:SelectEntity._async_select_index": "self",
+    ".components.select:SelectEntity._async_offset_index": "self offset cycle",
+    ".components.update:UpdateEntity._UpdateEntity__skipped_version": None,
     ".components.manual.alarm_control_panel:ManualAlarm._state": None,
     ".components.manual.alarm_control_panel:ManualAlarm._previous_state": None,
     ".components.manual.alarm_control_panel:ManualAlarm._state_ts": None,
@@ -147,5 +150,4 @@ PRIVATE_NAMES: dict[str, str | None] = {
     ".components.integration.sensor:IntegrationSensor._last_valid_state": None,
     ".components.mqtt.entity:MqttAvailabilityMixin._available": None,
     ".components.mqtt.entity:MqttAvailabilityMixin._available_latest": None,
-    ".components.mqtt.entity:MqttEntity._subscriptions": None,
 }

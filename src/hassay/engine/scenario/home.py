@@ -13,17 +13,18 @@ from homeassistant.helpers.json import json_bytes
 
 from hassay.engine.errors import RequestError
 from hassay.engine.home.home import Home
-from hassay.engine.home.states import Overridden
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.scenario import integration
 from hassay.engine.scenario.clocks import FrozenLoop
 from hassay.protocol import Entry, EntryResult, IntegrationSource, Overlay, StandIn, StateUpdate
+from hassay.protocol.verbs import ScenarioVerbs
 
 
-class ScenarioHome(Home):
-    """Always booted cold and in a fork, since it makes the subject fit the scenario."""
+class ScenarioHome(Home, ScenarioVerbs):
+    """Always booted cold and in a fork, since it makes the configuration fit the scenario."""
 
     loop_type: Any = FrozenLoop
+    counts_start_up = True  # nothing else happens in a frozen home
 
     def __init__(self, loaded: LoadedConfig, at: str, setting: Overlay) -> None:
         self._inputs = {state["entity_id"]: state for state in setting["inputs"]}
@@ -45,8 +46,6 @@ class ScenarioHome(Home):
         for name in wanted.keys() - self.devices.keys():
             wanted[name]["attributes"] = self._inputs[name].get("attributes", {})
         super().start(at, wanted, inspect, end)
-        # Nothing else happens in a frozen home, so what it does as it starts is its result.
-        self.journal.calls, self.journal.errors = self._at_start
 
     def set(self, states: dict[str, StateUpdate]) -> None:
         super().set(states)
@@ -57,7 +56,7 @@ class ScenarioHome(Home):
         self._loop.uses_threads = True  # type: ignore[attr-defined]
         self._entry = self._loop.complete(integration.add_entry(self.hass, source, entry))
 
-    def outcome(self, patience: float) -> EntryResult:
+    def outcome(self, patience: float = 60) -> EntryResult:
         failure = None
         if self._entry is None or self._entry.state is ConfigEntryState.LOADED:
             self._loop.complete(_pending_work(patience))
@@ -75,12 +74,6 @@ class ScenarioHome(Home):
             failure=failure,
             logged=self._logged,
         )
-
-    def _start(
-        self, given: dict[str, StateUpdate], before: dict[str, Overridden] | None = None
-    ) -> None:
-        super()._start(given, before)
-        self._at_start = self.journal.calls, self.journal.errors
 
     def _entities_of_entry(self, registered: list[Any]) -> list[str]:
         """An entity without a unique id is in no registry, though it has a platform."""

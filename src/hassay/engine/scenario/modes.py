@@ -5,9 +5,10 @@ from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.scenario.clocks import RealLoop
 from hassay.engine.scenario.home import ScenarioHome
 from hassay.protocol import Overlay, Site
+from hassay.protocol.verbs import FrontendVerbs
 
 
-class BrowsableHome(ScenarioHome):
+class BrowsableHome(ScenarioHome, FrontendVerbs):
     loop_type = RealLoop
 
     def __init__(self, loaded: LoadedConfig, at: str, setting: Overlay) -> None:
@@ -20,7 +21,6 @@ class BrowsableHome(ScenarioHome):
         return self._loop.complete(serve(self.hass, self.loaded, self._listener, site))
 
     def add_dashboard_cards(self, url_path: str, cards: list[dict[str, object]]) -> None:
-        """An integration's entities are known only once it has started."""
         dashboard = self.hass.data["lovelace"].dashboards[url_path]
         self._loop.complete(dashboard.async_save({"views": [{"cards": cards}]}))
 

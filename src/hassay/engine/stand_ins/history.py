@@ -10,8 +10,6 @@ from homeassistant.helpers.recorder import DATA_INSTANCE
 
 from hassay.engine import patches
 
-READERS = frozenset({"filter", "history_stats", "plant", "statistics"})
-
 
 class History:
     def __init__(self, entity_ids: set[str]) -> None:

@@ -1,6 +1,6 @@
 """Triggers, conditions and device automations of integrations that do not run.
 
-Their configuration is taken as it is. A test fires the triggers, the conditions are true, and
+Their configuration is taken as it is. A test fires the triggers and answers the conditions, and
 the device actions are recorded as calls.
 """
 
@@ -10,6 +10,7 @@ from typing import Any
 from homeassistant.core import HassJob
 
 from hassay.engine import patches
+from hassay.engine.stand_ins.conditions import checker, has_value, stand_in_for_conditions
 from hassay.ha.domains import PLATFORMS, names
 
 ATTACHED = "hassay_triggers"
@@ -17,10 +18,8 @@ DEVICE_ACTION = "hassay_device_action"
 _NOT_INTEGRATIONS = names("and or not device event numeric_state state time time_pattern trigger")
 
 _TRIGGER = ".helpers.trigger:_async_get_trigger_platform"
-_CONDITION = ".helpers.condition:async_validate_condition_config"
 _DEVICE = ".components.device_automation.{}:async_get_device_automation_platform"
 _real_trigger = patches.original(_TRIGGER)
-_real_validate_condition = patches.original(_CONDITION)
 _real_device = patches.original(_DEVICE.format("helpers"))
 
 
@@ -35,7 +34,7 @@ class _Platform:
         return lambda: attached.remove(entry)
 
     def async_condition_from_config(self, hass: Any, config: Any) -> Any:
-        return lambda hass, variables=None: True
+        return checker(config)
 
     async def async_call_action_from_config(
         self, hass: Any, config: Any, variables: Any, context: Any
@@ -54,18 +53,13 @@ def stand_in_for(is_outside: Callable[[str, str], bool]) -> None:
             return key.partition(".")[0], _Platform()
         return await _real_trigger(hass, key)
 
-    async def validate_condition(hass: Any, config: Any) -> Any:
-        if isinstance(config, dict) and stands_in(str(config.get("condition")), "condition"):
-            config = {"condition": "and", "conditions": []}
-        return await _real_validate_condition(hass, config)
-
     async def device_platform(hass: Any, domain: str, kind: Any) -> Any:
         if domain not in PLATFORMS and is_outside(domain, kind.value.section):
             return _Platform()
         return await _real_device(hass, domain, kind)
 
     patches.replace(_TRIGGER, trigger_platform)
-    patches.replace(_CONDITION, validate_condition)
+    stand_in_for_conditions(lambda key: stands_in(key, "condition"))
     for module in ("helpers", "action", "condition", "trigger"):
         patches.replace(_DEVICE.format(module), device_platform)
 
@@ -80,12 +74,12 @@ def fire_matching(hass: Any, fields: dict[str, Any]) -> int:
     for config, job, data in list(hass.data.get(ATTACHED, ())):
         shared = wanted.keys() & config.keys()
         identifying = wanted.keys() & {"platform", "device_id", "type", "subtype", "id"}
-        if shared and identifying <= shared and all(_has(config[k], wanted[k]) for k in shared):
+        if (
+            shared
+            and identifying <= shared
+            and all(has_value(config[k], wanted[k]) for k in shared)
+        ):
             variables = {**config, **data, **wanted, "description": config["platform"]}
             hass.async_run_hass_job(job, {"trigger": variables})
             fired += 1
     return fired
-
-
-def _has(configured: Any, value: Any) -> bool:
-    return str(value) in map(str, configured if isinstance(configured, list) else [configured])

@@ -1,0 +1,134 @@
+"""Notes each time that a home acts on something that hassay made up, and what would settle it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from hassay.engine import patches
+from hassay.engine.home.journal import Journal
+from hassay.engine.home.runs import Run, current_node, current_run
+from hassay.engine.loaded_config import LoadedConfig
+from hassay.ha.domains import ENTITY_DOMAINS, HELPERS, domain_of, written_targets
+from hassay.logic.routines import Part
+from hassay.protocol import Guess
+
+# Actions whose effect hangs on one of a helper's settings.
+_NEEDS = {
+    "timer.start": "duration",
+    "counter.reset": "initial",
+    **{f"{d}.{a}": "step" for d in ("counter", "input_number") for a in ("increment", "decrement")},
+    **{f"input_select.select_{a}": "options" for a in ("next", "previous", "first", "last")},
+}
+_SETS_THE_STATE = ("set_value", "select_option", "set_datetime")
+_IDENTIFYING = ("type", "subtype", "alias")
+
+
+class Guesses:
+    def __init__(self, loaded: LoadedConfig, journal: Journal) -> None:
+        self._made_up = loaded.world.get("made_up", {})
+        self._journal = journal
+        self.unsettled = set(self._made_up.get("states", ()))
+        self._blank: Collection[str] | None = None  # only during start-up
+        self._blanks_read: dict[int, set[tuple[Part | None, str]]] = defaultdict(set)
+
+    def watch_reads(self) -> None:
+        def noting(get: Callable[[Any, str], Any]) -> Callable[[Any, str], Any]:
+            def read(states: Any, entity_id: str) -> Any:
+                if isinstance(entity_id, str) and (run := current_run.get()):
+                    self._read(run, entity_id)
+                return get(states, entity_id)
+
+            return read
+
+        patches.wrap(".core:StateMachine.get", noting)
+
+    def condition(self, config: dict[str, Any]) -> None:
+        shown = {key: config[key] for key in _IDENTIFYING if key in config}
+        fields = ", ".join(
+            f"{k}: {v}" for k, v in (shown or {"condition": config["condition"]}).items()
+        )
+        self._note(
+            "a device's condition, which hassay cannot work out",
+            f"say whether it holds, with the step `condition: {{{fields}, result: true}}`",
+        )
+
+    def call(self, action: str, data: dict[str, Any]) -> None:
+        domain, _, service = action.partition(".")
+        if domain in ENTITY_DOMAINS or domain == "homeassistant":
+            self._aimed_at_places("*" if domain == "homeassistant" else f"{domain}.*", data)
+        for name in written_targets(data):
+            setting = _NEEDS.get(action)
+            if setting in self._made_up.get("settings", {}).get(name, ()) and setting not in data:
+                what = f"the {setting} of {name}, whose definition is not known"
+                self._note(what, "run `hassay snapshot`, or define it in YAML", [name])
+            elif service in _SETS_THE_STATE:
+                self.unsettled.discard(name)
+
+    @contextmanager
+    def errors_excused(self, blank: Collection[str]) -> Iterator[None]:
+        """An error of a run that read one of these, or an unmocked response, becomes a guess."""
+        self._blank = blank
+        yield
+        self._blank = None
+        for error, entry in list(self._journal.errors.items()):
+            position = entry.get("routine")
+            if position is not None and (read := self._causes(position, entry["node"])):
+                del self._journal.errors[error]
+                what = f"a start-up in which {entry['text']}"
+                supply = " and ".join(sorted(read))
+                guess = Guess(what=what, supply=supply, node=entry["node"], routines=[position])
+                self._journal.guesses.append(guess)
+
+    def response(self, action: str) -> None:
+        if self._blank is not None and (run := current_run.get()):
+            self._doubt(run, f"begin the test with a `mock` of {action}")
+
+    def _read(self, run: Run, entity_id: str) -> None:
+        if entity_id in (self._blank or ()):
+            self._doubt(run, f"give {entity_id} a state")
+        if entity_id in self.unsettled:
+            self._note(f"{entity_id}, whose definition is not known", f"give {entity_id} a state")
+
+    def _causes(self, position: int, failed_at: int | None) -> set[str]:
+        """What a condition read went no further, unless that condition is what raised."""
+        return {
+            supply
+            for part, supply in self._blanks_read[position]
+            if not part or part.role != "condition" or part.node.number == failed_at
+        }
+
+    def _doubt(self, run: Run, supply: str) -> None:
+        for position in _with_callers(run):
+            self._blanks_read[position].add((run.at, supply))
+
+    def _aimed_at_places(self, reach: str, data: dict[str, Any]) -> None:
+        for kind in self._made_up.get("places", ()):
+            if named := data.get(f"{kind}_id"):
+                names = ", ".join(map(str, named if isinstance(named, list) else [named]))
+                what = f"what is in the {kind} {names}, which no snapshot says"
+                self._note(what, "run `hassay snapshot`", [reach])
+        for name in written_targets(data):
+            if name in self._made_up.get("entities", ()):
+                what = "which entity a device action is for, which no snapshot says"
+                self._note(what, "run `hassay snapshot`", [reach])
+            elif name in self._made_up.get("groups", ()) and domain_of(name) not in HELPERS:
+                what = f"what {name} commands, whose definition is not known"
+                self._note(what, "define it in YAML", [reach], spared=name)
+
+    def _note(
+        self, what: str, supply: str, entities: list[str] | None = None, spared: str = ""
+    ) -> None:
+        """Without `entities`, it is the course of the current run that hangs on it."""
+        run, node = current_run.get(), current_node()
+        guess = Guess(what=what, supply=supply, node=node.number if node else None)
+        if entities:
+            guess["entities"], guess["spared"] = entities, spared
+        else:
+            guess["routines"] = _with_callers(run)
+        if guess not in self._journal.guesses:
+            self._journal.guesses.append(guess)
+
+
+def _with_callers(run: Run | None) -> list[int]:
+    return [run.position, *_with_callers(run.caller)] if run else []

@@ -1,0 +1,28 @@
+"""Entities that add to a total of their own, and so must be told the total that a test gives."""
+
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+from hassay.ha.domains import domain_of
+
+
+def carry_on_from(entity: Any, state: str) -> None:
+    """Writes no state. Any other entity, and any state but a number, is left alone."""
+    if domain_of(entity.entity_id) != "sensor" or not entity.platform:
+        return
+    with suppress(InvalidOperation):
+        if entity.platform.platform_name == "integration":
+            entity._state = entity._last_valid_state = Decimal(state)
+        elif entity.platform.platform_name == "utility_meter":
+            entity._attr_native_value = Decimal(state)
+            # One tariff with no total would set them all to zero at the next reading.
+            for tariff in _tariffs_beside(entity):
+                tariff._attr_native_value = tariff.native_value or Decimal(0)
+
+
+def _tariffs_beside(entity: Any) -> list[Any]:
+    from homeassistant.components.utility_meter.const import DATA_TARIFF_SENSORS, DATA_UTILITY
+
+    meters = (meter[DATA_TARIFF_SENSORS] for meter in entity.hass.data[DATA_UTILITY].values())
+    return next((sensors for sensors in meters if entity in sensors), [])

@@ -1,0 +1,156 @@
+"""What runs as Home Assistant starts, and what a computed entity does with a given state."""
+
+from support import assert_all_pass, outcomes, write
+
+WAITING = """
+input_boolean: {holiday: , ready: , done: }
+counter: {flashes: , rounds: , ticks: }
+script:
+  later:
+    sequence: [{delay: 30}, {action: switch.turn_off, entity_id: switch.pump}]
+automation:
+  - id: delayed
+    triggers: [{trigger: homeassistant, event: start}, {trigger: event, event_type: again}]
+    actions:
+      - delay: 5
+      - {action: light.turn_off, entity_id: light.hall}
+      - {action: script.turn_on, entity_id: script.later}
+      - {wait_template: "{{ false }}", timeout: 600}
+      - repeat:
+          count: 3
+          sequence: [{delay: 1}, {action: counter.increment, entity_id: counter.flashes}]
+      - {action: input_boolean.turn_off, entity_id: input_boolean.holiday}
+  - id: patient
+    triggers: {trigger: homeassistant, event: start}
+    actions:
+      - wait_template: "{{ is_state('input_boolean.ready', 'on') }}"
+      - {action: input_boolean.turn_on, entity_id: input_boolean.done}
+  - id: watchdog
+    triggers: {trigger: homeassistant, event: start}
+    actions:
+      repeat:
+        while: "{{ true }}"
+        sequence: [{delay: 60}, {action: counter.increment, entity_id: counter.rounds}]
+  - id: ticker
+    mode: restart
+    triggers: [{trigger: homeassistant, event: start}, {trigger: state, entity_id: counter.ticks}]
+    actions: [{delay: 60}, {action: counter.increment, entity_id: counter.ticks}]
+"""
+
+
+def test_start_up_runs_have_ended_and_left_what_was_given(tmp_path, warm, version):
+    tests = """
+    tests:
+      - name: given stays
+        given: &given {light.hall: on, switch.pump: on, input_boolean.holiday: on}
+        steps:
+          - expect: {counter.flashes: 3}
+          - expect_template: "{{ now().strftime('%H:%M:%S') == '12:00:00' }}"
+          - wait: 1h
+          - expect: *given
+          - expect_calls: []
+      - name: the automation is free for its other trigger
+        given: *given
+        steps:
+          - fire: {event_type: again}
+          - wait: 4s
+          - expect: {light.hall: on}
+          - wait: 1s
+          - expect: {light.hall: off}
+      - name: after a restart the delays are real
+        given: *given
+        steps: [restart, {expect: {light.hall: on}}, {wait: 5s}, {expect: {light.hall: off}}]
+      - name: what never ends goes on
+        steps:
+          - set: {input_boolean.ready: on}
+          - wait: 3m
+          - expect: {input_boolean.done: on, counter.rounds: 3, counter.ticks: 4}
+    """
+    write(tmp_path, {"configuration.yaml": WAITING, "tests/a.test.yaml": tests})
+    assert_all_pass(warm.test(tmp_path, version))
+
+
+RAISING = """\
+template:
+  - sensor: {name: Ratio, state: "{{ 1 / (states('sensor.m') | float(1)) }}"}
+automation:
+  - alias: Start
+    triggers: {trigger: homeassistant, event: start}
+    conditions: "{{ not is_state('binary_sensor.never_given', 'on') }}"
+    actions:
+      - delay: 20
+      - {action: notify.phone, data: {message: "{{ 1 / (states('sensor.n') | float) }}"}}
+"""
+
+
+def test_errors_at_start_up_count(tmp_path, warm, version):
+    tests = """
+    tests:
+      - {name: raises, given: {sensor.n: 0}, steps: [{expect: {sensor.ratio: 1}}]}
+      - {name: expected, given: {sensor.n: 0}, steps: [{expect_error: division}]}
+      - {name: logged, given: {sensor.n: 1, sensor.m: 0}, steps: [{expect_no_log: division}]}
+      - {name: sound, given: {sensor.n: 1}, steps: [{expect_no_log: division}]}
+      - {name: only for want of a state, steps: [{expect: {sensor.ratio: 1}}]}
+    """
+    write(tmp_path, {"configuration.yaml": RAISING, "tests/a.test.yaml": tests})
+    results = outcomes(warm.test(tmp_path, version))
+    first = results.pop("raises").splitlines()[0]
+    assert first.startswith('automation "Start" raised') and "division by zero" in first
+    assert first.endswith("(configuration.yaml:9)")
+    assert results.pop("logged").startswith('expected no logged error with "division"')
+    assert set(results.values()) == {"passed"}
+
+
+METERS = """
+utility_meter:
+  daily: {source: sensor.energy, cycle: daily}
+  priced: {source: sensor.energy, tariffs: [peak, night]}
+sensor:
+  - {platform: integration, name: Used, source: sensor.power, method: left, round: 2}
+template:
+  - triggers: {trigger: event, event_type: tick}
+    sensor:
+      - {name: Ticks, unique_id: t, state: "{{ this.state | int(0) + 1 }}"}
+      - {name: Last, unique_id: l, state: "{{ trigger.event.data.who }}"}
+automation:
+  - triggers: {trigger: homeassistant, event: start}
+    actions: {action: utility_meter.calibrate, entity_id: sensor.daily, data: {value: 500}}
+"""
+
+
+def test_a_given_state_is_what_a_computed_entity_carries_on_from(tmp_path, warm, version):
+    tests = """
+    tests:
+      - name: meters
+        given:
+          sensor.energy: {state: 100, attributes: {unit_of_measurement: kWh}}
+          sensor.daily: 9
+          sensor.priced_night: 40
+        steps:
+          - set: {sensor.energy: 101}
+          - set: {sensor.energy: 102}
+          - expect: {sensor.daily: 11, sensor.priced_peak: 2, sensor.priced_night: 40}
+          - set: {sensor.daily: 2.5}
+          - restart
+          - set: {sensor.daily: 2.5, sensor.energy: 103}
+          - expect: {sensor.daily: 3.5, sensor.priced_night: 40}
+          - wait_until: "00:00:01"
+          - expect: {sensor.daily: {state: 0, attributes: {last_period: 3.5}}}
+      - name: an integral
+        given: {sensor.power: {state: 2, attributes: {unit_of_measurement: kW}}, sensor.used: 7}
+        steps: [{wait: 90m}, {set: {sensor.power: 0}}, {expect: {sensor.used: 10}}]
+      - name: templates with triggers
+        given: {sensor.ticks: 5}
+        steps:
+          - fire: {event_type: tick, data: {who: a}}
+          - expect: {sensor.ticks: 6}
+          - set: {sensor.ticks: 5, sensor.last: b}
+          - fire: {event_type: tick, data: {who: a}}
+          - expect: {sensor.ticks: 6, sensor.last: a}
+          - set: {sensor.ticks: 20}
+          - restart
+          - fire: {event_type: tick, data: {who: a}}
+          - expect: {sensor.ticks: 21}
+    """
+    write(tmp_path, {"configuration.yaml": METERS, "tests/a.test.yaml": tests})
+    assert_all_pass(warm.test(tmp_path, version))
