@@ -23,6 +23,10 @@ class TimedOut(CannotRun):
     """The engine stopped answering, and has been killed."""
 
 
+class EngineDied(Crash):
+    """Its process ended without a word."""
+
+
 class UnsupportedRelease(CannotRun):
     def __init__(self, version: str, why: str) -> None:
         super().__init__(
@@ -121,7 +125,7 @@ class EngineProcess:
             while data:
                 data = data[self._process.stdin.write(data) :]
         except BrokenPipeError:
-            raise Crash("the engine died", self._last_words()) from None
+            raise EngineDied("the engine died", self._last_words()) from None
 
     def _receive(self, deadline: float) -> Reply:
         assert self._process.stdout
@@ -132,7 +136,7 @@ class EngineProcess:
                 self.close()
                 raise TimedOut("the engine did not answer within its time limit")
             if not (chunk := self._process.stdout.read(1 << 16)):
-                raise Crash("the engine died", self._last_words())
+                raise EngineDied("the engine died", self._last_words())
             line += chunk
         reply: Reply = json.loads(line)
         return reply

@@ -51,7 +51,7 @@ class TestedHome:
         self._before_boot("given")
         parsed = _parse(model.Start, given=states).given
         try:
-            require_possible(parsed)
+            require_possible(parsed, self._engines.project.ha_version)
         except Unmet as unmet:
             raise Failed(str(unmet)) from None
         self._given |= _wanted(parsed)
@@ -158,7 +158,7 @@ class TestedHome:
         return self._with_home(lambda home: self._act(home, step))
 
     def _act(self, home: Home, step: Step) -> Any:
-        require_possible(step.set or {})
+        require_possible(step.set or {}, self._engines.project.ha_version)
         if step.call:
             require_target(self._engines, home, step.call.target)
         return act(home, step)

@@ -155,7 +155,7 @@ class Runs:
             is_fault = isinstance(error.__cause__, TemplateError)
         else:
             # A run that ends on a timeout or at `stop:` was written to.
-            is_meant = run.failed_at is not None and "stop" in run.failed_at.node
+            is_meant = run.failed_at is not None and run.failed_at.type == "stop"
             is_fault = not is_meant and not isinstance(error, TimeoutError)
         if is_fault:
             self.raised(run, error)
