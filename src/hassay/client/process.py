@@ -15,6 +15,8 @@ from typing import Any
 from hassay import __version__
 from hassay.base.errors import CannotRun, Crash
 from hassay.environments.launcher import Launcher
+from hassay.privacy.masking import remember
+from hassay.privacy.values import Known
 from hassay.protocol import Failure, Reply, Request
 from hassay.protocol.verbs import EngineVerbs
 
@@ -139,6 +141,7 @@ class EngineProcess:
                 raise EngineDied("the engine died", self._last_words())
             line += chunk
         reply: Reply = json.loads(line)
+        remember(Known(*parts) for parts in reply.get("private", ()))
         return reply
 
     def _last_words(self) -> str:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from homeassistant import bootstrap, config_entries, core, core_config, loader, setup
 
-from hassay.engine import compiling, patches, versions
+from hassay.engine import compiling, patches, privacy, versions
 from hassay.engine.loaded_config import BUILT_IN, LoadedConfig, data_of, manifest
 from hassay.ha.domains import PLATFORMS
 from hassay.source.configuration import BLUEPRINT_DOMAINS
@@ -56,11 +56,13 @@ def adapt(loaded: LoadedConfig) -> None:
     for module in (".core_config", ".helpers.system_info"):
         patches.replace(f"{module}:is_docker_env", lambda: True)  # as every supported home is
     compiling.take_over()
+    privacy.follow(loaded)
     versions.allow_named_triggers()
 
 
 async def new_instance(loaded: LoadedConfig) -> Any:
     hass = core.HomeAssistant(str(loaded.folder))
+    privacy.attach(hass)
     hass.config.skip_pip = True
     hass.http = _NoServer()
     loader.async_setup(hass)

@@ -2,8 +2,10 @@
 
 import json
 import os
+from collections.abc import Callable
 from typing import Any
 
+from hassay.privacy.values import Known
 from hassay.protocol import Reply
 
 
@@ -12,8 +14,11 @@ class Channel:
         self._in = os.fdopen(os.dup(0), "rb")
         self._out = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)  # a stray print must not land among the messages
+        self.private: Callable[[], list[Known]] = list  # what the host must mask from now on
 
     def send(self, reply: Reply) -> None:
+        if private := self.private():
+            reply = {**reply, "private": [list(known) for known in private]}
         self._out.write(json.dumps(reply, default=str).encode() + b"\n")
         self._out.flush()
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from hassay.engine import bootstrap, compiling, isolation, patches, seeding
+from hassay.engine import bootstrap, compiling, isolation, patches, privacy, seeding
 from hassay.engine.channel import Channel
 from hassay.engine.clock import VirtualLoop
 from hassay.engine.errors import RequestError, Unsupported, failure_for
@@ -37,6 +37,7 @@ _ANY_TIME = 1_700_000_000
 class Server(EngineVerbs):
     def __init__(self, channel: Channel, scratch: Path) -> None:
         self._channel = channel
+        channel.private = privacy.take_found
         self._scratch = scratch
         self._is_frozen = False
 
@@ -80,7 +81,8 @@ class Server(EngineVerbs):
 
     def to_remember(self) -> Remembered | None:
         by_text = self._loaded.nodes_by_template
-        return compiling.to_save(t for t in by_text if not any(n.secret for n in by_text[t]))
+        public = (text for text in by_text if not any(node.secret for node in by_text[text]))
+        return compiling.to_save(text for text in public if not privacy.is_private(text))
 
     def import_integration(self, source: IntegrationSource) -> None:
         integration.import_ahead(source)

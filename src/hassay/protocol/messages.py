@@ -30,3 +30,4 @@ class Reply(TypedDict, total=False):
     result: Any
     failure: Failure
     install: list[str]
+    private: list[list[str]]  # values that the host must mask, each a privacy.values.Known

@@ -45,6 +45,9 @@ PATCHES: dict[str, Patch] = {
         "bounds a template's time, and notes what it read", "self variables"
     ),
     ".helpers.template:Template.ensure_valid": Patch("notes which texts are templates", "self"),
+    ".helpers.template:render_with_context": Patch(
+        "follows private values through templates", "template_str template"
+    ),
     ".core:StateMachine.get": Patch("notes which entities are read", "self entity_id"),
     ".core:StateMachine.async_all": Patch("notes which domains are read", "self domain_filter"),
     ".helpers.entity:Entity._async_write_ha_state": Patch(
