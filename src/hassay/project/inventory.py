@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
-from hassay.ha.domains import HELPERS, LOGIC, domain_of, names
+from hassay.ha.domains import HELPERS, LOGIC, PLATFORMS, domain_of, names
 from hassay.logic.routines import Routine
 from hassay.project.definitions import (
     Definition,
@@ -17,6 +17,7 @@ from hassay.project.definitions import (
 )
 from hassay.snapshot.model import Entity, Snapshot, State
 from hassay.source.configuration import Configuration
+from hassay.source.nodes import Kind
 
 SUN_SENSORS = [
     f"sensor.sun_next_{event}"
@@ -41,6 +42,9 @@ class Inventory:
     ) -> None:
         self.snapshot = snapshot
         self.allowed = allowed
+        self._configuration = configuration
+        self._sources = (snapshot.sources if snapshot else None) or {}
+        self._origins = (snapshot.origins if snapshot else None) or {}
         self.registry: dict[str, Entity] = {
             entry["entity_id"]: entry for entry in (snapshot.entities if snapshot else ())
         }
@@ -53,6 +57,7 @@ class Inventory:
         self.defined: dict[str, Definition] = {}
         # Domains in which the configuration makes an entity whose id cannot be worked out.
         self.unpredictable: set[str] = set()
+        self._nameless = {(d.domain, d.platform) for d in self.definitions if d.object_id is None}
         self._name(self.definitions)
         self.created_at_run_time: set[str] = set()
         for definition in created_at_run_time(routines):
@@ -75,6 +80,11 @@ class Inventory:
     @property
     def knows_entities(self) -> bool:
         return bool(self.live)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether all of the configuration could be read."""
+        return not any(node.kind is Kind.BROKEN for node in self._configuration.root.walk())
 
     def exists(self, entity_id: str) -> bool:
         return entity_id in self.entities or entity_id in self.allowed
@@ -123,15 +133,28 @@ class Inventory:
                 first = f"{definition.domain}.{definition.object_id}"
                 ids = (f"{first}_{number}" if number > 1 else first for number in count(1))
                 # Other platforms make up unique ids of their own, so a taken id is likely theirs.
-                is_exact = definition.platform in LOGIC
-                entity_id = next(i for i in ids if not (is_exact and i in taken))
+                is_exact = definition.platform in LOGIC or (
+                    definition.platform in _YAML_PLATFORMS and definition.unique_id is None
+                )
+                free = (i for i in ids if not (is_exact and i in taken))
+                entity_id = next(i for i in free if not self._is_anothers(i, definition))
                 self.defined[entity_id] = definition
                 taken.add(entity_id)
+
+    def _is_anothers(self, entity_id: str, definition: Definition) -> bool:
+        """An entity with no unique id keeps its id against a newcomer, unless it is removed."""
+        source = self._sources.get(entity_id, definition.platform)
+        return source != definition.platform and not self._came_from_yaml(entity_id)
 
     def _came_from_yaml(self, entity_id: str) -> bool:
         domain, object_id = entity_id.split(".", 1)
         entry = self.registry.get(entity_id)
         attributes = self.attributes(entity_id)
+        origin = self._origins.get(entity_id)
+        if origin == "elsewhere":
+            return False
+        if origin == "repository" and domain not in _UI_OR_YAML_DOMAINS:
+            return True
         if entry and entry.get("config_entry_id"):
             return False
         if domain in _UI_OR_YAML_DOMAINS:
@@ -144,6 +167,9 @@ class Inventory:
             return all(helper["id"] != own_id for helper in made_in_ui.get(domain, ()))
         if entry:
             return entry["platform"] in _YAML_PLATFORMS and entry.get("unique_id") is not None
+        if (source := self._sources.get(entity_id)) and domain in PLATFORMS - {"scene"}:
+            # Whatever these make in the UI has a unique id.
+            return source in _YAML_PLATFORMS and (domain, source) not in self._nameless
         if self.registry and entity_id in self.states:
             return domain in _ONLY_YAML_DOMAINS and not attributes.get("auto")
         return domain == "script"

@@ -1,4 +1,4 @@
-"""The stores inside a backup, plain or encrypted. Nothing is unpacked to disk."""
+"""The stores and the YAML inside a backup, plain or encrypted, read into memory."""
 
 import json
 import posixpath
@@ -14,8 +14,8 @@ from nacl.exceptions import CryptoError
 from securetar import InvalidPasswordError, SecureTarError, SecureTarFile
 
 from hassay.base.errors import CannotRun
-from hassay.base.files import MEGABYTE
-from hassay.snapshot.stored import MAX_STORE_BYTES, STORES, from_stores
+from hassay.base.files import MAX_FILE_BYTES, MEGABYTE
+from hassay.snapshot.stored import MAX_STORE_BYTES, STORES, from_stores, is_configuration
 
 _DAMAGE = (tarfile.TarError, SecureTarError, CryptoError, EOFError, ValueError, zlib.error, OSError)
 _CUSTOM = re.compile(r"data/custom_components/([^/]+)/manifest\.json")
@@ -23,9 +23,9 @@ _CUSTOM = re.compile(r"data/custom_components/([^/]+)/manifest\.json")
 
 def read_backup(path: Path, key: str | None) -> dict[str, Any]:
     with inside_backup(path, key) as (about, archive):
-        texts, custom = _stores(path, archive)
+        texts, custom, files = _stores(path, archive)
     version = (about.get("homeassistant") or {}).get("version")
-    return from_stores(f"{path}: data/.storage", texts, version, custom)
+    return from_stores(f"{path}: data/.storage", texts, version, custom) | {"files": files}
 
 
 @contextmanager
@@ -67,8 +67,10 @@ def _checked_key(path: Path, inner: IO[bytes], is_compressed: bool, key: str | N
     return key
 
 
-def _stores(path: Path, archive: tarfile.TarFile) -> tuple[dict[str, bytes], list[str]]:
-    texts, custom = {}, []
+def _stores(
+    path: Path, archive: tarfile.TarFile
+) -> tuple[dict[str, bytes], list[str], dict[str, bytes]]:
+    texts, custom, files = {}, [], {}
     for member in archive:
         name = posixpath.normpath(member.name)
         folder, store = posixpath.split(name)
@@ -76,13 +78,15 @@ def _stores(path: Path, archive: tarfile.TarFile) -> tuple[dict[str, bytes], lis
             texts[store] = _read(path, archive, member)
         elif match := _CUSTOM.fullmatch(name):
             custom.append(match[1])
+        elif name.startswith("data/") and is_configuration(name) and member.size <= MAX_FILE_BYTES:
+            files[name.removeprefix("data/")] = _read(path, archive, member)
     # tarfile takes a cut between two members for the end. A true end is followed by more zeros.
     source: Any = archive.fileobj
     if source.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
         raise EOFError
     while source.read(MEGABYTE):  # to gzip's checksum
         pass
-    return texts, custom
+    return texts, custom, files
 
 
 def _read(path: Path, archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:

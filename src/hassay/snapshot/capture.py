@@ -14,6 +14,7 @@ _ESSENTIAL = {
     "devices": "config/device_registry/list",
     "areas": "config/area_registry/list",
     "floors": "config/floor_registry/list",
+    "sources": "entity/source",
     "labels": "config/label_registry/list",
 }
 # Older releases, and homes that have not loaded a helper's domain, do not know these.

@@ -1,7 +1,7 @@
 """snapshot.json: what exists in a home, in the shapes of Home Assistant's WebSocket replies."""
 
 from pathlib import Path
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, with_config
 from typing_extensions import TypedDict
@@ -94,6 +94,9 @@ class Snapshot(BaseModel):
     floors: list[Floor] | None = None
     labels: list[Label] | None = None
     helpers: dict[str, list[Helper]] | None = None
+    sources: dict[str, str] | None = None  # the integration of each entity with no registry entry
+    # Of entities made by YAML: this repository's, or YAML that only the home has.
+    origins: dict[str, Literal["repository", "elsewhere"]] | None = None
 
 
 def load_snapshot(path: Path, name: str) -> Snapshot:

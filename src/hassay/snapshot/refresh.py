@@ -1,6 +1,6 @@
 """A new snapshot laid over the committed one."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,13 +18,23 @@ _LISTED = 200
 
 
 def refresh(
-    root: Path, json_name: str, list_name: str, raw: Data, public: Collection[str], readings: bool
+    root: Path,
+    json_name: str,
+    list_name: str,
+    raw: Data,
+    public: Collection[str],
+    readings: bool,
+    annotated: Callable[[Data, Data], Data] = lambda old, new: new,
 ) -> list[str]:
-    """Brings the two files up to date with a capture, and gives the lines to tell the user."""
+    """Brings the two files up to date with a capture, and gives the lines to tell the user.
+
+    `annotated` is given the old snapshot and the new, and adds to the new.
+    """
     new, withheld = sanitise(raw, public)
     if not entity_ids(new):
         raise CannotRun("the home has no entities, so there is nothing to record")
     old = _committed(root, json_name)
+    new = annotated(old, new)
     listed: set[str] = set()
     with suppress(CannotRun):
         listed = set(parse_id_list(list_name, read_text(root / list_name, list_name)))
@@ -46,6 +56,11 @@ def refresh(
             "Checks will say that they do not exist. To use one, rename it in Home Assistant or "
             "write its id in your configuration, and then take another snapshot.",
         ]
+    if elsewhere := [name for name, by in new.get("origins", {}).items() if by == "elsewhere"]:
+        lines.append(
+            f"The home's YAML has {count(len(elsewhere), 'entity', 'entities')} that this "
+            f"repository lacks, taken to exist: {some(sorted(elsewhere), 10)}"
+        )
     if "services" not in new:
         lines.append("Stored files list no actions, so action names will not be checked")
     return lines

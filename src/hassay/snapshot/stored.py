@@ -1,14 +1,16 @@
 """A home as its `.storage` files describe it, in the shapes of a live capture, unsanitised."""
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from pathlib import Path
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from hassay.base.errors import CannotRun
-from hassay.base.files import MEGABYTE, read_text
-from hassay.ha.domains import HELPERS
+from hassay.base.files import MAX_FILE_BYTES, MEGABYTE, read_text
+from hassay.ha.domains import HELPERS, names
 
 MAX_STORE_BYTES = 200 * MEGABYTE
 _REGISTRIES = ("entity", "device", "area", "floor", "label")
@@ -17,6 +19,7 @@ STORES = frozenset(
     {"core.config", "core.config_entries", "core.restore_state", "zone", *HELPERS}
     | {f"core.{name}_registry" for name in _REGISTRIES}
 )
+_NOT_CONFIGURATION = names("custom_components deps esphome node_modules www secrets.yaml")
 _US_UNITS = {"length": "mi", "temperature": "°F"}
 _METRIC_UNITS = {"length": "km", "temperature": "°C"}
 
@@ -36,7 +39,27 @@ def read_storage(given: Path) -> dict[str, Any]:
     if (above / ".HA_VERSION").is_file():
         version = read_text(above / ".HA_VERSION", ".HA_VERSION").strip()
         custom = [path.parent.name for path in above.glob("custom_components/*/manifest.json")]
-    return from_stores(str(folder), texts, version, custom)
+    return from_stores(str(folder), texts, version, custom) | {"files": _configuration_in(above)}
+
+
+def is_configuration(name: str) -> bool:
+    """Whether a file below the configuration folder may define an entity."""
+    path = PurePosixPath(name)
+    is_apart = any(step.startswith((".", "/")) or step in _NOT_CONFIGURATION for step in path.parts)
+    return path.suffix in (".yaml", ".yml") and not is_apart
+
+
+def _configuration_in(folder: Path) -> dict[str, bytes]:
+    if not (folder / "configuration.yaml").is_file():
+        return {}
+    files = {}
+    for parent, below, own in os.walk(folder):
+        below[:] = [name for name in below if is_configuration(f"{name}/any.yaml")]
+        for path in (Path(parent, name) for name in own if is_configuration(name)):
+            with suppress(OSError):  # then the configuration is not whole, and proves nothing
+                if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES:
+                    files[path.relative_to(folder).as_posix()] = path.read_bytes()
+    return files
 
 
 def from_stores(
