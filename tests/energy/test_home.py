@@ -97,6 +97,29 @@ def test_an_automation_that_raises_fails_that_scenario_alone(planner):
     assert planner.plan(LOOP).plan[0].mode == "charge"
 
 
+@pytest.mark.parametrize(
+    ("seconds", "raises"),
+    [
+        ("1 / 0", True),
+        ("states('sensor.stored') | int(0) / 0", True),
+        ("states('sensor.stored') | float", False),
+    ],
+)
+def test_a_home_whose_start_up_raises_gets_no_score(tmp_path, seconds, raises):
+    at_start = f"""
+      - triggers: {{trigger: homeassistant, event: start}}
+        actions: {{delay: "{{{{ {seconds} }}}}"}}
+"""
+    files = {"hassay.toml": SETTINGS, "secrets.yaml": "key: hunter22"}
+    folder = write(tmp_path, {**files, "configuration.yaml": CONFIGURATION + at_start})
+    with closing(open_planner(Job("home", home=folder))) as opened:
+        if raises:
+            with pytest.raises(PlannerFailed, match=r"configuration.yaml:\d+.*division by zero"):
+                opened.plan(LOOP)
+        else:
+            assert opened.plan(LOOP).plan[0].mode == "charge"
+
+
 def test_the_profile_is_of_home_assistant(planner, tmp_path):
     planner.profile(LOOP, tmp_path / "p.prof")
     assert "async_trigger" in {name for _, _, name in pstats.Stats(str(tmp_path / "p.prof")).stats}

@@ -1,6 +1,8 @@
 """CSV as spreadsheets save it, and the published answers for a real home."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from random import Random
+from zoneinfo import ZoneInfo
 
 import pytest
 from pytest import approx
@@ -19,6 +21,10 @@ VALUES = ["0.5,0,0.1,0.05", "1.25,0,0.1,0.05", "0.75,2,-0.02,0"]
 def table(times=TIMES, spec="%Y-%m-%d %H:%M:%S"):
     cells = (time if isinstance(time, str) else f"{time:{spec}}" for time in times)
     return HEADER + "".join(f"{cell},{VALUES[n % 3]}\n" for n, cell in enumerate(cells))
+
+
+def ranges(spec, minutes=30):
+    return table([spec.format(time, time + timedelta(minutes=minutes)) for time in TIMES])
 
 
 CLEAN = table()
@@ -67,6 +73,19 @@ def test_the_published_costs_of_the_solar_home(tmp_path):
         table(spec="%H:%M %m/%d/%Y"),
         table(spec="%d. %m. %Y %H:%M"),
         table(spec="%Y/%m/%d %H:%M"),
+        table(spec="%d-%b-%y %H:%M"),
+        table(spec="%y-%m-%d %H:%M"),
+        table(spec='"%A, %B %dth, %Y at %I:%M %p"'),
+        table(spec="Freitag %d.%m.%Y %H:%M Uhr"),
+        table(spec="%Y%m%d %H:%M"),
+        table(spec="%Y%m%d%H%M"),
+        ranges("{0:%Y-%m-%d %H:%M}-{1:%H:%M}"),
+        ranges("{0:%Y-%m-%d %H:%M} \N{EN DASH} {1:%H:%M}"),
+        ranges("{0:%d.%m.%Y %H:%M} - {1:%d.%m.%Y %H:%M}"),
+        ranges("{0:%m/%d/%Y %I:%M %p} to {1:%I:%M %p}"),
+        ranges("{0:%Y-%m-%dT%H:%M:%S}/{1:%Y-%m-%dT%H:%M:%S}"),
+        ranges("{0:%Y-%m-%d %H:%M}-{1:%H:%M}", minutes=29),
+        ranges("{0:%Y-%m-%d},{0:%H:%M}-{1:%H:%M}").replace("time,", "date,time,"),
         table(["46094.958333", "46094.979167", "46095"]),
         table([*TIMES[:2], "2026-03-13 24:00"]),
         table([*TIMES[:2], "2026-03-13 23:59:59.997"]),
@@ -116,6 +135,24 @@ SPRING = table([f"2026-03-29 {hour:02}:00" for hour in (0, 2, 3, 4)])
         (CLEAN.replace("load_kw", "load_kwh"), "no column load_kw; is load_kwh meant"),
         (CLEAN.replace(HEADER, HEADER + ",W,W,,\n"), "row 2: load_kw is in W"),
         (CLEAN.replace(HEADER, HEADER + ",,,EUR/MWh,\n"), "row 2: import_price is in EUR/MWh"),
+        (CLEAN.replace(HEADER, HEADER + ",Watts,Watts,,\n"), "row 2: load_kw is in Watts"),
+        (
+            CLEAN.replace(HEADER, HEADER + "\nUTC+1,[kW],Watt-hours,,\n"),
+            "row 3: pv_kw is in Watt-h",
+        ),
+        (CLEAN.replace(HEADER, HEADER + ",,,p/kWh,£/kWh\n"), "row 2: .* must be in one unit"),
+        (CLEAN.replace("1.25", "1250"), "row 3: load_kw '1250' looks like watts"),
+        (CLEAN.replace("1.25", "1250 W"), "row 3: .* has the unit W"),
+        (CLEAN.replace("0.1,", "10p,"), "row 2: .* has the unit p"),
+        (CLEAN.replace("0.1,", "24,"), "import_price is about 24 .* pence or cents"),
+        (CLEAN.replace("0.05", "5"), "export_price is about 5 .* pence or cents"),
+        (CLEAN.replace("0.1,", "£0.10,").replace("0.05", "5"), "row 2: .* beside prices in £"),
+        (CLEAN.replace("0.1,", "£0.10,").replace("0.05", "€0.05"), "row 2: .* another currency"),
+        (ranges("{0:%Y-%m-%d %H:%M}-{1:%H:%M}", 15), "row 2: .* range of 15 minutes"),
+        (table(spec="%Y-%m-%d %H:%M CET"), "row 2: .* zone as CET"),
+        (table(spec="%Y-%m-%d %H.%M"), "row 2: .* is not a date"),
+        (table(spec="%Y-%m-%d %H:%M+23:00"), "row 2: .* is not a date"),
+        (table(["26/03/14 10:00", "26/03/14 10:30"]), "2014-03-26 or 2026-03-14.*dmy or ymd"),
         (CLEAN.replace("price\n", "price,pv_kw\n"), "two columns called pv_kw"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (HEADER, "at least two rows"),
@@ -148,6 +185,58 @@ def test_no_spelling_of_a_date_is_taken_to_have_its_month_first(tmp_path, spec):
 def test_an_unbroken_series_settles_the_date_order(tmp_path):
     text = table(["01/02/2026 23:00", "01/02/2026 23:30", "02/02/2026 00:00"])
     assert imported(tmp_path, text)["start"] == "2026-02-01T23:00:00"
+
+
+@pytest.mark.parametrize(
+    ("written", "offset"),
+    [
+        *(
+            (each, "+01:00")
+            for each in (" UTC+01:00", " GMT+0100", " UTC+1", " (UTC+01:00)", "+01")
+        ),
+        *((each, "-05:00") for each in ("-05:00", " -05:00", " GMT-5", " UTC\N{MINUS SIGN}05:00")),
+        (" GMT+0530 (India Standard Time)", "+05:30"),
+        (" UTC", "+00:00"),
+    ],
+)
+def test_an_offset_keeps_its_sign(tmp_path, written, offset):
+    scenario = imported(tmp_path, table(spec=f"%Y-%m-%d %H:%M{written}"))
+    assert (scenario["start"], scenario["step_minutes"]) == (f"2026-03-13T23:00:00{offset}", 30)
+
+
+def test_two_rows_of_ranges_are_not_offsets(tmp_path):
+    scenario = imported(tmp_path, table(["2026-03-14 10:00-11:00", "2026-03-14 11:00-12:00"]))
+    assert (scenario["start"], scenario["step_minutes"]) == ("2026-03-14T10:00:00", 60)
+
+
+def test_a_row_of_units_is_believed(tmp_path):
+    text = CLEAN.replace(HEADER, HEADER + ",kW,kW,p/kWh,p/kWh\n").replace("0.1,", "24,")
+    scenario = imported(tmp_path, text.replace("1.25", "1250"))
+    assert scenario["prices_in_cents"] and scenario["series"]["load_kw"][1] == 1250
+
+
+def test_rows_over_a_clock_change_keep_their_order_or_are_refused(tmp_path):
+    changes = {"Europe/London": (10, 25, 1), "America/New_York": (11, 1, 6)}
+    changes |= {"Europe/Berlin": (3, 29, 1), "Australia/Sydney": (4, 4, 16)}
+    for seed in range(200):
+        draw = Random(seed)
+        zone, minutes = draw.choice([*changes]), draw.choice([15, 30, 60])
+        step, early = timedelta(minutes=minutes), draw.randint(1, 9)
+        first = datetime(2026, *changes[zone], tzinfo=UTC) - early * step
+        times = [
+            (first + n * step).astimezone(ZoneInfo(zone)) for n in range(early + draw.randint(5, 9))
+        ]
+        rows = [f"{time:%Y-%m-%d %H:%M},{n},0,1,1\n" for n, time in enumerate(times)]
+        by_a_spreadsheet = sorted(rows, key=lambda row: row[:16], reverse=True)
+        for order in (rows, rows[::-1], by_a_spreadsheet):
+            try:
+                scenario = imported(tmp_path, HEADER + "".join(order), time_zone=zone)
+            except CannotRun as error:
+                assert order is by_a_spreadsheet or (minutes == 60 and order is not rows), seed
+                assert "comes twice" in str(error)
+            else:
+                assert scenario["series"]["load_kw"] == [*range(len(rows))], seed
+                assert datetime.fromisoformat(scenario["start"]) == first, seed
 
 
 def test_an_inverters_draw_at_night_counts_as_load(tmp_path):

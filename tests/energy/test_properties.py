@@ -182,3 +182,25 @@ def test_out_of_time_it_gives_a_real_plan_and_a_bound_that_holds():
     assert not hurried.is_proven
     assert hurried.bound < best.metric < hurried.metric
     assert play(posed, hurried.plan).metric == approx(hurried.metric)
+
+
+def test_the_sweep_agrees_with_highs(monkeypatch):
+    for seed in SEEDS:
+        posed = awkward(seed, steps=1 + seed % 30)
+        best = solve(posed, 30)
+        with monkeypatch.context() as patched:
+            patched.setattr("hassay.energy.solver._MOST_SIMPLEX_STEPS", 0)
+            hasty = solve(posed, 0)
+        assert play(posed, hasty.plan).metric == approx(hasty.metric, abs=1e-5), seed
+        assert hasty.bound <= best.metric + 1e-5 and best.bound <= hasty.metric + 1e-5, seed
+        if hasty.is_proven or not best.binaries:
+            assert (hasty.bound, hasty.metric) == approx((best.metric,) * 2, abs=1e-4), seed
+
+
+def test_a_long_flat_tariff_is_proven_with_no_time_to_search():
+    draw, steps = Random(1), 20_000
+    load, sun = ([draw.uniform(0, most) for _ in range(steps)] for most in (1, 2))
+    posed = problem(load, sun, 25, 15, battery={"charge_efficiency": 0.9})
+    best = solve(posed, 0)
+    assert best.is_proven
+    assert best.bound == approx(play(posed, best.plan).metric)

@@ -203,6 +203,33 @@ CONFIG_ITEMS:
 """
 
 
+def test_an_older_predbat_scenario_takes_its_clock_and_scaling_from_the_template(tmp_path):
+    settings = """
+minutes_now: 630
+load_scaling: 1.5
+load_scaling10: 2
+battery_rate_max_scaling: 0.9
+battery_rate_max_scaling_discharge: 1.0
+battery_charge_power_curve: {99: 0.4, 100: 0.2}
+battery_discharge_power_curve: {}
+metric_battery_value_export_scaling: 0.8
+pv_metric90_weight: 0.15
+"""
+    newer = {**predbat_scenario(clock={"minutes_now": 60}, load_scaling={"nominal": 1}), "id": 1}
+    files = {"t.yaml": DEBUG + settings, "s.yaml": {"scenarios": [predbat_scenario(), newer]}}
+    template = load_template(write(tmp_path, files) / "t.yaml")
+    with ScenarioFile(tmp_path / "s.yaml", template.predbat) as file:
+        found = [(f"{s.start:%H:%M}", s.series.load_kw[0], s.series.load10_kw[0]) for s in file]
+    assert found == [("10:30", approx(0.9), approx(1.2)), ("01:00", approx(0.6), approx(0.6))]
+    assert template.not_modelled == [
+        "best_soc_keep",
+        "pv_metric90_weight",
+        "battery_rate_max_scaling",
+        "battery_charge_power_curve",
+        "metric_battery_value_export_scaling",
+    ]
+
+
 def test_predbat_files_run_and_name_what_is_missing_or_not_modelled(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     entry = predbat_scenario(

@@ -33,15 +33,10 @@ class _Bench(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
-            raise
         except KeyboardInterrupt:
             if ctx.invoked_subcommand == "run":
                 _warn("interrupted; the same command resumes the run")
             raise
-        except Exception:
-            with common.plain_errors():
-                raise
 
 
 def _warn(text: str) -> None:
@@ -73,7 +68,9 @@ def _planning_options(command: _Command) -> _Command:
             click.option("--integration", type=_FOLDER, help="A checkout of HAEO, for haeo."),
             common.version_option,
             click.option("--timeout", type=_SECONDS, default=300, help="Seconds for one plan."),
-            click.option("--time-limit", type=_SECONDS, default=30, help="Seconds for one solve."),
+            click.option(
+                "--time-limit", type=_SECONDS, default=30, help="Seconds to solve a scenario."
+            ),
         ]
     ):
         command = option(command)
@@ -142,7 +139,7 @@ def import_(
 
 @bench.command()
 @_planning_options
-@_option("scenario", type=int, metavar="ID", help="Run only this one.")
+@_option("scenario", type=int, metavar="ID", help="Run only this one; the other results stay.")
 @_option("results", type=_FILE, default="random_results.json")
 @click.option("--full-debug", is_flag=True, help="Write plan_scenario{id}.html beside the results.")
 @click.option("--jobs", type=click.IntRange(1, 1024), help="Scenarios at once. One a core.")
@@ -163,17 +160,8 @@ def run(
     from hassay.energy.runner import Run
 
     totals = Run(
-        Job(**job),
-        scenarios,
-        _template(template),
-        results,
-        common.say,
-        scenario,
-        jobs,
-        scheduler,
-        fresh,
+        Job(**job), scenarios, _template(template), results, scenario, jobs, scheduler, fresh
     ).execute()
-    common.say("\n".join([*totals.lines(), f"Wrote {results}"]))
     sys.exit(1 if totals.failed else 0)
 
 
@@ -242,8 +230,9 @@ def profile(
 
     if output:
         refuse_to_replace(output, scenarios, template)
-    with ScenarioFile(scenarios, scenario) as file:
-        problem = pose(next(iter(file)), _template(template).site)
+    loaded = _template(template)
+    with ScenarioFile(scenarios, loaded.predbat, scenario) as file:
+        problem = pose(next(iter(file)), loaded.site)
     try:
         table = profiling.profile(Job(**job), problem, sort, lines, output)
     except PlannerFailed as error:

@@ -17,7 +17,9 @@ from hassay.base.errors import CannotRun
 from hassay.base.files import MEGABYTE, read_text
 from hassay.base.timezones import known_zone
 from hassay.base.wording import nearest, slip_of, some
-from hassay.energy.csv_cells import Cell, read_numbers, read_times
+from hassay.energy import csv_units
+from hassay.energy.csv_cells import Cell, read_numbers
+from hassay.energy.csv_times import read_times
 from hassay.energy.scenario import MAX_STEPS, Scenario, Series
 from hassay.energy.site import LARGEST
 from hassay.energy.template import Template
@@ -44,9 +46,12 @@ def import_series(
         raise CannotRun(f"--time-zone: {error}") from None
     text = unicodedata.normalize("NFKC", read_text(path, str(path), MAX_BYTES))
     try:
-        delimiter, columns = _read_table(path, text)
+        delimiter, columns, units = _read_table(path, text)
     except csv.Error as error:
         raise CannotRun(f"{path}: invalid CSV: {error}") from None
+    in_cents = bool(units) and csv_units.check_stated_units(
+        units["time"].where, {name: cell.text for name, cell in units.items()}
+    )
     if len(columns["time"]) < 2:
         raise CannotRun(f"{path}: a series needs at least two rows, to show its step")
     times = read_times(columns["time"], date_order, zone)
@@ -54,13 +59,11 @@ def import_series(
     clock = columns.pop("time")
     step = _even_step([times[row] for row in order], [clock[row] for row in order], zone)
 
-    cells = [column[row] for row in order for column in columns.values()]
-    numbers = read_numbers(cells, delimiter, decimal)
-    for cell, number in zip(cells, numbers, strict=True):
-        least = -LARGEST if "price" in cell.column else -_STANDBY_KW * (cell.column == "pv_kw")
-        if not least <= number <= LARGEST:
-            raise cell.fault("is too large" if abs(number) > LARGEST else "is negative")
-    series = {name: numbers[at :: len(columns)] for at, name in enumerate(columns)}
+    in_order = {name: [column[row] for row in order] for name, column in columns.items()}
+    series = _read_series(in_order, delimiter, decimal)
+    stated = {name for name, cell in units.items() if "kw" in cell.text.lower()}
+    csv_units.refuse_unlikely(str(path), in_order, series, stated, template.site)
+    _refuse_negative(in_order, series)
     for row, sun in enumerate(series["pv_kw"]):
         if sun < 0:  # an inverter's own draw at night is load
             series["load_kw"][row], series["pv_kw"][row] = series["load_kw"][row] - sun, 0.0
@@ -69,6 +72,7 @@ def import_series(
         "id": 0,
         "start": times[order[0]].isoformat(),
         "step_minutes": step / timedelta(minutes=1),
+        **({"prices_in_cents": True} if in_cents else {}),
         **template.site.written(),
         "series": {name: series[name] for name in _COLUMNS if name in series},
     }
@@ -76,6 +80,24 @@ def import_series(
         scenario["not_modelled"] = template.not_modelled
     checked(Scenario, scenario, str(path))
     return scenario
+
+
+def _read_series(
+    columns: dict[str, list[Cell]], delimiter: str, decimal: str | None
+) -> dict[str, list[float]]:
+    cells = [cell for row in zip(*columns.values(), strict=True) for cell in row]
+    numbers = read_numbers(cells, delimiter, decimal)
+    for cell, number in zip(cells, numbers, strict=True):
+        if abs(number) > LARGEST:
+            raise cell.fault("is too large")
+    return {name: numbers[at :: len(columns)] for at, name in enumerate(columns)}
+
+
+def _refuse_negative(columns: dict[str, list[Cell]], series: dict[str, list[float]]) -> None:
+    for name in (name for name in columns if "price" not in name):
+        for cell, number in zip(columns[name], series[name], strict=True):
+            if number < -_STANDBY_KW * (name == "pv_kw"):
+                raise cell.fault("is negative")
 
 
 def _name(heading: str) -> str:
@@ -90,8 +112,11 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
             yield number, cells
 
 
-def _read_table(path: Path, text: str) -> tuple[str, dict[str, list[Cell]]]:
-    """The header is the early row, split by whichever delimiter, that names the most columns."""
+def _read_table(path: Path, text: str) -> tuple[str, dict[str, list[Cell]], dict[str, Cell]]:
+    """The delimiter, the columns, and the row of units if there is one.
+
+    The header is the early row, split by whichever delimiter, that names the most columns.
+    """
     candidates = [
         (len({*map(_name, row)} & {*_REQUIRED}), len(row), -number, delimiter, row)
         for delimiter in ",;\t|"
@@ -104,6 +129,7 @@ def _read_table(path: Path, text: str) -> tuple[str, dict[str, list[Cell]]]:
     _check_header(f"{path}: row {-header_row}", names)
 
     columns: dict[str, list[Cell]] = {name: [] for name in names if name in _COLUMNS}
+    units: dict[str, Cell] = {}
     for number, row in _rows(text, delimiter):
         where = f"{path}: row {number}"
         is_comment = row[0].startswith("# ") or (row[0].startswith("#") and not any(row[1:]))
@@ -114,8 +140,9 @@ def _read_table(path: Path, text: str) -> tuple[str, dict[str, list[Cell]]]:
         cells = dict(zip(names, row, strict=False))
         if cells.get("time", "").lower().strip(":") in ("total", "totals", "sum"):
             continue
-        if number == 1 - header_row and not re.search(r"\d", "".join(row)):  # a row of units
-            _check_units(where, cells)
+        has_digits = any(re.search(r"\d", cells.get(name, "")) for name in _REQUIRED[1:])
+        if not (has_digits or units or columns["time"] or cells.get("time", "")[:1].isdigit()):
+            units = {name: Cell(where, name, cells.get(name, "")) for name in columns}
             continue
         if len(columns["time"]) == MAX_STEPS:
             raise CannotRun(f"{path}: the series is too long: the limit is {MAX_STEPS:,} rows")
@@ -123,7 +150,7 @@ def _read_table(path: Path, text: str) -> tuple[str, dict[str, list[Cell]]]:
             cells["time"] = f"{cells['date']} {cells['time']}"
         for name, column in columns.items():
             column.append(Cell(where, name, cells.get(name, "")))
-    return delimiter, columns
+    return delimiter, columns, units
 
 
 def _check_header(where: str, names: list[str]) -> None:
@@ -131,6 +158,8 @@ def _check_header(where: str, names: list[str]) -> None:
     if missing := [name for name in _REQUIRED if name not in names]:
         near = nearest(missing[0], others)
         hint = f"is {near} meant to be {missing[0]}?" if near else f"found {some(names, 8)}"
+        if near and re.search(r"_(m?w|[km]?wh|watts?|p|pence|ct?|cents?|kwh)$", near):
+            hint += " Powers must be in kW, and both prices in one unit for a kWh"
         raise CannotRun(f"{where}: there is no column {', '.join(missing)}; {hint}")
     for name in names:
         if name in _COLUMNS and names.count(name) > 1:
@@ -138,14 +167,6 @@ def _check_header(where: str, names: list[str]) -> None:
     for name in others:
         if meant := slip_of(name, set(_COLUMNS) - set(names)):
             raise CannotRun(f"{where}: unknown column {name}; did you mean {meant}?")
-
-
-def _check_units(where: str, units: dict[str, str]) -> None:
-    for name in _COLUMNS:
-        if name.endswith("_kw") and _name(units.get(name, "")) in ("w", "wh", "kwh", "mw"):
-            raise CannotRun(f"{where}: {name} is in {units[name]}; it must be mean power in kW")
-        if name.endswith("_price") and _name(units.get(name, "")).endswith("mwh"):
-            raise CannotRun(f"{where}: {name} is in {units[name]}; it must be for a kWh")
 
 
 def _even_step(times: list[datetime], cells: list[Cell], zone: tzinfo | None) -> timedelta:

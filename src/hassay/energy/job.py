@@ -1,25 +1,18 @@
 """What a run asks of every worker."""
 
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from uuid import uuid4
 
-from hassay.privacy.credentials import MASK, mask_credentials
-
-_SECRET_ARGUMENT = re.compile(
-    r"""(?i)((?:\s-[\w-]*(?:password|token|key|secret)[ =]|(?:password|token|key|secret)=))"""
-    r"""("[^"]*"|'[^']*'|\S+)"""
-)
-_URL = re.compile(r"://\S+")
-_SHORTEST_SECRET = 4
+from hassay.privacy.documents import private_values_in_text
+from hassay.privacy.masking import mask, remember
 
 
 @dataclass(frozen=True)
 class Job:
     planner: str = "optimal"
     timeout: float = 300  # for one plan
-    time_limit: float = 30  # for one solve
+    time_limit: float = 30  # to solve one scenario
     full_debug: bool = False
     home: Path = Path()
     integration: Path | None = None
@@ -31,11 +24,9 @@ class Job:
     @property
     def label(self) -> str:
         """The planner's name for results and pages, which get shared."""
-        return mask_credentials(_SECRET_ARGUMENT.sub(rf"\1{MASK}", self.planner))
+        return mask(self.planner)
 
     def masked(self, error: str) -> str:
         """A planner's error may quote its own arguments, or a URL that it called."""
-        given = [match[2].strip("\"'") for match in _SECRET_ARGUMENT.finditer(self.planner)]
-        for secret in sorted(given, key=len, reverse=True):
-            error = error.replace(secret, MASK) if len(secret) >= _SHORTEST_SECRET else error
-        return _URL.sub(lambda url: mask_credentials(url[0]), error)
+        remember(private_values_in_text(self.planner))
+        return mask(error)

@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
@@ -52,9 +53,15 @@ class Journal:
         return key in self._offsets
 
     def add(self, key: str, row: dict[str, Any]) -> None:
-        self._offsets[key] = self._file.seek(0, 2)
-        self._file.write(json.dumps([key, row]).encode() + b"\n")
-        self._file.flush()
+        end = self._file.seek(0, 2)
+        line = memoryview(json.dumps([key, row]).encode() + b"\n")
+        try:
+            while line:  # past the buffer, which would try again on closing
+                line = line[os.write(self._file.fileno(), line) :]
+        except OSError as error:
+            self._file.truncate(end)
+            raise CannotRun(f"{self._path}: cannot be written: {error.strerror}") from None
+        self._offsets[key] = end
 
     def rows(self, keys: list[str]) -> Iterator[dict[str, Any]]:
         for key in keys:

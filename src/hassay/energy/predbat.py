@@ -39,6 +39,14 @@ class _LoadScaling(BaseModel):
     pv10: Amount | None = None
 
 
+class Fallbacks(BaseModel, frozen=True):
+    """What an older scenario file leaves to the template."""
+
+    minutes_now: int = Field(default=0, ge=0)
+    load_scaling: Amount = 1
+    load_scaling10: Amount | None = None
+
+
 class _Cars(BaseModel):
     num_cars: int = 0
 
@@ -50,8 +58,8 @@ class _Dispatch(BaseModel):
 class _Params(BaseModel, extra="allow"):
     battery: _Battery
     inverter: _Inverter = _Inverter()
-    clock: _Clock = _Clock()
-    load_scaling: _LoadScaling = _LoadScaling()
+    clock: _Clock | None = None
+    load_scaling: _LoadScaling | None = None
     cars: _Cars | None = None
     iog: _Dispatch | None = None
     features: dict[str, Any] | None = None
@@ -71,14 +79,19 @@ class _Entry(BaseModel):
     data: _Data
 
 
-def convert_scenario(entry: dict[str, Any], where: str) -> dict[str, Any]:
+def convert_scenario(entry: dict[str, Any], where: str, fallbacks: Fallbacks) -> dict[str, Any]:
     """24 hours from the scenario's clock, in hassay's form."""
     found = checked(_Entry, entry, where)
     params, data = found.params, found.data
-    battery, inverter, scaling = params.battery, params.inverter, params.load_scaling
+    battery, inverter = params.battery, params.inverter
+    minutes_now = (params.clock or fallbacks).minutes_now % 1440
+    scaling = params.load_scaling or _LoadScaling(
+        nominal=fallbacks.load_scaling,
+        pv10=max(fallbacks.load_scaling, fallbacks.load_scaling10 or 0),
+    )
 
     def stepped(day: list[float], factor: float = 1) -> Any:
-        minutes = np.roll(day, -params.clock.minutes_now) * factor
+        minutes = np.roll(day, -minutes_now) * factor
         return minutes.reshape(-1, _STEP_MINUTES).mean(axis=1).tolist()
 
     low_scaling = scaling.nominal if scaling.pv10 is None else scaling.pv10
@@ -86,7 +99,7 @@ def convert_scenario(entry: dict[str, Any], where: str) -> dict[str, Any]:
         "id": found.id,
         "seed": found.seed,
         "not_modelled": _not_modelled(found),
-        "start": _MIDNIGHT + timedelta(minutes=params.clock.minutes_now),
+        "start": _MIDNIGHT + timedelta(minutes=minutes_now),
         "step_minutes": _STEP_MINUTES,
         "prices_in_cents": True,
         "battery": {
@@ -146,22 +159,45 @@ _WEIGHTS = {
     "carbon_metric": "carbon_price",
 }
 _NOT_MODELLED = ("best_soc_keep", "best_soc_min", "best_soc_max", "iboost_enable", "num_cars")
+_NOT_MODELLED += ("pv_metric90_weight", "metric_battery_grid_charge_cost")
+# Factors, which change nothing at 1. A curve has one for each state of charge or temperature.
+_FACTORS_NOT_MODELLED = (
+    *("battery_rate_max_scaling", "battery_rate_max_scaling_discharge", "charge_scaling10"),
+    *("battery_charge_power_curve", "battery_discharge_power_curve"),
+    *("battery_temperature_charge_curve", "battery_temperature_discharge_curve"),
+    "metric_battery_value_export_scaling",
+)
 
 
 def is_debug_file(data: dict[str, Any]) -> bool:
     return any(name in data for name in (*_LOSSES, *_WEIGHTS, "CONFIG_ITEMS", "soc_max"))
 
 
+def _settings(data: dict[str, Any]) -> dict[str, Any]:
+    items = data.get("CONFIG_ITEMS")
+    return {
+        item["name"]: item["value"]
+        for item in (items if isinstance(items, list) else [])
+        if isinstance(item, dict) and isinstance(item.get("name"), str)
+        if item.get("value") is not None
+    } | _given(**data)
+
+
+def read_fallbacks(data: dict[str, Any], where: str) -> Fallbacks:
+    return checked(Fallbacks, _settings(data), where)
+
+
+def _scales(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(_scales, value.values()))
+    return value is not None and str(value) not in ("1", "1.0")
+
+
 def convert_template(
     data: dict[str, Any], where: str
 ) -> tuple[dict[str, Any], list[str], list[str]]:
     """The site, the settings that the file lacks, and those in use that hassay does not model."""
-    items = data.get("CONFIG_ITEMS")
-    values: dict[str, Any] = {
-        item["name"]: item.get("value")
-        for item in (items if isinstance(items, list) else [])
-        if isinstance(item, dict) and isinstance(item.get("name"), str)
-    } | _given(**data)
+    values = _settings(data)
 
     def number(name: str) -> float | None:
         try:
@@ -190,4 +226,8 @@ def convert_template(
         missing.append("reserve")
     if not any(site.values()):
         raise CannotRun(f"{where}: the file holds none of Predbat's {', '.join(missing)}")
-    return site, missing, [name for name in _NOT_MODELLED if _is_on(values.get(name))]
+    if not _is_on(values.get("calculate_pv90_plan", True)):
+        values.pop("pv_metric90_weight", None)
+    not_modelled = [name for name in _NOT_MODELLED if _is_on(values.get(name))]
+    not_modelled += [name for name in _FACTORS_NOT_MODELLED if _scales(values.get(name))]
+    return site, missing, not_modelled

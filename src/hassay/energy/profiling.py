@@ -2,11 +2,10 @@
 
 import io
 import pstats
-import shutil
 import tempfile
 from pathlib import Path
 
-from hassay.base.errors import CannotRun
+from hassay.base.files import write_whole
 from hassay.energy import pool
 from hassay.energy.job import Job
 from hassay.energy.scenario import Problem
@@ -26,9 +25,5 @@ def profile(job: Job, problem: Problem, sort: str, lines: int, output: Path | No
         stats.files = []  # type: ignore[attr-defined]  # or it heads the table with this path
         stats.strip_dirs().sort_stats(sort).print_stats(lines)
         if output:
-            try:
-                output.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(recorded, output)
-            except OSError as error:
-                raise CannotRun(f"{output}: {error.strerror}") from None
+            write_whole(output.resolve(), recorded.read_bytes(), output)
     return table.getvalue().strip("\n")

@@ -1,18 +1,19 @@
 """What a run prints."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from hassay.base.progress import Output, emit
 from hassay.base.wording import count
 
 
-class Progress:
+class ScenarioLines:
     """A line a scenario, in the file's order, whichever finishes first."""
 
-    def __init__(self, total: int, say: Callable[[str], None]) -> None:
-        self._total, self._say = total, say
+    def __init__(self, total: int) -> None:
+        self._total = total
         self._early: dict[int, str] = {}
         self._shown = 0
 
@@ -22,7 +23,7 @@ class Progress:
             f"Scenario {position + 1}/{self._total} seed={seed} {_outcome(row)}{note}"
         )
         while self._shown in self._early:
-            self._say(self._early.pop(self._shown))
+            emit(Output(self._early.pop(self._shown)))
             self._shown += 1
 
 

@@ -1,7 +1,6 @@
 """A run: every scenario through one planner, on this machine's cores or on a cluster."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -11,14 +10,15 @@ from typing import Any
 
 from hassay import __version__
 from hassay.base.cache import digest
-from hassay.base.errors import CannotRun
+from hassay.base.errors import CannotRun, Crash
+from hassay.base.progress import Output, emit
 from hassay.client.parallel import cores
 from hassay.energy import pool
 from hassay.energy.job import Job
 from hassay.energy.journal import Journal
-from hassay.energy.output import refuse_to_replace, writing_output
-from hassay.energy.progress import Progress, Totals
-from hassay.energy.results import FORMAT
+from hassay.energy.output import refuse_to_replace
+from hassay.energy.progress import ScenarioLines, Totals
+from hassay.energy.results_file import write_one_result, write_plan_page, write_results
 from hassay.energy.scenario import pose
 from hassay.energy.scenario_file import ScenarioFile
 from hassay.energy.template import Template
@@ -32,7 +32,6 @@ class Run:
     scenarios: Path
     template: Template
     results: Path
-    say: Callable[[str], None]
     only: int | None = None
     jobs: int | None = None
     scheduler: str | None = None
@@ -41,12 +40,20 @@ class Run:
     def execute(self) -> Totals:
         refuse_to_replace(self.results, self.scenarios, self.template.path)
         with (
-            ScenarioFile(self.scenarios, self.only) as scenarios,
+            ScenarioFile(self.scenarios, self.template.predbat, self.only) as scenarios,
             Journal(self.results, self.fresh, is_whole_file=self.only is None) as journal,
         ):
             with self._cluster(self.scheduler) if self.scheduler else self._cores() as cores:
                 keys = self._score_all(scenarios, journal, *cores)
-            return self._write(journal.rows(keys))
+            totals, path = Totals(), self.results
+            for row in journal.rows(keys):
+                totals.add(row)
+            if self.only is None:
+                write_results(path, self._run_info(), journal.rows(keys))
+            else:
+                path = write_one_result(path, self._run_info(), next(journal.rows(keys)))
+        emit(Output("\n".join([*totals.lines(), f"Wrote {path}"])))
+        return totals
 
     @contextmanager
     def _cores(self) -> Iterator[tuple[Executor, int]]:
@@ -87,7 +94,7 @@ class Run:
         settings = replace(self.job, token="", timeout=0)
         method = digest(repr(settings), version, self.template.fingerprint)
         keys: list[str] = []
-        progress = Progress(scenarios.count, self.say)
+        progress = ScenarioLines(scenarios.count)
         waiting: dict[Future[Any], tuple[int, dict[str, Any]]] = {}
 
         def collect() -> None:
@@ -95,13 +102,13 @@ class Run:
             for future in [future for future in waiting if future in done]:
                 position, about = waiting.pop(future)
                 figures, page = self._result(future)
+                note = ""
                 if page:
-                    path = self.results.with_name(f"plan_scenario{about['id']}.html")
-                    with writing_output(path) as file:
-                        file.write(page)
+                    path = write_plan_page(self.results.parent, about["id"], self.job.label, page)
+                    note = f" {path.name}"
                 row = {"id": about["id"], "seed": about["seed"], **figures, **about}
                 journal.add(keys[position], row)
-                progress.add(position, row)
+                progress.add(position, row, note)
 
         for position, scenario in enumerate(scenarios):
             about = scenario.model_dump(include={"id", "seed", "labels", "not_modelled"})
@@ -122,16 +129,16 @@ class Run:
         try:
             return future.result()
         except Exception as error:
-            if isinstance(error, CannotRun) or not self.scheduler:
+            if isinstance(error, CannotRun | Crash) or not self.scheduler:
                 raise
             raise CannotRun(
                 f"{self.scheduler}: the cluster failed: {type(error).__name__}: {error}\n"
                 "Its workers need the same version of hassay. Run again to resume."
             ) from None
 
-    def _write(self, rows: Iterable[dict[str, Any]]) -> Totals:
+    def _run_info(self) -> dict[str, Any]:
         template = self.template
-        run_info = {
+        return {
             "template_yaml": template.path and str(template.path),
             "scenarios_file": str(self.scenarios),
             "timestamp": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -141,12 +148,3 @@ class Run:
             "template_missing": template.missing,
             "not_modelled": template.not_modelled,
         }
-        totals = Totals()
-        with writing_output(self.results) as file:
-            file.write(f'{{"format": {FORMAT},\n"run_info": {json.dumps(run_info, indent=2)},\n')
-            file.write('"results": [')
-            for row in rows:
-                file.write(("," if totals.scenarios else "") + "\n  " + json.dumps(row))
-                totals.add(row)
-            file.write("\n]}\n")
-        return totals

@@ -44,8 +44,11 @@ def _flow(value: Any) -> str:
 class ScenarioFile:
     """Checks the whole file before anything runs, and keeps what it read on disk."""
 
-    def __init__(self, path: Path, only: int | None = None) -> None:
+    def __init__(
+        self, path: Path, fallbacks: predbat.Fallbacks | None = None, only: int | None = None
+    ) -> None:
         self._path, self._only = path, only
+        self._fallbacks = fallbacks or predbat.Fallbacks()
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115 - closed on exit
         self._ids: set[int] = set()
         self.count = 0
@@ -86,7 +89,7 @@ class ScenarioFile:
     def _add(self, entry: Any, line: int) -> None:
         where = f"{self._path}:{line}"
         if isinstance(entry, dict) and "params" in entry and "series" not in entry:
-            entry = predbat.convert_scenario(entry, where)
+            entry = predbat.convert_scenario(entry, where, self._fallbacks)
         scenario = checked(Scenario, entry, where)
         if scenario.id in self._ids:
             raise CannotRun(f"{where}: an earlier scenario has the id {scenario.id} too")

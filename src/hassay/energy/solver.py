@@ -6,6 +6,7 @@ negative price or export above import makes, needs a binary to keep that order.
 """
 
 import math
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,10 +14,12 @@ import highspy
 import numpy as np
 
 from hassay.energy.plan import Command, Plan
+from hassay.energy.relaxation import sweep
 from hassay.energy.scenario import Problem, Values
 from hassay.energy.step_costs import StepCosts
 
 _SHORTEST_KWH = 1e-9
+_MOST_SIMPLEX_STEPS = 2000
 _GAP = 1e-6  # of the price of a kWh
 _OPTIONS: dict[str, Any] = {
     "output_flag": False,
@@ -41,32 +44,39 @@ class Solution:
 
 
 def solve_futures(problem: Problem, time_limit: float) -> tuple[Solution, Solution]:
-    """For the forecast, and for the low case where that counts."""
-    forecast = solve(problem, time_limit)
-    return forecast, solve(problem.low_future(), time_limit) if problem.has_low_future else forecast
+    """For the forecast, and for the low case where that counts. The two share the time."""
+    deadline = time.monotonic() + time_limit
+    forecast = solve(problem, time_limit / (1 + problem.has_low_future))
+    if not problem.has_low_future:
+        return forecast, forecast
+    return forecast, solve(problem.low_future(), deadline - time.monotonic())
 
 
 def solve(problem: Problem, time_limit: float) -> Solution:
+    deadline = time.monotonic() + time_limit
     costs = StepCosts(problem)
     model = _Model(problem, costs)
     gap = _GAP * max(float(np.abs(problem.buy).max()), float(np.abs(problem.sell).max()), 1e-3)
 
     # The relaxation is tight, and its moves are always possible, so it often settles the matter.
-    highs = model.load()
-    highs.run()
-    if highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
-        raise ArithmeticError(f"HiGHS stopped with {highs.getModelStatus().name}")
-    bound = highs.getInfo().objective_function_value
-    metric, battery = model.read(highs)
-    if model.binaries and metric > bound + gap:
+    highs = model.load() if problem.steps <= _MOST_SIMPLEX_STEPS else None
+    if highs and _run(highs, deadline) == "kOptimal":
+        bound, stored = highs.getInfo().objective_function_value, model.stored(highs)
+    else:
+        bound, stored = model.swept()
+    metric, battery = model.read(stored)
+    is_proven = not model.binaries or metric <= bound + gap
+    if not is_proven and time.monotonic() < deadline:
+        highs = highs or model.load()
         model.make_integral(highs)
-        highs.setOptionValue("time_limit", float(time_limit))
         highs.setOptionValue("mip_abs_gap", gap)
-        highs.run()
-        if highs.getModelStatus().name in ("kOptimal", "kTimeLimit"):
+        status = _run(highs, deadline)
+        is_proven = status == "kOptimal"
+        if status in ("kOptimal", "kTimeLimit"):
             bound = max(bound, highs.getInfo().mip_dual_bound)
         if highs.getSolution().value_valid:
-            metric, battery = min((metric, battery), model.read(highs), key=lambda pair: pair[0])
+            found = model.read(model.stored(highs))
+            metric, battery = min((metric, battery), found, key=lambda pair: pair[0])
 
     pv = problem.load_kw - costs.grid(battery)[:, 0] - battery[:, 0]
     limits = np.where(pv < problem.pv_kw, np.maximum(pv, 0), math.inf)
@@ -74,8 +84,14 @@ def solve(problem: Problem, time_limit: float) -> Solution:
         Command(battery_kw=power, pv_limit_kw=limit)
         for power, limit in zip(battery[:, 0].tolist(), limits.tolist(), strict=True)
     ]
-    is_proven = highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
     return Solution(plan, metric, min(bound, metric), is_proven, model.binaries)
+
+
+def _run(highs: Any, deadline: float) -> str:
+    highs.setOptionValue("time_limit", max(0.0, deadline - time.monotonic()))
+    highs.run()
+    status: str = highs.getModelStatus().name
+    return status
 
 
 class _Model:
@@ -172,17 +188,29 @@ class _Model:
         first_count = self._first_binary + self.binaries
         highs.addVars(self.binaries, np.zeros(self.binaries), np.arange(self.binaries) + 1.0)
         follows = np.diff(self._step[self._is_concave], prepend=-2) <= 1
-        for index, has_earlier in enumerate(follows.tolist()):
-            count = first_count + index
-            columns = [count, self._first_binary + index, count - 1][: 2 + has_earlier]
-            highs.addRow(0, 0, len(columns), columns, [1, -1, -1][: len(columns)])
+        each, zeros = np.arange(self.binaries), np.zeros(self.binaries)
+        columns = (
+            np.column_stack([first_count, self._first_binary, first_count - 1]) + each[:, None]
+        )
+        is_used = np.column_stack([zeros == 0, zeros == 0, follows])
+        values = np.broadcast_to([1.0, -1.0, -1.0], columns.shape)[is_used]
+        starts = np.cumsum(2 + follows) - (2 + follows)
+        highs.addRows(self.binaries, zeros, zeros, len(values), starts, columns[is_used], values)
         integers = np.arange(self._first_binary, first_count + self.binaries)
         highs.changeColsIntegrality(len(integers), integers, np.ones(len(integers), np.uint8))
 
-    def read(self, highs: Any) -> tuple[float, Values]:
-        """The true metric of the moves that HiGHS holds, and their battery powers."""
+    def swept(self) -> tuple[float, Values]:
+        """The relaxation's bound, and its store after each step."""
+        segments = self._step.tolist(), self._slope.tolist(), self._length.tolist()
+        cost, stored = sweep(self._problem, self._first_move, *segments)
+        return self._first_cost + cost, stored
+
+    def stored(self, highs: Any) -> Values:
+        return np.array(highs.getSolution().col_value[: self._problem.steps])
+
+    def read(self, stored: Values) -> tuple[float, Values]:
+        """The true metric of these moves, and their battery powers."""
         problem = self._problem
-        stored = np.array(highs.getSolution().col_value[: problem.steps])
         battery = self._costs.battery(np.diff(stored, prepend=problem.initial_kwh)[:, None])
         end = float(stored[-1])
         shortfall = max(0.0, (problem.final_kwh or 0) - end)

@@ -6,7 +6,7 @@ from pathlib import Path
 from hassay.base.cache import digest
 from hassay.base.documents import checked
 from hassay.base.files import MEGABYTE
-from hassay.energy import predbat
+from hassay.energy.predbat import Fallbacks, convert_template, is_debug_file, read_fallbacks
 from hassay.energy.site import Site
 from hassay.energy.yaml_stream import read_yaml
 
@@ -20,6 +20,7 @@ class Template:
     path: Path | None = None
     missing: list[str] = field(default_factory=list)
     not_modelled: list[str] = field(default_factory=list)
+    predbat: Fallbacks = field(default_factory=Fallbacks)
 
     @property
     def fingerprint(self) -> str:
@@ -43,8 +44,9 @@ def load_template(path: Path | None) -> Template:
     if path is None:
         return Template()
     data = read_yaml(path, MAX_BYTES, _MAX_VALUES)
-    if path.name.startswith("predbat_debug") or predbat.is_debug_file(data):
-        site, missing, not_modelled = predbat.convert_template(data, str(path))
-        return Template(checked(Site, site, str(path)), path, missing, not_modelled)
+    if path.name.startswith("predbat_debug") or is_debug_file(data):
+        site, missing, not_modelled = convert_template(data, str(path))
+        fallbacks = read_fallbacks(data, str(path))
+        return Template(checked(Site, site, str(path)), path, missing, not_modelled, fallbacks)
     data.pop("format", None)
     return Template(checked(Site, data, str(path)), path)

@@ -13,13 +13,16 @@ from pathlib import Path
 from typing import Any
 
 from hassay.base.cache import digest
-from hassay.base.errors import CannotRun
+from hassay.base.disk import full_disk_behind
+from hassay.base.errors import CannotRun, Crash
+from hassay.base.progress import sent_to
 from hassay.energy.job import Job
 from hassay.energy.plan import PlannerFailed
 from hassay.energy.planners import open_planner
 from hassay.energy.planners.base import Planner
 from hassay.energy.scenario import Problem
 from hassay.energy.scoring import Scoring
+from hassay.report.progress import show
 
 _opened = ExitStack()
 
@@ -75,7 +78,7 @@ def _serve(connection: Connection) -> None:
     try:
         planner = open_planner(job)
     except Exception as error:
-        connection.send(CannotRun(_describe(error, job)))
+        connection.send(error if isinstance(error, Crash) else CannotRun(_describe(error, job)))
         return
     with _opened:
         _opened.callback(planner.close)
@@ -88,18 +91,25 @@ def _serve(connection: Connection) -> None:
                     connection.send(None)
                 else:
                     _score(planner, problem, connection.send)
+            except Crash as crash:
+                connection.send(crash)
             except (Exception, SystemExit) as error:
-                is_refusal = profile and isinstance(error, CannotRun)
-                connection.send(error if is_refusal else PlannerFailed(_describe(error, job)))
+                if full := isinstance(error, OSError) and full_disk_behind(error):
+                    connection.send(CannotRun(full))
+                elif profile and isinstance(error, CannotRun):
+                    connection.send(error)
+                else:
+                    connection.send(PlannerFailed(_describe(error, job)))
 
 
 if __name__ == "__main__":
     descriptor, parent = map(int, sys.argv[1:])
     os.set_inheritable(descriptor, False)
     signal.signal(signal.SIGTERM, _end)
+    signal.signal(signal.SIGINT, _end)
     threading.Thread(target=_follow, args=[parent], daemon=True).start()
     try:
-        with suppress(EOFError, ConnectionError):
+        with suppress(EOFError, OSError), sent_to(show):
             _serve(Connection(descriptor))
     except BaseException:
         traceback.print_exc()

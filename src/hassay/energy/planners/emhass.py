@@ -9,11 +9,12 @@ from typing import Any
 
 from hassay.base.cache import cache_folder, digest
 from hassay.base.errors import CannotRun
+from hassay.base.progress import Notice, emit
 from hassay.energy.job import Job
 from hassay.energy.plan import PlannerFailed, read_plan
 from hassay.energy.planners.base import Planned, Planner
 from hassay.energy.scenario import Problem
-from hassay.environments.building import build_once, conda_python, progress, uv
+from hassay.environments.building import build_once, conda_python, uv
 
 # The adapter calls an internal API, and the solver's version decides between equal plans.
 PINS = ("emhass==0.18.7", "cvxpy==1.7.5", "highspy==1.16.1")
@@ -21,7 +22,7 @@ _ADAPTER = Path(__file__).with_name("emhass_adapter.py")
 
 
 def _build(folder: Path) -> None:
-    progress(f"setting up EMHASS, once, in {folder}; it takes about 850 MB")
+    emit(Notice(f"setting up EMHASS, once, in {folder}; it takes about 850 MB"))
     # Its pinned NumPy has no wheels for a newer Python.
     base = sys.executable if sys.version_info < (3, 14) else conda_python("3.13.0")
     uv("venv", "--no-python-downloads", "--python", base, folder)

@@ -1,8 +1,8 @@
 """The user's own automations, in closed loop with the simulated battery."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from datetime import timedelta
+from contextlib import ExitStack, contextmanager
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from hassay.base.errors import CannotRun
@@ -15,9 +15,10 @@ from hassay.energy.planners.base import Planned, Planner, Stopwatch
 from hassay.energy.planners.home_entities import HomeEntities
 from hassay.energy.referee import carry_out
 from hassay.energy.scenario import Problem
-from hassay.privacy.redact import Redactor
+from hassay.privacy.masking import mask
 from hassay.project.project import Project
 from hassay.project.settings import SETTINGS_FILE
+from hassay.protocol import Guess, StateUpdate
 
 # The home starts this long before the scenario, and has this long to answer new readings.
 _MOMENT_SECONDS = 60
@@ -36,7 +37,7 @@ class Automations(Planner):
         except BaseException as error:
             self.close()
             if isinstance(error, RequestRefused | CannotRun):
-                raise CannotRun(self._masked(f"{SETTINGS_FILE}: [energy]: {error}")) from None
+                raise CannotRun(mask(f"{SETTINGS_FILE}: [energy]: {error}")) from None
             raise
 
     def plan(self, problem: Problem) -> Planned:
@@ -68,14 +69,29 @@ class Automations(Planner):
     @contextmanager
     def _opened(self, problem: Problem) -> Iterator[Home]:
         # Early, so that a time trigger at the first instant fires.
-        early = problem.start - timedelta(seconds=_MOMENT_SECONDS)
+        early = (problem.start - timedelta(seconds=_MOMENT_SECONDS)).isoformat()
         try:
-            with self._engines.take() as engine, engine.open(early.isoformat()) as home:
+            with self._engines.take() as engine, ExitStack() as stack:
+                home = stack.enter_context(engine.open(early))
+                if _excused_errors(home):  # perhaps only for want of the first readings
+                    given = self._first_readings(problem, home.now)
+                    stack.close()
+                    home = stack.enter_context(engine.open(early, given))
+                for guess in _excused_errors(home):
+                    raise PlannerFailed(f"{self._place(guess['node'])}{guess['what']}")
                 home.seconds_left = self.job.timeout
                 home.wait(_MOMENT_SECONDS)
+                self._raise_errors(home)  # of its start-up
                 yield home
         except (RequestRefused, CannotRun, PlannerFailed) as error:
-            raise PlannerFailed(self._masked(str(error))) from None
+            raise PlannerFailed(mask(str(error))) from None
+
+    def _first_readings(self, problem: Problem, now: datetime) -> dict[str, StateUpdate]:
+        readings = self._entities.readings(
+            problem, problem, now + timedelta(seconds=_MOMENT_SECONDS)
+        )
+        stored = problem.initial_kwh
+        return readings.at(0, stored, carry_out(problem, 0, stored, Command("self_consumption")))
 
     def _live_through(self, home: Home, actual: Problem, forecast: Problem) -> Plan:
         seconds = actual.hours * 3600
@@ -96,9 +112,12 @@ class Automations(Planner):
     def _raise_errors(self, home: Home) -> None:
         home.calls.clear()
         for error in home.errors:
-            node = error["node"]
-            place = "" if node is None else f"{self._engines.node(node).location}: "
-            raise PlannerFailed(f"{place}{error['text']} (at {error['time']})")
+            raise PlannerFailed(f"{self._place(error['node'])}{error['text']} (at {error['time']})")
 
-    def _masked(self, text: str) -> str:
-        return Redactor(self._project.secrets).text(text)
+    def _place(self, node: int | None) -> str:
+        return "" if node is None else f"{self._engines.node(node).location}: "
+
+
+def _excused_errors(home: Home) -> list[Guess]:
+    """Errors at start-up, in runs that read a state which nobody gave."""
+    return [guess for guess in home.guesses if guess["what"].startswith("a start-up")]
