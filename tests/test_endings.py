@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
+from hassay.cli._watch import stamps
 from hassay.project.project import Project
-from hassay.watch import stamps
 from realhome import eventually
 from support import hassay, small_home, write
 
@@ -65,3 +65,49 @@ def test_watching_sees_whatever_a_run_reads_or_might(tmp_path, name, is_seen):
     read = {tmp_path / name for name in Project(write(tmp_path, files)).sources.texts}
     before = stamps(tmp_path, read)
     assert (stamps(write(tmp_path, {name: "# saved"}), read) != before) == is_seen
+
+
+INTERRUPTS = """
+import os, runpy, signal, sys
+
+class Interrupting:
+    def __del__(self):
+        os.kill(os.getpid(), signal.SIGINT)
+
+def at_import(event, arguments):
+    if event == "import" and arguments[0] == {module!r}:
+        {how}
+
+sys.addaudithook(at_import)
+sys.argv[1:] = {arguments!r}
+runpy.run_module("hassay", run_name="__main__")
+"""
+KILL = "os.kill(os.getpid(), signal.SIGINT)"
+GENERATE = ["bench", "generate", "--count", "10000"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "module", "how"),
+    [
+        (["--version"], "click", KILL),
+        (["--help"], "textwrap", KILL),
+        (GENERATE, "pydantic", KILL),
+        (GENERATE, "pydantic", "Interrupting()"),  # where Python would print it and carry on
+    ],
+)
+def test_ctrl_c_during_an_import_ends_quietly(tmp_path, arguments, module, how):
+    program = INTERRUPTS.format(arguments=arguments, module=module, how=how)
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_thread_that_a_test_leaves_does_not_hold_the_run(tmp_path):
+    test = """
+        import threading
+        def test_a():
+            threading.Thread(target=threading.Event().wait).start()
+            assert True
+    """
+    files = {"configuration.yaml": "sun:", "tests/test_a.py": test}
+    assert hassay("test", "--no-check", write(tmp_path, files)).status == 0

@@ -1,8 +1,8 @@
 """Reading the text files that users keep, within stated limits, and writing them whole."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from threading import get_native_id
 from typing import TextIO
@@ -54,14 +54,42 @@ def read_text(path: Path, name: str, limit: int = MAX_FILE_BYTES) -> str:
 @contextmanager
 def writing_whole(path: Path, name: object = None) -> Iterator[TextIO]:
     """Readers see the old file until the block ends well. A link is replaced, not followed."""
-    partial = path.with_name(f".{path.name}.{get_native_id()}")
+    with _beside(path, name) as partial:
+        with _opened(partial, path) as file:
+            yield file
+        partial.replace(path)
+
+
+def write_whole(path: Path, content: str | bytes, name: object = None) -> None:
+    with writing_whole(path, name) as file:
+        _write(file, content)
+
+
+def write_together(contents: Mapping[Path, str | bytes]) -> None:
+    """For files that must agree: none is replaced until the disk holds them all."""
+    with ExitStack() as stack:
+        partials = {}
+        for path, content in contents.items():
+            partials[path] = stack.enter_context(_beside(path, None))
+            with _opened(partials[path], path) as file:
+                _write(file, content)
+        for path, partial in partials.items():
+            partial.replace(path)
+
+
+def _write(file: TextIO, content: str | bytes) -> None:
+    if isinstance(content, str):
+        file.write(content)
+    else:
+        file.buffer.write(content)
+
+
+@contextmanager
+def _beside(path: Path, name: object) -> Iterator[Path]:
+    partial = path.with_name(f".{path.name[:60]}.{get_native_id()}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        yield partial
     except OSError as error:
         raise CannotRun(f"{name or path}: cannot be written: {error.strerror}") from None
     finally:
@@ -69,6 +97,11 @@ def writing_whole(path: Path, name: object = None) -> Iterator[TextIO]:
             partial.unlink()
 
 
-def write_whole(path: Path, text: str, name: object = None) -> None:
-    with writing_whole(path, name) as file:
-        file.write(text)
+@contextmanager
+def _opened(partial: Path, path: Path) -> Iterator[TextIO]:
+    with partial.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
+        with suppress(OSError):  # a private file stays private, and a script can still be run
+            partial.chmod(path.stat().st_mode)
+        yield file
+        file.flush()
+        os.fsync(file.fileno())

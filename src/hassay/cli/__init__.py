@@ -2,13 +2,15 @@
 
 import gc
 import os
-import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 import click
 
 from hassay import __version__
+from hassay.base import interrupts
 
 
 class _Commands(click.Group):
@@ -34,14 +36,30 @@ class _Commands(click.Group):
         gc.set_threshold(50_000)  # a loaded configuration is many objects, and none is garbage
         if os.environ.get("NO_COLOR"):
             ctx.color = False  # which every subcommand inherits
-        # Click would exit 1 on Ctrl-C, which means that a problem was found.
-        for ending in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(ending) is not signal.SIG_IGN:  # as under nohup
-                signal.signal(ending, signal.default_int_handler)
-        try:
+        with _as_interrupted():
             return super().invoke(ctx)
-        except KeyboardInterrupt:
-            ctx.exit(130)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _as_interrupted():  # --help imports every command
+            return super().parse_args(ctx, args)
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        from hassay.cli.common import plain_errors
+
+        with plain_errors():
+            return super().main(*args, **kwargs)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        interrupts.run_to_the_end(lambda: self.main(*args, **kwargs))
+
+
+@contextmanager
+def _as_interrupted() -> Iterator[None]:
+    """Click would exit 1 on Ctrl-C, which means that a problem was found."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise click.exceptions.Exit(interrupts.STATUS) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -7,12 +7,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Generator, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from hassay.base.pytest_support import add_option_if_given, end_with
+from hassay.base.progress import Event, sent_to
+from hassay.report.pytest_support import add_option_if_given, end_with
 
 if TYPE_CHECKING:
     from hassay.scenarios.subjects import Subjects
@@ -40,6 +42,15 @@ def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Gen
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "scenario: a scenario test; select them with -m scenario")
+    stack = ExitStack()
+    stack.enter_context(sent_to(_show))
+    config.add_cleanup(stack.close)
+
+
+def _show(event: Event) -> None:
+    from hassay.report.progress import show
+
+    show(event)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

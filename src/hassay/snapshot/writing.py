@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from hassay.base.files import write_whole
+from hassay.base.files import write_together
 
 Data = dict[str, Any]
 
@@ -14,8 +14,8 @@ def entity_ids(snapshot: Data) -> set[str]:
 
 
 def write_snapshot(snapshot: Data, json_path: Path, list_path: Path) -> None:
-    write_whole(json_path, _as_json(snapshot))
-    write_whole(list_path, "".join(f"{name}\n" for name in sorted(entity_ids(snapshot))))
+    ids = "".join(f"{name}\n" for name in sorted(entity_ids(snapshot)))
+    write_together({json_path: _as_json(snapshot), list_path: ids})
 
 
 def _as_json(snapshot: Data) -> str:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from hassay.base.errors import CannotRun, Crash
-from hassay.base.pytest_support import add_option_if_given, end_with
+from hassay.report.pytest_support import add_option_if_given, end_with
 from hassay.testing.pytest_homes import homes_of
 
 if TYPE_CHECKING:
@@ -110,6 +110,8 @@ def home(request: pytest.FixtureRequest) -> Iterator[TestedHome]:
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_setup(item: pytest.Item) -> Generator[None]:
     item.stash[_LIMIT] = _new_limit(item.config, _seconds_for(item))
+    if item.stash[_LIMIT] or type(item).__module__.startswith("hassay."):
+        homes_of(item.config).mask_output()
     with _running(item.stash[_LIMIT]):
         yield
 
@@ -142,7 +144,7 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
     if not (item.stash.get(_LIMIT, None) or _HOME in item.stash):
         return
     error = call.excinfo and call.excinfo.value
-    caught = getattr(item.stash.get(_HOME, None), "crash", None)  # by the test itself
+    caught = item.stash[_HOME].crash if _HOME in item.stash else None  # by the test itself
     if crash := caught or _crash_behind(error):
         end_with(item.config, crash)
 

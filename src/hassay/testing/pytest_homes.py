@@ -9,8 +9,8 @@ import pytest
 
 from hassay.base.errors import CannotRun
 from hassay.base.files import read_text
-from hassay.base.pytest_support import end_with
 from hassay.project.roots import home_above
+from hassay.report.pytest_support import end_with
 
 if TYPE_CHECKING:
     from hassay.client.engines import Engines
@@ -42,6 +42,12 @@ class Homes:
         root = self._lent = engines.project.root
         self._engines[root], self._settings[root] = engines, engines.project.settings
         self.covered = covered
+        self.mask_output()
+
+    def mask_output(self) -> None:
+        from hassay.testing.pytest_masking import mask_output_of
+
+        mask_output_of(self._config)
 
     def root_of(self, path: Path) -> Path | None:
         if path.parent not in self._roots:
@@ -84,6 +90,7 @@ class Homes:
         from hassay.client.engines import Engines
         from hassay.project.project import Project
 
+        self.mask_output()
         root = self.root_of(test_file)
         assert root
         if root not in self._engines:

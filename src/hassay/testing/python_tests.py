@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 import pytest
 
 from hassay.base.errors import CannotRun
-from hassay.base.pytest_support import ENDED_BY
 from hassay.client.engines import Engines
 from hassay.report.model import TestResult
+from hassay.report.pytest_support import ENDED_BY
 from hassay.source.problems import Skip
 from hassay.testing import plugin
 from hassay.testing.pytest_homes import homes_of
@@ -75,6 +75,7 @@ class _Listener:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None]:
         homes_of(early_config).lend(self._engines, self._outcome.covered)
+        early_config.stash[ENDED_BY] = None
         yield
 
     @pytest.hookimpl(trylast=True)

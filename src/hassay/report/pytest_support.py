@@ -4,9 +4,8 @@ from typing import Any, NoReturn
 
 import pytest
 
-from hassay.base.errors import CannotRun, Crash
-
-ENDED_BY = pytest.StashKey[Exception]()
+# `hassay test` sets this to None, to say that it will report the error itself.
+ENDED_BY = pytest.StashKey[Exception | None]()
 
 
 def add_option_if_given(parser: pytest.Parser, args: list[str], name: str, **how: Any) -> None:
@@ -19,9 +18,8 @@ def add_option_if_given(parser: pytest.Parser, args: list[str], name: str, **how
 
 def end_with(config: pytest.Config, error: Exception) -> NoReturn:
     """Ends the session with no verdict: status 2, which pytest-xdist passes on too."""
+    from hassay.report.crash_log import reason_for
+
+    is_reported_later = ENDED_BY in config.stash
     config.stash[ENDED_BY] = error
-    why = str(error)
-    if not isinstance(error, CannotRun):  # another exception's text may quote the user's values
-        what = why if isinstance(error, Crash) else type(error).__name__
-        why = f"internal error, which is a bug in hassay: {what}"
-    pytest.exit(f"hassay: {why}", pytest.ExitCode.INTERRUPTED)
+    pytest.exit("" if is_reported_later else f"hassay: {reason_for(error)}", 2)
