@@ -3,10 +3,11 @@
 import base64
 import json
 import shutil
+from contextlib import nullcontext
 
 from hassay.client.engines import Engines
 from hassay.project.project import Project
-from hassay.workspace import run_gate
+from hassay.workspace import Workspace
 from support import small_home
 
 SECRET = "{{ 'open sesame' }}"
@@ -51,7 +52,9 @@ def verdict(folder, engines=None):
     project = Project(folder)
     if engines:
         engines.switch_to(project)
-    report = run_gate(project, engines=engines, jobs=1)
+    workspace = Workspace.of(project, engines)
+    with nullcontext() if engines else workspace:
+        report = workspace.test(jobs=1)
     return report.findings, report.tests, report.skipped
 
 

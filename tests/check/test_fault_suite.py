@@ -11,6 +11,7 @@ from support import FAULTS, LATEST, SHARED, needs_shared
 build = runpy.run_path(str(FAULTS / "score"))["build"]
 MORE = tomllib.loads(Path(__file__).with_name("more_cases.toml").read_text())
 SUITE = tomllib.loads((FAULTS / "cases.toml").read_text())
+MEANING = tomllib.loads((FAULTS / "meaning.toml").read_text())
 
 
 def blocking(report):
@@ -47,6 +48,12 @@ def assert_verdict(case, report):
 def test_each_fault_is_reported_once_and_nothing_else_is(name, tmp_path, warm):
     build(MORE[name], tmp_path / "home")
     assert_verdict(MORE[name], warm.check(tmp_path / "home"))
+
+
+@pytest.mark.parametrize("name", [n for n, case in MEANING.items() if case["expect"] == "clean"])
+def test_a_valid_look_alike_is_clean(name, tmp_path, warm):
+    build(MEANING[name], tmp_path / "home")
+    assert_verdict(MEANING[name], warm.check(tmp_path / "home"))
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,6 @@ ENGINE_ERRORS = {
     "frenck": {},
     "golles": {},
     "miggi92": {
-        "automation/coffee/calc_hot_beverages.yaml": 1,
         "integrations/homeassistant.yaml": 1,
     },
     "thijsputman": {"configuration.yaml": 1, "influx_db.yaml": 5},

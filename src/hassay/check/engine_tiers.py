@@ -11,6 +11,7 @@ from hassay.protocol import Observation, Observed
 from hassay.source.problems import Problem, Skip
 
 BOOT_SECONDS = 600
+_SET_ASIDE = "tier 4 met an error that a stand-in may have caused, for want of a snapshot's state"
 _ADD_A_TARGET = "add a target: an entity_id, device_id, area_id, floor_id or label_id"
 
 Results = Iterator[tuple[str, Problem | Skip]]
@@ -47,10 +48,8 @@ def _located(engines: Engines, observed: Observed, skipping_rule: str) -> Result
         yield seen["rule"], reconsider(engines.project, problem, *addable) if addable else problem
     for seen in observed.get("set_aside", ()):
         problem = _problem(engines, seen)
-        within = f" in {problem.subject}" if problem.subject else ""
-        why = "a stand-in may be the cause, for want of a state in the snapshot"
-        what = f"a tier 4 error{within} at {problem.location}"
-        yield skipping_rule, Skip(what, f"{why} ({problem.message})")
+        what = f"{problem.subject or 'an error'} at {problem.location} ({problem.message})"
+        yield skipping_rule, Skip(what, _SET_ASIDE)
     for what, why in observed["skipped"]:
         yield skipping_rule, Skip(what, why)
 

@@ -1,8 +1,10 @@
 """Findings that a repository has accepted, so that only new ones fail."""
 
+import glob
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +13,7 @@ from hassay.base.files import write_whole
 from hassay.base.models import Strict
 from hassay.findings.messages import essence
 from hassay.findings.model import Finding
+from hassay.privacy.credentials import MASK
 
 FORMAT = 2
 
@@ -64,7 +67,24 @@ def not_accepted(
     left, waiting = _pair(left, waiting, lambda one: one.fingerprint)
     left, waiting = _pair(left, waiting, lambda one: (one.owner, _words(one)))
     ownerless = [entry for entry in waiting if not (entry.owner and owner_exists(entry.owner))]
-    return _pair(left, ownerless, _words)[0]
+    left, ownerless = _pair(left, ownerless, _words)
+    for entry in ownerless:
+        if found := next((one for one in left if _is_masked_otherwise(one, entry)), None):
+            left.remove(found)
+    return left
+
+
+def _is_masked_otherwise(finding: Finding, entry: Accepted) -> bool:
+    """What is masked differs between releases, and between machines with other secrets."""
+    if (finding.rule, finding.file) != (entry.rule, entry.file):
+        return False
+    now, then = essence(finding.message), essence(entry.message)
+    return _covers(now, then) or (finding.line == entry.line and _covers(then, now))
+
+
+def _covers(masked: str, text: str) -> bool:
+    pattern = "*".join(map(glob.escape, masked.split(MASK)))
+    return MASK in masked and fnmatchcase(text, pattern)
 
 
 def _words(one: Finding | Accepted) -> Hashable:

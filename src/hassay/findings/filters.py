@@ -61,7 +61,7 @@ def finding_of(
 ) -> Finding:
     owners = Owners.of_project(project)
     start, end = span_of(project.sources, problem)
-    users = owners.blueprint_users(problem)
+    users = owners.blueprint_users(problem) if rule.impact != "housekeeping" else []
     related = [Related(*_location(at), text) for at, text in problem.related]
     related += [Related(*user.heading.location, f"used by {user.name}") for user in users]
     return Finding(

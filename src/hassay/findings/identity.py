@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -82,8 +83,9 @@ class Owners:
         project = self._project
         for routine in project.routines:
             if routine.domain in ("automation", "script"):
-                name = routine.key or routine.source["alias"].text or routine.heading.location.file
-                owner = f"{routine.domain} {name}"
+                owner = re.sub(
+                    r"#\d+$", "", routine.id
+                )  # which of two alike comes first may change
                 yield routine.heading.location, owner, ""
                 yield from _places(routine.source, [owner], 1)
         for domain, sections in project.configuration.by_domain.items():
@@ -101,13 +103,13 @@ def _places(
     node: Node, trail: list[str], depth: int, key: str = ""
 ) -> Iterator[tuple[Location, str, str]]:
     """Positions in lists are left out, so that adding an entry changes nothing about the rest."""
-    owner = " ".join(trail[:depth])
+    owner = ":".join(trail[:depth])
     if not node.is_list:
         yield node.location, owner, key
     for name, child in node.items():
         is_entry = (child.is_mapping or child.is_list) and len(trail) < depth
         inner = [*trail, str(name)] if is_entry else trail
-        yield node.key(name).location, " ".join(inner[:depth]), key
+        yield node.key(name).location, ":".join(inner[:depth]), key
         yield from _places(child, inner, depth, str(name))
     for item in node.value if node.is_list else ():
         label = item.first(*_NAMING_KEYS)

@@ -10,11 +10,12 @@ from hassay.base.wording import aligned, count
 from hassay.findings.model import Finding, Reproduced
 from hassay.report.model import Effect, Report
 from hassay.report.text import as_data, clock, printable
+from hassay.source.problems import Skip
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _WIDTH = 110
 _TESTS_SHOWN = 5
-_CHORES_IN_FULL = 3
+_SHOWN_IN_FULL = 3  # more of one kind of skip or of housekeeping get a line each
 _DIFFERENCES_SHOWN = 6
 
 
@@ -32,8 +33,7 @@ def render(report: Report, prefix: str) -> str:
 
 
 def closing_lines(report: Report) -> Iterator[str]:
-    for skip in report.skipped:
-        yield style("skipped", fg="yellow") + printable(f": {skip.what}: {skip.why}")
+    yield from _skips(report.skipped)
     yield from map(printable, [*report.summary, *report.shortfalls])
     yield from _count_by_rule(report)
     severities = Counter(finding.severity for finding in report.findings)
@@ -53,6 +53,19 @@ def closing_lines(report: Report) -> Iterator[str]:
     )
 
 
+def _skips(skips: list[Skip]) -> Iterator[str]:
+    label = style("skipped", fg="yellow")
+    by_reason: dict[str, list[str]] = {}
+    for skip in skips:
+        by_reason.setdefault(skip.why, []).append(skip.what)
+    for why, whats in by_reason.items():
+        if len(whats) > _SHOWN_IN_FULL:
+            yield label + printable(f": {len(whats):,} of a kind: {why}")
+            yield from (f"  {printable(what)}" for what in whats)
+        else:
+            yield from (label + printable(f": {what}: {why}") for what in whats)
+
+
 def _rank(finding: Finding) -> tuple[bool, int, bool]:
     """What breaks the home comes first."""
     severity = list(_COLOURS).index(finding.severity)
@@ -64,7 +77,7 @@ def _groups(report: Report) -> list[list[Finding]]:
     chores = Counter(f.rule for f in report.findings if f.impact == "housekeeping")
     groups: dict[object, list[Finding]] = {}
     for position, finding in enumerate(sorted(report.findings, key=_rank)):
-        is_in_a_run = chores[finding.rule] > _CHORES_IN_FULL
+        is_in_a_run = chores[finding.rule] > _SHOWN_IN_FULL
         key = finding.rule, is_in_a_run or finding.cause or str(position)
         groups.setdefault(key, []).append(finding)
     return list(groups.values())

@@ -105,6 +105,8 @@ class Inspector:
             seen = Observation(rule="runaway", node=node.number, message=message, hint=hint)
             seen["explained_by"] = []
             is_doubtful = is_entity and self._doubt.about_node(node, "")
+            if is_doubtful:
+                seen["subject"] = self._entity_at(node)
             (doubted if is_doubtful else problems)[node.number] = seen
         for trouble in sorted(self._troubles, key=lambda trouble: trouble.is_warning):
             node, owner = self._locate(trouble)

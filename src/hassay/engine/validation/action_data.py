@@ -17,8 +17,9 @@ from hassay.engine.loaded_config import BUILT_IN, LoadedConfig, has_platform
 from hassay.engine.validation.faults import faults_in
 from hassay.engine.validation.located import located
 from hassay.engine.validation.verdicts import Verdicts
-from hassay.ha.domains import ENTITY_DOMAINS, ENTITY_ID, PLATFORMS, REGISTRY_ID, domain_of
-from hassay.logic.routines import Part
+from hassay.ha.domains import ENTITY_DOMAINS, PLATFORMS, REGISTRY_ID, domain_of
+from hassay.logic.parts import Part
+from hassay.logic.steps import Call
 from hassay.project.definitions import defined_actions
 from hassay.source.nodes import Kind, Node
 
@@ -34,11 +35,10 @@ class SetupFailed(Exception):
 
 async def validate_action_data(hass: Any, loaded: LoadedConfig, verdicts: Verdicts) -> None:
     calls = [
-        (name, part)
+        (call.name, call)
         for routine in loaded.routines
-        for part in routine.walk()
-        if ENTITY_ID.fullmatch(name := part.action.text.strip().lower())
-        and part.node not in verdicts.invalid_parts
+        for call in routine.find(Call)
+        if call.name and call.node not in verdicts.invalid_parts
     ]
     complete, failed = set(), set()
     for domain in sorted({domain_of(name) for name, _ in calls}):

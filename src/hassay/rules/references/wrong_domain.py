@@ -7,7 +7,7 @@ entity's own action, or `homeassistant.turn_on`, which serves every domain.
 from collections.abc import Iterator
 
 from hassay.ha.domains import ENTITY_DOMAINS, domain_of
-from hassay.logic.references import entity_ids
+from hassay.logic.steps import Call
 from hassay.rules import Problem, Project, rule
 
 # Their actions take entities of other domains.
@@ -17,13 +17,13 @@ _ANY_TARGET = ("conversation", "device_tracker", "group", "notify", "scene", "sc
 @rule("wrong-domain", tier=3, severity="warning")
 def check(project: Project) -> Iterator[Problem]:
     for routine in project.routines:
-        for part in routine.walk():
-            domain = domain_of(part.action.text)
+        for call in routine.find(Call):
+            domain = domain_of(call.name)
             if domain not in ENTITY_DOMAINS or domain in _ANY_TARGET:
                 continue
-            for node in part.targets():
-                for name in filter(project.inventory.exists, entity_ids(node)):
-                    if domain_of(name) not in (domain, "group"):
-                        message = f"{part.action.text} does nothing to {name}"
-                        hint = f"use an action of the {domain_of(name)} domain"
-                        yield Problem(node, message, hint, subject=name)
+            for entity in call.target.entities:
+                own = domain_of(entity.text)
+                if own not in (domain, "group") and project.inventory.exists(entity.text):
+                    message = f"{call.name} does nothing to {entity.text}"
+                    hint = f"use an action of the {own} domain"
+                    yield Problem(entity.node, message, hint, subject=entity.text)

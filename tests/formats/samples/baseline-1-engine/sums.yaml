@@ -1,0 +1,1 @@
+- {platform: group, name: Mixed, type: sum, entities: [sensor.watts, sensor.volts]}
