@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Protocol
 
 from hassay.findings.identity import Owners
 from hassay.findings.messages import used_by
 from hassay.findings.model import Finding, Impact, Related
 from hassay.findings.spans import span_of
-from hassay.privacy.redact import Redactor
+from hassay.privacy.masking import mask_report
 from hassay.project.project import Project
 from hassay.source.nodes import Location, Node
 from hassay.source.problems import Problem, Severity
@@ -34,7 +33,6 @@ def filter_findings(
     project: Project, noticed: Iterable[tuple[Rule, Problem]]
 ) -> tuple[list[Finding], int]:
     """The findings in file order, and how many more an ignore comment silenced."""
-    redactor = Redactor(project.secrets)
     findings = []
     shown: set[tuple[Location, str]] = set()
     silenced: set[tuple[Location, str]] = set()
@@ -50,8 +48,7 @@ def filter_findings(
             silenced.add(saying)
             continue
         shown.add(key)
-        finding = replace(finding, source=redactor.source_line(finding.source))
-        findings.append(redactor.everything_in(finding))
+        findings.append(mask_report(finding))
     findings.sort(key=lambda f: (f.file, f.line, f.column, f.rule, f.message))
     return findings, len(silenced)
 

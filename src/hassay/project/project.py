@@ -12,7 +12,9 @@ from hassay.logic import templates
 from hassay.logic.graph import DependencyGraph
 from hassay.logic.references import References
 from hassay.logic.routines import Routine, find_routines
+from hassay.privacy.masking import remember, remember_secrets
 from hassay.project.inventory import Inventory
+from hassay.project.private_values import private_values
 from hassay.project.settings import SETTINGS_FILE, Settings, matching, parse_settings
 from hassay.snapshot.id_list import parse_id_list
 from hassay.snapshot.model import load_snapshot
@@ -51,7 +53,9 @@ class Project:
         self.ha_version = ha_version or self.settings.ha_version or pinned or None
         if before_loading:
             before_loading(self)
-        self.secrets = Secrets(self.sources, self.folder, self.root / paths.secrets)
+        self.secrets = Secrets(
+            self.sources, self.folder, self.root / paths.secrets, remember_secrets
+        )
         self.loader = Loader(self.sources, self.folder, self.secrets)
         self.configuration = self._load_configuration()
         snapshot = self.root / paths.snapshot
@@ -71,6 +75,8 @@ class Project:
             )
         )
         self.grafana = [load_json(self.sources, path) for path in self._all(paths.grafana)]
+        others = [*self.macros.values(), *self.dashboards, *self.grafana]
+        remember(private_values(self.sources, self.configuration, self.routines, others))
 
     @cached_property
     def routines(self) -> list[Routine]:

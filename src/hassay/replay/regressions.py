@@ -11,7 +11,7 @@ from hassay.findings.filters import finding_of
 from hassay.findings.identity import Owners
 from hassay.findings.messages import without_python
 from hassay.logic.routines import Routine
-from hassay.privacy.credentials import mask_credentials
+from hassay.privacy.masking import mask
 from hassay.project.project import Project
 from hassay.replay.counterparts import logic_of
 from hassay.replay.side import Side, kind_of
@@ -68,7 +68,7 @@ def new_errors(base: Side, head: Side) -> Noticed:
     for (who, text), (node, times) in head.errors.items():
         if kind_of((who, text)) not in known:
             often = f" {count(times, 'time')}" if " " in who and times > 1 else ""
-            message = mask_credentials(f"{who} raised{often}: {without_python(text)}")
+            message = mask(f"{who} raised{often}: {without_python(text)}")
             yield "new-error", Problem(node, message, "give a default, or guard the step")
 
 

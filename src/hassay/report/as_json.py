@@ -23,5 +23,8 @@ def render(report: Report, prefix: str) -> str:
 
 
 def _not_reproduced(effect: Effect) -> dict[str, object]:
-    calls = [{k: v for k, v in asdict(one).items() if k != "side"} for one in effect.differences]
+    calls = [
+        {k: v for k, v in asdict(one).items() if k not in ("side", "data")}
+        for one in effect.differences
+    ]
     return {"name": effect.name, "place": effect.place, "count": len(calls), "calls": calls}

@@ -105,7 +105,8 @@ def _fault(group: list[Finding], with_test: bool) -> Iterator[str]:
     if finding.hint:
         yield f"{margin} = fix: {printable(finding.hint)}"
     for place in finding.related:
-        yield f"{margin} = see: " + printable(f"{place.place}: {place.message}")
+        if f"{place.file}:{place.line}" not in (finding.hint or ""):
+            yield f"{margin} = see: " + printable(f"{place.place}: {place.message}")
     for other in others:
         words = "" if other.cause and other.cause == finding.cause else f": {other.message}"
         yield f"{margin} = also: " + printable(other.place + words)

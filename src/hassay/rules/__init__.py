@@ -1,4 +1,7 @@
-"""The rules, one a file. These names are all that a rule of your own needs."""
+"""The rules, one a file. These names are all that a rule of your own needs.
+
+The typed triggers, conditions and steps are in `hassay.rules.model`.
+"""
 
 from hassay.project.project import Project
 from hassay.rules.base import Rule, rule
