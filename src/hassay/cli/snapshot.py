@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,9 @@ def snapshot(
     directory: Path, url: str | None, backup: Path | None, storage: Path | None, readings: bool
 ) -> None:
     """Record what exists in the home, less what is private."""
+    from hassay.privacy.documents import private_values_in_data
+    from hassay.privacy.masking import remember
+    from hassay.project.origins import with_origins
     from hassay.project.settings import SETTINGS_FILE, parse_settings
     from hassay.project.vocabulary import words_in
     from hassay.snapshot.refresh import refresh
@@ -40,12 +44,27 @@ def snapshot(
         text = Sources(directory).optional(SETTINGS_FILE)
         settings = parse_settings(directory, text, to_be_written=("snapshot", "entities"))
         raw, paths = _read(settings, url, backup, storage), settings.paths
+        remember(private_values_in_data(raw))  # so that not even a crash can show them
+        raw["flows"] = _flows(directory, raw)
         public = words_in(directory, paths)
-        for line in refresh(directory, paths.snapshot, paths.entities, raw, public, readings):
+        annotated = partial(with_origins, directory, paths, raw)
+        names = (paths.snapshot, paths.entities)
+        for line in refresh(directory, *names, raw, public, readings, annotated):
             common.say(line)
         pinned, found = settings.ha_version, raw["config"].get("version")
         if pinned and found and pinned != found:
             common.say(f"The home runs {found}, and ha_version in {SETTINGS_FILE} is {pinned}")
+
+
+def _flows(directory: Path, raw: dict[str, Any]) -> dict[str, set[str]]:
+    """A snapshot may come before a configuration that loads. More is then taken for private."""
+    from hassay.project.flows import flows_in
+    from hassay.project.project import Project
+
+    try:
+        return flows_in(Project(directory), raw)
+    except CannotRun:
+        return {}
 
 
 def _read(

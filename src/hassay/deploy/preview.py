@@ -8,8 +8,8 @@ from hassay.deploy.configuration_part import ConfigurationPart
 from hassay.deploy.session import Session, Stopped
 from hassay.deploy.staging import Stage
 from hassay.privacy.masking import mask_report
+from hassay.replay.history.sources import Source
 from hassay.replay.run import Options, replay
-from hassay.replay.sources import Source
 from hassay.report.formats import render
 
 

@@ -1,7 +1,7 @@
 """The one judge of which keys and entities hold something private, by their names."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from functools import lru_cache
 from typing import Any
@@ -70,6 +70,7 @@ _RANDOM = re.compile(
 )
 _FRACTION = re.compile(r"(?<![\d.])\d{1,3}\.\d{2,}")
 _PRECISE = re.compile(r"-?\d{1,3}\.\d{4,}")
+_FIX = re.compile(r"-?\d{1,3}\.\d{5,8}")  # a division leaves more decimals than a receiver
 _ANGLE = re.compile(r"(?i)[°º](?! ?[cf])|deg(?!\w* ?[cf])|\brad|arc|\blat|\blon|^[nsew]$")
 _NO_VALUES = ANY_ENTITYS_STATES | names("on off true false none null *** **redacted**")
 
@@ -155,6 +156,13 @@ def holds_secret(entity_id: str, attributes: Mapping[str, Any] | None = None) ->
     return attributes.get("mode") == "password" or any(_is_code(domain, t) for t in titles)
 
 
+def is_secret_state(state: Mapping[str, Any]) -> bool:
+    """Of a state in the shape of Home Assistant's API."""
+    traits = found if isinstance(found := state.get("attributes"), dict) else {}
+    name = state.get("entity_id")
+    return isinstance(name, str) and is_telling(state.get("state")) and holds_secret(name, traits)
+
+
 @lru_cache(20_000)
 def _is_code(domain: str, title: str) -> bool:
     if domain not in _TYPED_IN:
@@ -187,6 +195,21 @@ def is_about_absence(name: str) -> bool:
 def is_precise(value: object) -> bool:
     """Whether a number has the size and the decimals of a coordinate."""
     return bool(_PRECISE.fullmatch(str(value))) and abs(float(str(value))) <= 360
+
+
+def is_near(value: object, home: Iterable[float]) -> bool:
+    """Whether a number, under whatever name, is a fix within a day trip of one of these."""
+    return bool(_FIX.fullmatch(str(value))) and any(abs(float(str(value)) - x) < 2 for x in home)
+
+
+def coarse(value: Any) -> Any:
+    """No reading needs the decimals of a coordinate, which may come under any name and unit."""
+    if isinstance(value, dict):
+        return {key: coarse(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return [coarse(child) for child in value]
+    is_price = re.fullmatch(r"-?0\.\d{4}", str(value))
+    return type(value)(f"{float(value):.3g}") if is_precise(value) and not is_price else value
 
 
 def looks_random(text: str) -> bool:

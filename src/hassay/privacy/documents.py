@@ -3,9 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from hassay.ha.domains import ENTITY_ID
-from hassay.privacy.classifier import holds_secret, is_private, is_telling
+from hassay.privacy.classifier import (
+    Private,
+    holds_secret,
+    is_private,
+    is_secret,
+    is_secret_state,
+    is_telling,
+    kind_of,
+)
 from hassay.privacy.credentials import in_any_text, in_yaml
 from hassay.privacy.values import Known
 from hassay.source.nodes import Kind, Node
@@ -72,6 +81,22 @@ def private_values_in_text(text: str) -> Iterator[Known]:
     for start, end in (*in_any_text(text), *in_yaml(text)):
         key = re.search(r"([\w-]+)\W*$", text[max(0, start - 80) : start])
         yield Known(text[start:end].strip("\\\"' "), key[1] if key else "")
+
+
+def private_values_in_data(value: Any, label: str = "") -> Iterator[Known]:
+    """For states, config entries and other JSON."""
+    if isinstance(value, dict):
+        for key, child in value.items():
+            if key == "state" and is_secret_state(value):
+                yield Known(str(child), str(value["entity_id"]))
+            elif key != "services":  # whose fields have names and examples, and no values
+                is_within = kind_of(label) is Private.SECRET and key in ("value", "key")
+                yield from private_values_in_data(child, label if is_within else str(key))
+    elif isinstance(value, list):
+        for child in value:
+            yield from private_values_in_data(child, label)
+    elif is_secret(label, value) or (kind_of(label) is Private.ACCOUNT and "@" in str(value)):
+        yield Known(str(value), label)
 
 
 def _as_known(node: Node, label: str) -> Iterator[Known]:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from hassay.ha.domains import ENTITY_ID, names
 from hassay.privacy import credentials
-from hassay.privacy.classifier import holds_coordinate, holds_secret, is_private, is_telling
+from hassay.privacy.classifier import coarse, holds_coordinate, holds_secret, is_private, is_telling
 from hassay.privacy.credentials import MASK, Span, masked
 from hassay.privacy.documents import every_value_in, private_values_in_text
 from hassay.privacy.values import Known, KnownValues
@@ -69,8 +69,8 @@ def mask_diff(lines: list[str], *files: str) -> list[str]:
 
 
 def without_private(data: dict[str, Any]) -> dict[str, Any]:
-    """Less the entries that masking would change, for a file that is read back."""
-    shown = mask_data(data)
+    """Less the entries that are private or may be a place, for a file that is read back."""
+    shown = coarse(mask_data(data))
     return {key: value for key, value in data.items() if key in shown and shown[key] == value}
 
 

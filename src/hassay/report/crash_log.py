@@ -1,6 +1,5 @@
 """Why a run ended with no verdict, in one line. A fault in hassay also gets a log."""
 
-import errno
 import os
 import shlex
 import sys
@@ -8,8 +7,10 @@ import traceback
 from datetime import datetime
 
 from hassay.base.cache import cache_folder
+from hassay.base.disk import full_disk_behind
 from hassay.base.errors import CannotRun, Crash
 from hassay.base.files import write_whole
+from hassay.base.interrupts import raise_if_interrupted
 from hassay.base.versions import versions
 from hassay.privacy.masking import mask, mask_yaml
 
@@ -20,8 +21,9 @@ def reason_for(error: BaseException) -> str:
         return f"{last.filename}:{last.lineno}: this exits before the run has ended"
     if isinstance(error, CannotRun):
         return mask(str(error))
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return mask(f"{error.filename or 'a file'}: cannot be written: {error.strerror}")
+    raise_if_interrupted()  # an import that Ctrl-C cuts short raises ImportError and the like
+    if full := full_disk_behind(error):
+        return mask(full)
     # The text of any other exception may quote a value that nothing knows to be private.
     summary = str(error) if isinstance(error, Crash) else type(error).__name__
     return f"internal error, which is a bug in hassay: {mask(summary)}. {_write_log(error)}"

@@ -9,16 +9,20 @@ from hassay.base.errors import CannotRun
 from hassay.base.wording import some
 from hassay.ha.domains import ENTITY_ID, HELPERS, domain_of
 from hassay.live.home import LiveHome
+from hassay.privacy.absence import Absence
+from hassay.privacy.documents import private_values_in_data
+from hassay.privacy.masking import remember
+from hassay.project.flows import flows_in
 from hassay.project.project import Project
 from hassay.scenarios import folders
 from hassay.scenarios.download import Download, unpack, write_parts
 from hassay.scenarios.model import PARTS
+from hassay.scenarios.sanitise import as_input
 from hassay.scenarios.subjects import Subjects
-from hassay.scenarios.values import texts_in
+from hassay.scenarios.values import State, texts_in
 
 # The engine works these out, from the time or from the configuration.
 _NEVER_INPUTS = ("automation", "script", "scene", "sun", "zone")
-_WHEREABOUTS = ("latitude", "longitude", "gps_accuracy", "ip", "mac", "user_id")
 
 
 def new_folder(tests: Path, name: str) -> Path:
@@ -50,7 +54,7 @@ def of_configuration(home: LiveHome, project: Project) -> dict[str, Any]:
     config, defined = home.config(), project.inventory.defined
     wanted = {reference.name for reference in project.references.of("entity")} - defined.keys()
     wanted |= {name for name in defined if domain_of(name) in HELPERS - {"schedule", "timer"}}
-    inputs = _states(home, wanted)
+    inputs = _states(home, wanted, project)
     if not inputs:
         raise CannotRun(f"{home.url} has none of the entities that this configuration names")
     return {
@@ -116,16 +120,17 @@ def _core_settings(config: dict[str, Any]) -> dict[str, Any]:
     return {**settings, **place, "unit_system": "metric" if is_metric else "us_customary"}
 
 
-def _states(home: LiveHome, wanted: set[str]) -> list[dict[str, Any]]:
-    states = [
-        state
-        for state in home.ask("get_states")
+def _states(home: LiveHome, wanted: set[str], project: Project | None = None) -> list[State]:
+    """Outputs are worked out from these afterwards, so they may differ from the home's own."""
+    raw = {"states": home.ask("get_states"), "entities": home.ask("config/entity_registry/list")}
+    remember(private_values_in_data(raw["states"]))
+    absence = Absence(raw["states"], raw["entities"], flows_in(project, raw) if project else {})
+    place = [home.config()[key] for key in ("latitude", "longitude")]
+    return [
+        as_input(state, absence, place)
+        for state in raw["states"]
         if state["entity_id"] in wanted and domain_of(state["entity_id"]) not in _NEVER_INPUTS
     ]
-    for state in states:
-        for key in _WHEREABOUTS:
-            state["attributes"].pop(key, None)
-    return states
 
 
 def _now() -> str:

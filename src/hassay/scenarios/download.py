@@ -6,6 +6,7 @@ from typing import Any
 
 from hassay.base.documents import checked, read_json
 from hassay.base.errors import CannotRun
+from hassay.base.files import write_together
 from hassay.base.wording import count, some
 from hassay.scenarios import folders
 from hassay.scenarios.adapter import Adapter
@@ -88,8 +89,7 @@ def write_parts(download: Download, scenario: Scenario, folder: Path, replace: b
                 f"{folders.shown(path, Path.cwd())} would be overwritten by {folders.DOWNLOAD}; "
                 "give the download a folder of its own, or pass --snapshot-update"
             )
-    for part, value in parts.items():
-        if value is not None:
-            folders.write_part(folder, part, value)
+    texts = {p: folders.text_of(p, value) for p, value in parts.items() if value is not None}
+    write_together({folder / f"{part}.json": text for part, text in texts.items()})
     if scenario.outputs is None:
         (folder / "outputs.json").unlink(missing_ok=True)  # those of another capture

@@ -5,7 +5,10 @@ import re
 from typing import Any
 
 from hassay.ha.domains import ENTITY_ID, domain_of, names
-from hassay.snapshot.privacy import Privacy
+from hassay.privacy import classifier
+from hassay.privacy.absence import Absence, with_neutral_modes
+from hassay.privacy.identifiers import Identifiers
+from hassay.privacy.masking import mask
 
 UNKNOWN = "unknown"
 # What an entity is, as against how it stands at the moment.
@@ -47,48 +50,29 @@ _WORDS = names(
     lightning lightning-rainy partlycloudy pouring rainy snowy snowy-rainy sunny windy
     windy-variant"""
 )
-_NEUTRAL_BY_DOMAIN = {
-    "alarm_control_panel": "disarmed",
-    "device_tracker": "home",
-    "lock": "locked",
-    "person": "home",
-    "script": "off",
-    "timer": "idle",
-    "zone": "0",
-}
-_WAYS_IN = names("door garage garage_door gate lock opening window")
-_SIGNS_OF_LIFE = names("motion moving occupancy presence")
-# A group, a sensor or a select can repeat a person's, a lock's or an alarm's state.
-_ECHOES = (
-    (re.compile(r"home|not_home|away|vacation|holiday"), "home"),
-    (re.compile(r"(un)?lock(ed|ing)|jammed"), "locked"),
-    (re.compile(r"(dis)?arm(ed|ing)(_\w+)?"), "disarmed"),
-)
-_ABOUT_ABSENCE = re.compile(r"(?<![a-z])(away|holiday|vacation|presence|occupied|armed)(?![a-z])")
-_SENSITIVE = re.compile(
-    r"(?<![a-z])(\w*code|pin|pass\w*|token|secret|key|serial|sn|imei|phone number|account|mpan"
-    r"|lat|latitude|lon|lng|longitude|gps|coordinates?|location|distance)(?![a-z])"
-)
-_CLOCK_OR_DATE = re.compile(r"(\d{4}-\d\d-\d\d)?[ T]?(\d\d:\d\d:\d\d)?")
+CLOCK = re.compile(r"\d\d:\d\d(:\d\d)?")  # a date, under any name, may be that of a holiday
 _NUMBER = re.compile(r"-?\d{1,12}(\.\d+)?")
 
 
-def clean_state(state: dict[str, Any], privacy: Privacy) -> dict[str, Any]:
-    entity_id, raw = state["entity_id"], state.get("attributes") or {}
+def clean_state(state: dict[str, Any], privacy: Identifiers, absence: Absence) -> dict[str, Any]:
+    entity_id, raw = state["entity_id"], with_neutral_modes(state.get("attributes") or {})
     attributes = describing(raw, privacy)
     if domain_of(entity_id) != "automation":
         attributes.pop("id", None)
-    value = _neutral(entity_id, str(state["state"]), attributes)
+    value = absence.neutral_state(entity_id, str(state["state"]), attributes)
     if value is None:
-        value = _reading(entity_id, str(state["state"]), attributes)
-        attributes |= {key: raw[key] for key in _READINGS if _is_number(raw.get(key))}
+        is_secret = entity_id in absence.secret and state["state"] not in _WORDS
+        value = UNKNOWN if is_secret else _reading(entity_id, str(state["state"]), attributes)
+        attributes |= {
+            key: classifier.coarse(raw[key]) for key in _READINGS if _is_number(raw.get(key))
+        }
         for key, listed in _CHOSEN_FROM.items():
             if raw.get(key) in attributes.get(listed, ()):
                 attributes[key] = raw[key]
     return {"entity_id": entity_id, "state": value, "attributes": attributes}
 
 
-def describing(raw: dict[str, Any], privacy: Privacy) -> dict[str, Any]:
+def describing(raw: dict[str, Any], privacy: Identifiers) -> dict[str, Any]:
     """Of attributes or capabilities, those that say what an entity is and can do."""
     kept: dict[str, Any] = {}
     for key in (DESCRIPTION | TRAITS) & raw.keys():
@@ -117,28 +101,12 @@ def describing(raw: dict[str, Any], privacy: Privacy) -> dict[str, Any]:
 def may_be_private(name: str, number: Any, unit: Any) -> bool:
     """Whether a number may be a code, a serial number or a coordinate."""
     text = str(number).removesuffix(".0")
-    if unit in (None, "", "°") and re.fullmatch(r"\d{4,}|-?\d{1,3}\.\d{4,}", text):
+    if not unit and (re.fullmatch(r"\d{4,}", text) or classifier.is_precise(text)):
         return True
-    return bool(_SENSITIVE.search(name.lower().replace("_", " ")))
-
-
-def _neutral(entity_id: str, state: str, attributes: dict[str, Any]) -> str | None:
-    domain, kind = domain_of(entity_id), attributes.get("device_class")
-    if domain in _NEUTRAL_BY_DOMAIN:
-        return _NEUTRAL_BY_DOMAIN[domain]
-    if domain == "binary_sensor" and kind in _WAYS_IN | _SIGNS_OF_LIFE:
-        return "off"
-    if domain == "cover" and kind in _WAYS_IN:
-        return "closed"
-    if domain != "automation" and state in ("on", "off") and _ABOUT_ABSENCE.search(entity_id):
-        return "off"
-    options = attributes.get("options") or None
-    for words, neutral in _ECHOES:
-        if words.fullmatch(state.lower()):
-            if options is None:
-                return neutral
-            return next((str(o) for o in options if str(o).lower() == neutral), str(options[0]))
-    return None
+    is_quoted = mask(text, label=name) != text
+    return is_quoted or bool(
+        classifier.kinds_in(name) or classifier.holds_coordinate(name, text, unit)
+    )
 
 
 def _reading(entity_id: str, state: str, attributes: dict[str, Any]) -> str:
@@ -148,13 +116,13 @@ def _reading(entity_id: str, state: str, attributes: dict[str, Any]) -> str:
         return UNKNOWN
     if state in _WORDS or state in attributes.get("options", attributes.get("operation_list", ())):
         return state
-    if domain in ("input_datetime", "time", "date"):
-        return state if state and _CLOCK_OR_DATE.fullmatch(state) else UNKNOWN
+    if domain in ("input_datetime", "time"):
+        return state if CLOCK.fullmatch(state) else UNKNOWN
     is_quantity = domain in ("counter", "input_number", "number", "todo") or (
         domain == "sensor" and (unit or "state_class" in attributes or len(state) < 4)
     )
     if is_quantity and _NUMBER.fullmatch(state) and not may_be_private(name, state, unit):
-        return state
+        return str(classifier.coarse(state))
     return UNKNOWN
 
 
@@ -162,5 +130,5 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
 
 
-def _is_label(value: Any, privacy: Privacy) -> bool:
-    return _is_number(value) or (isinstance(value, str) and not privacy.hides(value))
+def _is_label(value: Any, privacy: Identifiers) -> bool:
+    return _is_number(value) or (isinstance(value, str) and not privacy.hides_label(value))

@@ -79,9 +79,8 @@ def _assertion() -> str:
 
 
 def _masked_operand(value: Any, about: str) -> Any:
-    if isinstance(value, str | int | float) and (text := mask(str(value), about=about)) != str(
-        value
-    ):
+    text = mask(str(value), about=about) if isinstance(value, str | int | float) else str(value)
+    if text != str(value):
         return text
     return mask_data(value)
 

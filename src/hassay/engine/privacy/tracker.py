@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -32,12 +32,15 @@ class Tracker:
         self._names: set[str] = set()  # of the keys and entities that private values were under
         self._held: dict[str, str] = {}  # by entity, where its state is private
         self._states: dict[str, str] = {}
+        self._places: set[str] = set()  # attributes that have held a coordinate
+        self._config: Any = None
         self._documents = [loaded.configuration.root, *loaded.macros.values()]
         self._documents += [one.body for one in loaded.routines if one.body is not one.source]
         self._learn(private_values_in(self._documents))
         self._labels = self._find_labels()
 
     def attach(self, hass: Any) -> None:
+        self._config = hass.config
         hass.bus.async_listen(EVENT_STATE_CHANGED, self._changed)
         hass.bus.async_listen(EVENT_CALL_SERVICE, self._called)
 
@@ -46,7 +49,8 @@ class Tracker:
         return found
 
     def holds_private(self, label: str, text: str) -> bool:
-        return classifier.is_private(label, text) or any(self._known.find(text, label))
+        is_place = label in self._places and classifier.is_precise(text)
+        return is_place or classifier.is_private(label, text) or any(self._known.find(text, label))
 
     def render(
         self, render: Callable[..., str], text: str, compiled: Any, variables: dict[str, Any]
@@ -77,7 +81,10 @@ class Tracker:
     @callback
     def _changed(self, event: Any) -> None:
         name, new = event.data["entity_id"], event.data["new_state"]
-        if new is None or self._states.get(name) == new.state:
+        if new is None:
+            return
+        self._note_places(name, new.attributes)
+        if self._states.get(name) == new.state:
             return
         state = self._states[name] = new.state
         # What is computed may have copied a value from anywhere. The rest was given, or was set.
@@ -85,6 +92,7 @@ class Tracker:
         if classifier.is_telling(state) and (
             classifier.holds_secret(name, new.attributes)
             or classifier.holds_coordinate(name, state, new.attributes.get("unit_of_measurement"))
+            or self._is_near(state)
             or any(self._known.find(state, name))
             or (not is_given and any(self._known.find(state)))
         ):
@@ -92,6 +100,18 @@ class Tracker:
             self._learn([Known(state, name), Known(state, "state")])
         else:
             self._held.pop(name, None)
+
+    def _note_places(self, entity_id: str, attributes: Mapping[str, Any]) -> None:
+        is_located = domain_of(entity_id) in ("device_tracker", "person", "zone")
+        for key, value in attributes.items():
+            first = value[0] if isinstance(value, list | tuple) and len(value) == 2 else value
+            is_fine = isinstance(first, float | str) and classifier.is_precise(first)
+            if is_fine and (is_located or self._is_near(first)):
+                self._places.add(key)
+                self._names.add(key)
+
+    def _is_near(self, value: object) -> bool:
+        return classifier.is_near(value, (self._config.latitude, self._config.longitude))
 
     @callback
     def _called(self, event: Any) -> None:
