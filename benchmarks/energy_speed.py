@@ -11,10 +11,10 @@ from statistics import median
 import psutil
 from measuring import judged
 
-from hassay.energy.generator import generate
+from hassay.energy.inputs.generator import generate
 from hassay.energy.job import Job
 from hassay.energy.planners import open_planner
-from hassay.energy.scenario import Scenario, pose
+from hassay.energy.scenario import EnergyScenario, pose
 from hassay.energy.site import Site
 
 SCENARIOS = 50
@@ -31,7 +31,7 @@ def run() -> bool:
             (emhass, theirs, lambda: sum(process.cpu_times()[:2])),
         ]
         for seed in range(SCENARIOS):
-            problem = pose(Scenario.model_validate(generate(seed, seed)), Site())
+            problem = pose(EnergyScenario.model_validate(generate(seed, seed)), Site())
             for planner, times, clock in turns:
                 started = clock()
                 planner.plan(problem)

@@ -7,7 +7,7 @@ import resource
 from click.testing import CliRunner
 
 from hassay.cli import main
-from hassay.energy.scenario import Scenario, pose
+from hassay.energy.scenario import EnergyScenario, pose
 from hassay.energy.site import Site
 from support import ROOT, Run, hassay
 
@@ -33,7 +33,7 @@ def problem(load, pv=0, buy=10, sell=0, series=(), **site):
         name: values if isinstance(values, list) else [values] * len(load)
         for name, values in {**given, **dict(series)}.items()
     }
-    scenario = Scenario(id=0, start="2026-06-15T00:00", step_minutes=60, series=lists, **site)
+    scenario = EnergyScenario(id=0, start="2026-06-15T00:00", step_minutes=60, series=lists, **site)
     return pose(scenario, Site(**LOSSLESS))
 
 

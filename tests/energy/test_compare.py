@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from energy_support import bench, run
-from hassay.energy.comparison import margin
+from hassay.energy.reports.comparison import margin
 from support import write
 
 

@@ -3,8 +3,8 @@
 import pstats
 
 from energy_support import bench, run
-from hassay.energy.generator import generate
-from hassay.energy.scenario_file import write_scenarios
+from hassay.energy.inputs.generator import generate
+from hassay.energy.inputs.scenario_file import write_scenarios
 
 
 def test_emhass_comes_close_to_the_bound_and_never_beats_it(tmp_path):

@@ -5,8 +5,8 @@ import os
 import pytest
 
 from energy_support import bench, run
-from hassay.energy.generator import generate
-from hassay.energy.scenario_file import write_scenarios
+from hassay.energy.inputs.generator import generate
+from hassay.energy.inputs.scenario_file import write_scenarios
 from support import write
 
 CHECKOUT = os.environ.get("HAEO_CHECKOUT")

@@ -9,13 +9,13 @@ from pytest import approx
 
 from energy_support import problem, run
 from hassay.base.errors import CannotRun
-from hassay.energy.generator import generate
+from hassay.energy.inputs.generator import generate
+from hassay.energy.inputs.scenario_file import write_scenarios
 from hassay.energy.job import Job
 from hassay.energy.plan import PlannerFailed
 from hassay.energy.planners import open_planner
 from hassay.energy.planners.home_entities import HomeEntities
 from hassay.energy.referee import Flow, play
-from hassay.energy.scenario_file import write_scenarios
 from hassay.project.energy_settings import Energy
 from hassay.project.settings import parse_settings
 from support import EXAMPLE, LATEST, write

@@ -9,8 +9,8 @@ from pytest import approx
 
 from energy_support import bench, run
 from hassay.base.errors import CannotRun
-from hassay.energy.csv_import import import_series
-from hassay.energy.template import Template
+from hassay.energy.inputs.template import SiteTemplate
+from hassay.energy.series.table import import_series
 from support import SHARED, needs_shared, write
 
 HEADER = "time,load_kw,pv_kw,import_price,export_price\n"
@@ -32,7 +32,7 @@ CLEAN = table()
 
 def imported(folder, text, **options):
     (folder / "s.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return import_series(folder / "s.csv", Template(), **options)
+    return import_series(folder / "s.csv", SiteTemplate(), **options)
 
 
 @needs_shared
@@ -56,6 +56,7 @@ def test_the_published_costs_of_the_solar_home(tmp_path):
         CLEAN.replace(",", ";").replace(".", ","),
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t"),
+        "```csv\n" + CLEAN.replace("-0.02", "0.02-") + "```\n",
         CLEAN.replace(",", " , "),
         "Meter readings\n\n" + CLEAN + ",,,,\n\nTotal,2.5,2,,\n",
         CLEAN.replace("\n", ",,\n"),

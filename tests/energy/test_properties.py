@@ -10,12 +10,12 @@ import pytest
 from pytest import approx
 
 from energy_support import problem
-from hassay.energy.generator import generate
+from hassay.energy.inputs.generator import generate
+from hassay.energy.optimum.solver import solve
 from hassay.energy.plan import MODES, Command
 from hassay.energy.referee import play
-from hassay.energy.scenario import Scenario, pose
+from hassay.energy.scenario import EnergyScenario, pose
 from hassay.energy.site import Site
-from hassay.energy.solver import solve
 
 SEEDS = range(300)
 NOISE = 1e-7
@@ -95,7 +95,7 @@ def test_energy_balances_and_limits_hold_in_every_step():
 
 
 def test_the_referee_agrees_with_the_solver_on_its_plan():
-    generated = [pose(Scenario(**generate(0, seed)), Site()) for seed in range(40)]
+    generated = [pose(EnergyScenario(**generate(0, seed)), Site()) for seed in range(40)]
     for number, posed in enumerate([*map(awkward, SEEDS), *generated]):
         solution = solve(posed, 60)
         assert solution.is_proven
@@ -177,7 +177,7 @@ def test_binaries_stand_only_in_steps_that_need_them(buy, sell, binaries):
 
 
 def test_out_of_time_it_gives_a_real_plan_and_a_bound_that_holds():
-    posed = pose(Scenario(**generate(0, 78)), Site())
+    posed = pose(EnergyScenario(**generate(0, 78)), Site())
     hurried, best = solve(posed, 1e-9), solve(posed, 60)
     assert not hurried.is_proven
     assert hurried.bound < best.metric < hurried.metric
@@ -189,7 +189,7 @@ def test_the_sweep_agrees_with_highs(monkeypatch):
         posed = awkward(seed, steps=1 + seed % 30)
         best = solve(posed, 30)
         with monkeypatch.context() as patched:
-            patched.setattr("hassay.energy.solver._MOST_SIMPLEX_STEPS", 0)
+            patched.setattr("hassay.energy.optimum.solver._MOST_SIMPLEX_STEPS", 0)
             hasty = solve(posed, 0)
         assert play(posed, hasty.plan).metric == approx(hasty.metric, abs=1e-5), seed
         assert hasty.bound <= best.metric + 1e-5 and best.bound <= hasty.metric + 1e-5, seed

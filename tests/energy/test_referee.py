@@ -6,11 +6,11 @@ import pytest
 from pytest import approx
 
 from energy_support import problem
+from hassay.energy.optimum.solver import solve
 from hassay.energy.plan import Command, PlannerFailed, read_plan
 from hassay.energy.planners.base import Planned
 from hassay.energy.referee import play
 from hassay.energy.scoring import Scoring
-from hassay.energy.solver import solve
 
 
 def played(posed, *entries):

@@ -8,10 +8,10 @@ from pytest import approx
 
 from energy_support import bench, run
 from hassay.base.errors import CannotRun
-from hassay.energy import generator, yaml_stream
-from hassay.energy.scenario import Scenario, pose
-from hassay.energy.scenario_file import ScenarioFile, write_scenarios
-from hassay.energy.template import load_template
+from hassay.energy.inputs import generator, yaml_stream
+from hassay.energy.inputs.scenario_file import ScenarioFile, write_scenarios
+from hassay.energy.inputs.template import load_template
+from hassay.energy.scenario import EnergyScenario, pose
 from support import hassay, write
 
 SMALL = """\
@@ -264,4 +264,4 @@ def test_a_short_predbat_day_is_refused(tmp_path):
 def test_a_scenario_made_by_hand_runs(tmp_path):
     (row,) = run(write(tmp_path, {"s.yaml": SMALL}) / "s.yaml", tmp_path / "r.json")
     assert (row["id"], row["seed"], row["score"]) == (3, None, 1)
-    assert Scenario(**generator.generate(0, 0)).fingerprint != row["scenario_digest"]
+    assert EnergyScenario(**generator.generate(0, 0)).fingerprint != row["scenario_digest"]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from energy_support import bench, run
-from hassay.energy.results import Results
+from hassay.energy.reports.results import RunResults
 from support import write
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -13,7 +13,7 @@ SAMPLE = SAMPLES / "bench-results-1"
 
 
 def test_results_open_whole():
-    results = Results(SAMPLE / "half.json")
+    results = RunResults(SAMPLE / "half.json")
     solved, failed = results.rows.values()
     assert (results.info.planner, results.info.template_yaml) == ("python:half:plan", None)
     assert (solved.seed, solved.metric, solved.bound) == (7, -47.056218864, -47.056218864)

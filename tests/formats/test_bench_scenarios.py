@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from energy_support import bench
-from hassay.energy.scenario_file import ScenarioFile
+from hassay.energy.inputs.scenario_file import ScenarioFile
 from support import write
 
 SAMPLE = Path(__file__).parent / "samples" / "bench-scenarios-1"

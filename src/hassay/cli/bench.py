@@ -12,7 +12,7 @@ import click
 from hassay.cli import common
 
 if TYPE_CHECKING:
-    from hassay.energy.template import Template
+    from hassay.energy.inputs.template import SiteTemplate
 
 _Command = Callable[..., None]
 
@@ -77,8 +77,8 @@ def _planning_options(command: _Command) -> _Command:
     return command
 
 
-def _template(path: Path | None) -> Template:
-    from hassay.energy.template import load_template
+def _template(path: Path | None) -> SiteTemplate:
+    from hassay.energy.inputs.template import load_template
 
     template = load_template(path)
     for note in template.notes:
@@ -101,8 +101,8 @@ def generate(count: int, seed: int, output: Path, hours: int, step: int) -> None
     """Make synthetic scenarios, the same from the same seed."""
     from hassay.base import wording
     from hassay.base.errors import CannotRun
-    from hassay.energy import generator
-    from hassay.energy.scenario_file import write_scenarios
+    from hassay.energy.inputs import generator
+    from hassay.energy.inputs.scenario_file import write_scenarios
 
     if count * hours * 60 // step > generator.MAX_STEPS_IN_ALL:
         raise CannotRun(f"one file holds at most {generator.MAX_STEPS_IN_ALL:,} steps in all")
@@ -126,9 +126,9 @@ def import_(
     time_zone: str | None,
 ) -> None:
     """Make one scenario of a real series, from CSV."""
-    from hassay.energy.csv_import import import_series
+    from hassay.energy.inputs.scenario_file import write_scenarios
     from hassay.energy.output import refuse_to_replace
-    from hassay.energy.scenario_file import write_scenarios
+    from hassay.energy.series.table import import_series
 
     refuse_to_replace(output, series, template)
     scenario = import_series(series, _template(template), date_order, decimal, time_zone)
@@ -157,9 +157,9 @@ def run(
 ) -> None:
     """Score one planner on every scenario. Exits 1 if it fails any."""
     from hassay.energy.job import Job
-    from hassay.energy.runner import Run
+    from hassay.energy.running.runner import BenchmarkRun
 
-    totals = Run(
+    totals = BenchmarkRun(
         Job(**job), scenarios, _template(template), results, scenario, jobs, scheduler, fresh
     ).execute()
     sys.exit(1 if totals.failed else 0)
@@ -174,18 +174,18 @@ def compare(
     files: tuple[Path, ...], fail_if_worse: bool, tolerance: float | None, html: Path | None
 ) -> None:
     """Compare two results files, or rank more."""
-    from hassay.energy import tables
-    from hassay.energy.comparison import Comparison, League
     from hassay.energy.output import refuse_to_replace, writing_output
-    from hassay.energy.results import Results
+    from hassay.energy.reports import tables
+    from hassay.energy.reports.comparison import Comparison, League
+    from hassay.energy.reports.results import RunResults
 
     if len(files) < 2:
         raise click.UsageError("give at least two results files")
-    first, *others = runs = [Results(path) for path in files]
+    first, *others = runs = [RunResults(path) for path in files]
     comparisons = [Comparison(first, other, tolerance) for other in others]
     league = League(runs) if len(runs) > 2 else None
     if html:
-        from hassay.energy import pages
+        from hassay.energy.reports import pages
 
         refuse_to_replace(html, *files)
         with writing_output(html) as file:
@@ -221,12 +221,12 @@ def profile(
     **job: Any,
 ) -> None:
     """Show where a planner spends its time on one scenario."""
-    from hassay.energy import profiling
+    from hassay.energy.inputs.scenario_file import ScenarioFile
     from hassay.energy.job import Job
     from hassay.energy.output import refuse_to_replace
     from hassay.energy.plan import PlannerFailed
+    from hassay.energy.running import profiling
     from hassay.energy.scenario import pose
-    from hassay.energy.scenario_file import ScenarioFile
 
     if output:
         refuse_to_replace(output, scenarios, template)

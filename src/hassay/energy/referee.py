@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hassay.energy.plan import FOLLOWING, Command, Plan
-from hassay.energy.scenario import Problem, Values
+from hassay.energy.scenario import DispatchProblem, Values
 
 
 class Flow(NamedTuple):
@@ -17,7 +17,7 @@ class Flow(NamedTuple):
     stored_kwh: float  # at the end of the step
 
 
-def carry_out(problem: Problem, step: int, stored: float, command: Command) -> Flow:
+def carry_out(problem: DispatchProblem, step: int, stored: float, command: Command) -> Flow:
     """Does as much of the command as the battery, the inverter and the grid allow."""
     load, sun = float(problem.load_kw[step]), float(problem.pv_kw[step])
     floor, ceiling = problem.reserve_kwh, problem.capacity_kwh
@@ -54,7 +54,7 @@ def carry_out(problem: Problem, step: int, stored: float, command: Command) -> F
 class Played:
     """One plan, played through one future."""
 
-    problem: Problem
+    problem: DispatchProblem
     battery_kw: Values
     pv_kw: Values
     grid_kw: Values
@@ -110,7 +110,7 @@ class Played:
         )
 
 
-def play(problem: Problem, plan: Plan) -> Played:
+def play(problem: DispatchProblem, plan: Plan) -> Played:
     flows = []
     stored = problem.initial_kwh
     for step, command in zip(range(problem.steps), plan, strict=True):

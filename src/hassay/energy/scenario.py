@@ -47,7 +47,7 @@ class Series(Strict):
         return self
 
 
-class Scenario(Site):
+class EnergyScenario(Site):
     id: int = Field(ge=0)
     seed: int | None = None
     labels: dict[str, str] = Field(default={})
@@ -67,7 +67,7 @@ class Scenario(Site):
 
 
 @dataclass(frozen=True)
-class Problem:
+class DispatchProblem:
     """One scenario over one template, with every default worked out.
 
     Powers are in kW on the AC side, and a missing limit is infinite. The efficiencies include
@@ -128,7 +128,7 @@ class Problem:
         same_load = np.array_equal(self.load_kw, self.load10_kw)
         return self.pv10_weight > 0 and not (same_sun and same_load)
 
-    def low_future(self) -> "Problem":
+    def low_future(self) -> Self:
         return replace(self, pv_kw=self.pv10_kw, load_kw=self.load10_kw)
 
     def blend(self, forecast: float, low: float) -> float:
@@ -149,7 +149,7 @@ class Problem:
         return message | {"start": self.start.isoformat()}
 
 
-def pose(scenario: Scenario, template: Site) -> Problem:
+def pose(scenario: EnergyScenario, template: Site) -> DispatchProblem:
     site = scenario.over(template)
     battery, inverter, metric, series = site.battery, site.inverter, site.metric, scenario.series
     capacity = battery.capacity_kwh
@@ -157,7 +157,7 @@ def pose(scenario: Scenario, template: Site) -> Problem:
     reserve = _or(battery.reserve_kwh, capacity * battery.reserve_percent / 100)
     inverter_kw = _or(inverter.limit_kw, math.inf)
     own_kw = math.inf if inverter.hybrid else inverter_kw
-    problem = Problem(
+    problem = DispatchProblem(
         id=scenario.id,
         start=scenario.start,
         hours=scenario.step_minutes / 60,
@@ -199,14 +199,14 @@ def _or(value: float | None, default: float) -> float:
     return default if value is None else value
 
 
-def _replacement_cost(problem: Problem) -> float:
+def _replacement_cost(problem: DispatchProblem) -> float:
     """The cheapest way to store a kWh from the grid, unless using it could never save as much."""
     to_store = problem.buy.min() / problem.charge_efficiency + problem.cycle_cost
     saved = problem.buy.max() * problem.discharge_efficiency - problem.cycle_cost
     return max(0.0, float(min(to_store, saved)))
 
 
-def _deterrent(problem: Problem) -> float:
+def _deterrent(problem: DispatchProblem) -> float:
     """Twice the dearest way to store a kWh, so that paying the penalty is never the best plan."""
     dearest = float(max(np.abs(problem.buy).max(), np.abs(problem.sell).max()))
     return 2 * (dearest / problem.charge_efficiency + problem.cycle_cost)

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from hassay.energy.optimum.solver import solve_futures
 from hassay.energy.plan import Command, Plan
 from hassay.energy.planners.base import Planned
 from hassay.energy.referee import Played, play
-from hassay.energy.scenario import Problem
-from hassay.energy.solver import solve_futures
+from hassay.energy.scenario import DispatchProblem
 
 FIGURES = (
     *("metric", "cost", "cost_pv10", "import_kwh_battery", "import_kwh_house", "export_kwh"),
@@ -27,7 +27,7 @@ def failure(error: str) -> dict[str, Any]:
 
 @dataclass
 class Scoring:
-    problem: Problem
+    problem: DispatchProblem
     planned: Planned
     time_limit: float
 

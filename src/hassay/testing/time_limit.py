@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from types import FrameType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import pytest
 
@@ -82,7 +82,7 @@ class TimeLimit:
             sys.settrace(self._on_step)
         self._fail()
 
-    def _on_step(self, frame: FrameType, event: str, _: object) -> object:
+    def _on_step(self, frame: FrameType, event: str, _: object) -> Any:
         if event == "line" and self._is_running:
             self._fail()
         return None if event == "call" else self._on_step

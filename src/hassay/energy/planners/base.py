@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hassay.energy.job import Job
+from hassay.energy.optimum.solver import Solution
 from hassay.energy.plan import Plan
-from hassay.energy.scenario import Problem
-from hassay.energy.solver import Solution
+from hassay.energy.scenario import DispatchProblem
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,9 @@ class Planner(ABC):
         self.job = job
 
     @abstractmethod
-    def plan(self, problem: Problem) -> Planned: ...
+    def plan(self, problem: DispatchProblem) -> Planned: ...
 
-    def profile(self, problem: Problem, output: Path) -> None:
+    def profile(self, problem: DispatchProblem, output: Path) -> None:
         """A planner that runs in another process profiles itself there."""
         # From Python 3.12, tracing C calls unbalances the stack at each call into HiGHS.
         profiler = cProfile.Profile(builtins=False)

@@ -13,7 +13,7 @@ from hassay.base.progress import Notice, emit
 from hassay.energy.job import Job
 from hassay.energy.plan import PlannerFailed, read_plan
 from hassay.energy.planners.base import Planned, Planner
-from hassay.energy.scenario import Problem
+from hassay.energy.scenario import DispatchProblem
 from hassay.environments.building import build_once, conda_python, uv
 
 # The adapter calls an internal API, and the solver's version decides between equal plans.
@@ -36,11 +36,11 @@ class Emhass(Planner):
         self._command = [str(folder / "bin" / "python"), "-I", str(_ADAPTER)]
         self._start()
 
-    def plan(self, problem: Problem) -> Planned:
+    def plan(self, problem: DispatchProblem) -> Planned:
         reply = self._ask(problem, None)
         return Planned(read_plan(reply, problem.steps), reply["runtime_s"])
 
-    def profile(self, problem: Problem, output: Path) -> None:
+    def profile(self, problem: DispatchProblem, output: Path) -> None:
         self._ask(problem, str(output))
 
     def close(self) -> None:
@@ -59,7 +59,7 @@ class Emhass(Planner):
             last_words = self._log.read()[-2000:].decode(errors="replace")
             raise CannotRun(f"EMHASS did not start:\n{last_words}")
 
-    def _ask(self, problem: Problem, profile: str | None) -> Any:
+    def _ask(self, problem: DispatchProblem, profile: str | None) -> Any:
         if self._process.poll() is not None:
             self.close()
             self._start()

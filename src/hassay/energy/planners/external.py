@@ -13,7 +13,7 @@ from hassay.base.errors import CannotRun
 from hassay.energy.job import Job
 from hassay.energy.plan import PlannerFailed, read_plan
 from hassay.energy.planners.base import Planned, Planner, Stopwatch
-from hassay.energy.scenario import Problem
+from hassay.energy.scenario import DispatchProblem
 
 
 class Function(Planner):
@@ -35,7 +35,7 @@ class Function(Planner):
             raise CannotRun(f"{job.planner}: {name} is not a function")
         self._modules = [sys.modules[name] for name in sorted(set(sys.modules) - before)]
 
-    def plan(self, problem: Problem) -> Planned:
+    def plan(self, problem: DispatchProblem) -> Planned:
         message = problem.as_message()
         with Stopwatch() as watch:
             reply = self._function(message)
@@ -59,10 +59,10 @@ class Program(Planner):
             raise CannotRun(f"{self._words[0]}: there is no such program, or it is not executable")
         self._program = Path(program)
 
-    def plan(self, problem: Problem) -> Planned:
+    def plan(self, problem: DispatchProblem) -> Planned:
         return self._run(self._words, problem)
 
-    def profile(self, problem: Problem, output: Path) -> None:
+    def profile(self, problem: DispatchProblem, output: Path) -> None:
         python, *arguments = self._words
         is_script = arguments and (arguments[0] == "-m" or not arguments[0].startswith("-"))
         if not (self._program.name.startswith("python") and is_script):
@@ -75,7 +75,7 @@ class Program(Planner):
     def files(self) -> Iterable[Path]:
         return [self._program, *map(Path, self._words[1:])]
 
-    def _run(self, words: list[str], problem: Problem) -> Planned:
+    def _run(self, words: list[str], problem: DispatchProblem) -> Planned:
         request = json.dumps(problem.as_message()).encode() + b"\n"
         with Stopwatch() as watch:
             done = subprocess.run(words, input=request, capture_output=True, check=False)

@@ -10,11 +10,11 @@ import numpy as np
 from hassay.base.errors import CannotRun
 from hassay.client.frozen import Integration, IntegrationRunner, ScenarioHome
 from hassay.energy.job import Job
+from hassay.energy.optimum.step_costs import StepCosts
 from hassay.energy.plan import Plan, PlannerFailed, read_plan
 from hassay.energy.planners.base import Planned, Planner, Stopwatch
 from hassay.energy.planners.haeo_network import START, Network
-from hassay.energy.scenario import Problem
-from hassay.energy.step_costs import StepCosts
+from hassay.energy.scenario import DispatchProblem
 from hassay.protocol import EntryResult, Overlay
 
 
@@ -32,14 +32,14 @@ class Haeo(Planner):
             )
         self._runner = IntegrationRunner(self._integration, version, job.timeout)
 
-    def plan(self, problem: Problem) -> Planned:
+    def plan(self, problem: DispatchProblem) -> Planned:
         network = Network(problem)
         with self._opened(network) as home, Stopwatch() as watch:
             home.add_entry(self._runner.source, network.entry)
             outcome = home.outcome()
         return Planned(_plan_from(outcome, problem), watch.seconds)
 
-    def profile(self, problem: Problem, output: Path) -> None:
+    def profile(self, problem: DispatchProblem, output: Path) -> None:
         network = Network(problem)
         with self._opened(network) as home:
             home.start_profile()
@@ -59,7 +59,7 @@ class Haeo(Planner):
         return self._runner.opened(START, setting)
 
 
-def _plan_from(outcome: EntryResult, problem: Problem) -> Plan:
+def _plan_from(outcome: EntryResult, problem: DispatchProblem) -> Plan:
     """It may charge and discharge at once, so the plan follows its stored energy."""
 
     def forecast(entity_id: str, length: int) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hassay.energy.plan import PlannerFailed
-from hassay.energy.scenario import Problem, Values
+from hassay.energy.scenario import DispatchProblem, Values
 from hassay.protocol import Entry
 
 # HAEO starts its horizon on a multiple of the step. The date changes nothing else.
@@ -23,7 +23,7 @@ def _ways(quantity: str, out: Any, back: Any) -> dict[str, Any]:
 
 
 class Network:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: DispatchProblem) -> None:
         minutes = round(problem.hours * 60, 6)
         if minutes % 1 or 1440 % minutes:
             raise PlannerFailed("HAEO needs a step of whole minutes that divides a day")
@@ -46,7 +46,7 @@ class Network:
         )
 
     @staticmethod
-    def blur(values: Values, problem: Problem) -> float:
+    def blur(values: Values, problem: DispatchProblem) -> float:
         """The most by which HAEO's reading of a series can differ from it: see `_stepped`."""
         return float(np.ptp(values)) / (problem.hours * 3600)
 

@@ -14,7 +14,7 @@ from hassay.energy.plan import Command, Plan, PlannerFailed
 from hassay.energy.planners.base import Planned, Planner, Stopwatch
 from hassay.energy.planners.home_entities import HomeEntities
 from hassay.energy.referee import carry_out
-from hassay.energy.scenario import Problem
+from hassay.energy.scenario import DispatchProblem
 from hassay.privacy.masking import mask
 from hassay.project.project import Project
 from hassay.project.settings import SETTINGS_FILE
@@ -40,7 +40,7 @@ class Automations(Planner):
                 raise CannotRun(mask(f"{SETTINGS_FILE}: [energy]: {error}")) from None
             raise
 
-    def plan(self, problem: Problem) -> Planned:
+    def plan(self, problem: DispatchProblem) -> Planned:
         with self._opened(problem) as home, Stopwatch() as watch:
             plan = self._live_through(home, problem, problem)
         if not problem.has_low_future:
@@ -49,7 +49,7 @@ class Automations(Planner):
             low_plan = self._live_through(home, problem.low_future(), problem)
         return Planned(plan, watch.seconds, low_plan)
 
-    def profile(self, problem: Problem, output: Path) -> None:
+    def profile(self, problem: DispatchProblem, output: Path) -> None:
         with self._opened(problem) as home:
             home.start_profile()
             self._live_through(home, problem, problem)
@@ -67,7 +67,7 @@ class Automations(Planner):
         self._engines.close()
 
     @contextmanager
-    def _opened(self, problem: Problem) -> Iterator[Home]:
+    def _opened(self, problem: DispatchProblem) -> Iterator[Home]:
         # Early, so that a time trigger at the first instant fires.
         early = (problem.start - timedelta(seconds=_MOMENT_SECONDS)).isoformat()
         try:
@@ -86,14 +86,14 @@ class Automations(Planner):
         except (RequestRefused, CannotRun, PlannerFailed) as error:
             raise PlannerFailed(mask(str(error))) from None
 
-    def _first_readings(self, problem: Problem, now: datetime) -> dict[str, StateUpdate]:
+    def _first_readings(self, problem: DispatchProblem, now: datetime) -> dict[str, StateUpdate]:
         readings = self._entities.readings(
             problem, problem, now + timedelta(seconds=_MOMENT_SECONDS)
         )
         stored = problem.initial_kwh
         return readings.at(0, stored, carry_out(problem, 0, stored, Command("self_consumption")))
 
-    def _live_through(self, home: Home, actual: Problem, forecast: Problem) -> Plan:
+    def _live_through(self, home: Home, actual: DispatchProblem, forecast: DispatchProblem) -> Plan:
         seconds = actual.hours * 3600
         moment = min(_MOMENT_SECONDS, seconds / 2)
         readings = self._entities.readings(actual, forecast, home.now)

@@ -8,7 +8,7 @@ from typing import Any
 from hassay.base.errors import CannotRun
 from hassay.energy.plan import Command, PlannerFailed
 from hassay.energy.referee import Flow
-from hassay.energy.scenario import Problem, Values
+from hassay.energy.scenario import DispatchProblem, Values
 from hassay.project.energy_settings import Energy
 from hassay.protocol import StateUpdate
 
@@ -37,11 +37,13 @@ class HomeEntities:
                     f"{self._units[entity] or 'not known'}; say which under [energy.units]"
                 )
 
-    def readings(self, actual: Problem, forecast: Problem, start: datetime) -> "Readings":
+    def readings(
+        self, actual: DispatchProblem, forecast: DispatchProblem, start: datetime
+    ) -> "Readings":
         scales = {entity: self._scale(entity, actual) for entity in self.sensors.values()}
         return Readings(self.sensors, scales, actual, forecast, start)
 
-    def command(self, states: dict[str, dict[str, Any]], problem: Problem) -> Command:
+    def command(self, states: dict[str, dict[str, Any]], problem: DispatchProblem) -> Command:
         """A control that nothing has set leaves the inverter at its default."""
         controls = self._controls
 
@@ -73,7 +75,7 @@ class HomeEntities:
             limit(controls.pv_limit),
         )
 
-    def _scale(self, entity: str, problem: Problem) -> float:
+    def _scale(self, entity: str, problem: DispatchProblem) -> float:
         unit = self._units[entity] or ""
         if entity in (self.sensors.get("import_price"), self.sensors.get("export_price")):
             money, _, energy = (part.strip() for part in unit.partition("/"))
@@ -89,8 +91,8 @@ class Readings:
         self,
         sensors: dict[str, str],
         scales: dict[str, float],
-        actual: Problem,
-        forecast: Problem,
+        actual: DispatchProblem,
+        forecast: DispatchProblem,
         start: datetime,
     ) -> None:
         self._sensors, self._scales = sensors, scales
@@ -127,7 +129,7 @@ class Readings:
         return states
 
 
-def _series(problem: Problem) -> dict[str, Values]:
+def _series(problem: DispatchProblem) -> dict[str, Values]:
     return {
         "load_power": problem.load_kw,
         "pv_power": problem.pv_kw,

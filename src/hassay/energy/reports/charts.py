@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib import dates
 from matplotlib.figure import Figure
 
-from hassay.energy.comparison import Comparison, League
 from hassay.energy.referee import Played
+from hassay.energy.reports.comparison import Comparison, League
 from hassay.report.text import printable
 
 # Told apart with any kind of colour vision.

@@ -158,8 +158,10 @@ _WEIGHTS = {
     "metric_self_sufficiency": "import_surcharge",
     "carbon_metric": "carbon_price",
 }
-_NOT_MODELLED = ("best_soc_keep", "best_soc_min", "best_soc_max", "iboost_enable", "num_cars")
-_NOT_MODELLED += ("pv_metric90_weight", "metric_battery_grid_charge_cost")
+_NOT_MODELLED = (
+    *("best_soc_keep", "best_soc_min", "best_soc_max", "iboost_enable", "num_cars"),
+    *("pv_metric90_weight", "metric_battery_grid_charge_cost"),
+)
 # Factors, which change nothing at 1. A curve has one for each state of charge or temperature.
 _FACTORS_NOT_MODELLED = (
     *("battery_rate_max_scaling", "battery_rate_max_scaling_discharge", "charge_scaling10"),

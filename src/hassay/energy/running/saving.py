@@ -12,7 +12,7 @@ from hassay.base.documents import read_json
 from hassay.base.errors import CannotRun
 from hassay.base.progress import Notice, emit
 from hassay.energy.output import writing_output
-from hassay.energy.results import FORMAT, MAX_BYTES, Results
+from hassay.energy.reports.results import FORMAT, MAX_BYTES, RunResults
 
 Row = dict[str, Any]
 _HEAD_CHARACTERS = 20_000
@@ -51,7 +51,7 @@ def _holds_results(path: Path) -> bool:
 
 def _why_apart(path: Path, run_info: dict[str, Any], row: Row) -> str | None:
     try:
-        stored = Results(path)
+        stored = RunResults(path)
     except CannotRun:
         return "it cannot be read as results"
     info, earlier = stored.info, stored.rows.get(row["id"])

@@ -14,7 +14,7 @@ from typing import Any
 from hassay.base.errors import CannotRun
 from hassay.energy.job import Job
 from hassay.energy.plan import PlannerFailed
-from hassay.energy.scenario import Problem
+from hassay.energy.scenario import DispatchProblem
 from hassay.energy.scoring import failure
 
 _BUILD_SECONDS = 1800
@@ -29,7 +29,7 @@ class Worker:
         arguments = [str(theirs.fileno()), str(os.getpid())]
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-u", "-m", "hassay.energy.worker", *arguments],
+                [sys.executable, "-P", "-u", "-m", "hassay.energy.running.worker", *arguments],
                 cwd=job.folder if job.folder.is_dir() else None,
                 stdin=subprocess.DEVNULL,
                 stdout=2,  # what a planner prints stays out of the progress lines
@@ -50,7 +50,7 @@ class Worker:
         except PlannerFailed as error:
             raise CannotRun(f"{self._job.label} could not be set up: {error}") from None
 
-    def score(self, problem: Problem) -> tuple[dict[str, Any], str | None]:
+    def score(self, problem: DispatchProblem) -> tuple[dict[str, Any], str | None]:
         """The figures, and the plan's page if it was asked for."""
         try:
             self._ask((problem, None), self._planning_limit)
@@ -59,7 +59,7 @@ class Worker:
             return failure(str(error)), None
         return answer
 
-    def profile(self, problem: Problem, output: Path) -> None:
+    def profile(self, problem: DispatchProblem, output: Path) -> None:
         self._ask((problem, output), self._planning_limit)
 
     def close(self) -> None:
@@ -129,7 +129,7 @@ def planner_version(job: Job) -> str:
         return worker.version
 
 
-def score(job: Job, problem: Problem) -> tuple[dict[str, Any], str | None]:
+def score(job: Job, problem: DispatchProblem) -> tuple[dict[str, Any], str | None]:
     with borrowed(job) as worker:
         return worker.score(problem)
 

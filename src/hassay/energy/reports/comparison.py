@@ -9,7 +9,7 @@ from statistics import fmean, median, stdev
 import numpy as np
 
 from hassay.base.errors import CannotRun
-from hassay.energy.results import Results, Row, require_comparable
+from hassay.energy.reports.results import Row, RunResults, require_comparable
 
 _PREDBAT_TOLERANCE = 0.01
 
@@ -70,7 +70,7 @@ class Pair:
 
 
 class Comparison:
-    def __init__(self, a: Results, b: Results, tolerance: float | None = None) -> None:
+    def __init__(self, a: RunResults, b: RunResults, tolerance: float | None = None) -> None:
         require_comparable(a, b)
         self.a, self.b = a, b
         self.pairs = []
@@ -100,7 +100,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Standing:
+class LeagueRow:
     name: str
     failed: int
     metric: float | None = None
@@ -116,7 +116,7 @@ class Standing:
 class League:
     """Figures are over the scenarios that every planner solved, so they rank like with like."""
 
-    def __init__(self, runs: list[Results]) -> None:
+    def __init__(self, runs: list[RunResults]) -> None:
         for one, other in combinations(runs, 2):
             require_comparable(one, other)
         self.runs = runs
@@ -130,15 +130,15 @@ class League:
             key=lambda run: fmean(self.figures(run, "metric")),
         )
         self.standings = [self._standing(run) for run in self.ranked] + [
-            Standing(self.name(run), len(run.rows)) for run in runs if run not in self.ranked
+            LeagueRow(self.name(run), len(run.rows)) for run in runs if run not in self.ranked
         ]
 
-    def name(self, run: Results) -> str:
+    def name(self, run: RunResults) -> str:
         planners = [other.info.planner for other in self.runs]
         planner = run.info.planner
         return planner if planner and planners.count(planner) == 1 else run.name
 
-    def figures(self, run: Results, name: str) -> list[float]:
+    def figures(self, run: RunResults, name: str) -> list[float]:
         """Empty where the file lacks the figure, as Predbat's lack the bound."""
         values = [getattr(run.rows[number], name) for number in self.ids]
         return [] if None in values else values
@@ -149,7 +149,7 @@ class League:
         known = filter(None, (self.figures(run, "bound") for run in self.ranked))
         return [max(bounds) for bounds in zip(*known, strict=True)]
 
-    def _standing(self, run: Results) -> Standing:
+    def _standing(self, run: RunResults) -> LeagueRow:
         metrics = self.figures(run, "metric")
         behind = np.subtract(metrics, self.figures(self.ranked[0], "metric")).tolist()
         regret = score = forecast_score = None
@@ -160,7 +160,7 @@ class League:
         if gain := math.fsum(self.figures(run, "gain_forecast")):
             forecast_score = 1 - math.fsum(self.figures(run, "regret_forecast")) / gain
         runtimes = self.figures(run, "runtime_s")
-        return Standing(
+        return LeagueRow(
             name=self.name(run),
             failed=sum(row.failed for row in run.rows.values()),
             metric=fmean(metrics),

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from statistics import median
 
 from hassay.base.errors import CannotRun
-from hassay.energy.csv_cells import Cell
+from hassay.energy.series.cells import Cell
 from hassay.energy.site import Site
 
 _PRICES = ("import_price", "export_price")

@@ -17,6 +17,7 @@ class Cell(NamedTuple):
 
 
 _DECORATION = str.maketrans("\N{MINUS SIGN}", "-", "£$€' ")
+_NEGATIVE = re.compile(r"^\((.+)\)$|^(\d.*)-$")  # as accounts write it
 _UNIT = re.compile(r"(?i)[-+]?[\d.,]+((?:p|ct?|¢|[km]?wh?)(?:/kwh)?)")
 _NUMBER = {
     point: re.compile(
@@ -28,7 +29,7 @@ _NUMBER = {
 
 
 def read_numbers(cells: Sequence[Cell], delimiter: str, decimal: str | None) -> list[float]:
-    texts = [re.sub(r"^\((.+)\)$", r"-\1", cell.text.translate(_DECORATION)) for cell in cells]
+    texts = [_NEGATIVE.sub(r"-\1\2", cell.text.translate(_DECORATION)) for cell in cells]
     points = [decimal] if decimal else [".", ","]
     for cell, text in zip(cells, texts, strict=True):
         fitting = [point for point in points if _NUMBER[point].fullmatch(text)]

@@ -17,12 +17,12 @@ from hassay.base.errors import CannotRun
 from hassay.base.files import MEGABYTE, read_text
 from hassay.base.timezones import known_zone
 from hassay.base.wording import nearest, slip_of, some
-from hassay.energy import csv_units
-from hassay.energy.csv_cells import Cell, read_numbers
-from hassay.energy.csv_times import read_times
-from hassay.energy.scenario import MAX_STEPS, Scenario, Series
+from hassay.energy.inputs.template import SiteTemplate
+from hassay.energy.scenario import MAX_STEPS, EnergyScenario, Series
+from hassay.energy.series.cells import Cell, read_numbers
+from hassay.energy.series.times import read_times
+from hassay.energy.series.units import check_stated_units, refuse_unlikely
 from hassay.energy.site import LARGEST
-from hassay.energy.template import Template
 
 MAX_BYTES = 30 * MEGABYTE
 _REQUIRED = ("time", "load_kw", "pv_kw", "import_price", "export_price")
@@ -35,7 +35,7 @@ _STANDBY_KW = 0.1
 
 def import_series(
     path: Path,
-    template: Template,
+    template: SiteTemplate,
     date_order: str | None = None,
     decimal: str | None = None,
     time_zone: str | None = None,
@@ -49,7 +49,7 @@ def import_series(
         delimiter, columns, units = _read_table(path, text)
     except csv.Error as error:
         raise CannotRun(f"{path}: invalid CSV: {error}") from None
-    in_cents = bool(units) and csv_units.check_stated_units(
+    in_cents = bool(units) and check_stated_units(
         units["time"].where, {name: cell.text for name, cell in units.items()}
     )
     if len(columns["time"]) < 2:
@@ -62,7 +62,7 @@ def import_series(
     in_order = {name: [column[row] for row in order] for name, column in columns.items()}
     series = _read_series(in_order, delimiter, decimal)
     stated = {name for name, cell in units.items() if "kw" in cell.text.lower()}
-    csv_units.refuse_unlikely(str(path), in_order, series, stated, template.site)
+    refuse_unlikely(str(path), in_order, series, stated, template.site)
     _refuse_negative(in_order, series)
     for row, sun in enumerate(series["pv_kw"]):
         if sun < 0:  # an inverter's own draw at night is load
@@ -78,7 +78,7 @@ def import_series(
     }
     if template.not_modelled:
         scenario["not_modelled"] = template.not_modelled
-    checked(Scenario, scenario, str(path))
+    checked(EnergyScenario, scenario, str(path))
     return scenario
 
 
@@ -132,7 +132,9 @@ def _read_table(path: Path, text: str) -> tuple[str, dict[str, list[Cell]], dict
     units: dict[str, Cell] = {}
     for number, row in _rows(text, delimiter):
         where = f"{path}: row {number}"
-        is_comment = row[0].startswith("# ") or (row[0].startswith("#") and not any(row[1:]))
+        is_comment = row[0].startswith("# ") or (
+            row[0].startswith(("#", "```")) and not any(row[1:])
+        )
         if number <= -header_row or row == header or is_comment:
             continue
         if any(row[len(names) :]):

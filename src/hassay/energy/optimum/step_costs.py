@@ -6,13 +6,13 @@ moves, and cannot charge and discharge, or import and export, at once.
 
 import numpy as np
 
-from hassay.energy.scenario import Problem, Values
+from hassay.energy.scenario import DispatchProblem, Values
 
 
 class StepCosts:
     """Arrays have a row a step, and a column for each battery power that is asked about."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: DispatchProblem) -> None:
         self._problem = problem
         self._load, self._sun = problem.load_kw[:, None], problem.pv_kw[:, None]
         self._buy, self._sell = problem.buy[:, None], problem.sell[:, None]

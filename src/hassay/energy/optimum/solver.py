@@ -13,10 +13,10 @@ from typing import Any
 import highspy
 import numpy as np
 
+from hassay.energy.optimum.relaxation import sweep
+from hassay.energy.optimum.step_costs import StepCosts
 from hassay.energy.plan import Command, Plan
-from hassay.energy.relaxation import sweep
-from hassay.energy.scenario import Problem, Values
-from hassay.energy.step_costs import StepCosts
+from hassay.energy.scenario import DispatchProblem, Values
 
 _SHORTEST_KWH = 1e-9
 _MOST_SIMPLEX_STEPS = 2000
@@ -43,7 +43,7 @@ class Solution:
     binaries: int
 
 
-def solve_futures(problem: Problem, time_limit: float) -> tuple[Solution, Solution]:
+def solve_futures(problem: DispatchProblem, time_limit: float) -> tuple[Solution, Solution]:
     """For the forecast, and for the low case where that counts. The two share the time."""
     deadline = time.monotonic() + time_limit
     forecast = solve(problem, time_limit / (1 + problem.has_low_future))
@@ -52,7 +52,7 @@ def solve_futures(problem: Problem, time_limit: float) -> tuple[Solution, Soluti
     return forecast, solve(problem.low_future(), deadline - time.monotonic())
 
 
-def solve(problem: Problem, time_limit: float) -> Solution:
+def solve(problem: DispatchProblem, time_limit: float) -> Solution:
     deadline = time.monotonic() + time_limit
     costs = StepCosts(problem)
     model = _Model(problem, costs)
@@ -97,7 +97,7 @@ def _run(highs: Any, deadline: float) -> str:
 class _Model:
     """Columns: the store after each step, the shortfall, the segments, the binaries."""
 
-    def __init__(self, problem: Problem, costs: StepCosts) -> None:
+    def __init__(self, problem: DispatchProblem, costs: StepCosts) -> None:
         self._problem, self._costs = problem, costs
         corners = costs.corners()
         moves, values = costs.stored(corners), costs.cost(corners)

@@ -20,7 +20,7 @@ from hassay.energy.job import Job
 from hassay.energy.plan import PlannerFailed
 from hassay.energy.planners import open_planner
 from hassay.energy.planners.base import Planner
-from hassay.energy.scenario import Problem
+from hassay.energy.scenario import DispatchProblem
 from hassay.energy.scoring import Scoring
 from hassay.report.progress import show
 
@@ -46,7 +46,7 @@ def _follow(parent: int) -> None:
 
 def _version(planner: Planner) -> str:
     stamps = []
-    for path in [*sorted(Path(__file__).parent.rglob("*.py")), *planner.files()]:
+    for path in [*sorted(Path(__file__).parents[1].rglob("*.py")), *planner.files()]:
         with suppress(OSError):
             if path.is_file():
                 stamps.append(f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}")
@@ -61,13 +61,13 @@ def _describe(error: BaseException, job: Job) -> str:
     return job.masked(f"{type(error).__name__}: {error} ({place})")
 
 
-def _score(planner: Planner, problem: Problem, send: Callable[[Any], None]) -> None:
+def _score(planner: Planner, problem: DispatchProblem, send: Callable[[Any], None]) -> None:
     planned = planner.plan(problem)
     send(None)  # the time limit is for planning alone
     scoring = Scoring(problem, planned, planner.job.time_limit)
     page = None
     if planner.job.full_debug:
-        from hassay.energy.pages import plan_page
+        from hassay.energy.reports.pages import plan_page
 
         page = plan_page(scoring, planner.job.label)
     send((scoring.figures, page))

@@ -6,12 +6,12 @@ import tempfile
 from pathlib import Path
 
 from hassay.base.files import write_whole
-from hassay.energy import pool
 from hassay.energy.job import Job
-from hassay.energy.scenario import Problem
+from hassay.energy.running import pool
+from hassay.energy.scenario import DispatchProblem
 
 
-def profile(job: Job, problem: Problem, sort: str, lines: int, output: Path | None) -> str:
+def profile(job: Job, problem: DispatchProblem, sort: str, lines: int, output: Path | None) -> str:
     """The table of top functions. A planner's failure raises PlannerFailed."""
     with tempfile.TemporaryDirectory(prefix="hassay-") as folder:
         recorded = Path(folder, "planner.prof")

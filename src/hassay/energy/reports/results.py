@@ -58,7 +58,7 @@ class _File(BaseModel):
     results: list[Row] = Field(min_length=1, fail_fast=True)
 
 
-class Results:
+class RunResults:
     def __init__(self, path: Path) -> None:
         self.name = str(path)
         data = read_json(path, self.name, MAX_BYTES)
@@ -76,7 +76,7 @@ class Results:
         return sorted({*self.info.not_modelled, *in_rows})
 
 
-def require_comparable(one: Results, other: Results) -> None:
+def require_comparable(one: RunResults, other: RunResults) -> None:
     def refuse(why: str) -> CannotRun:
         return CannotRun(f"{one.name} and {other.name} cannot be compared: {why}")
 

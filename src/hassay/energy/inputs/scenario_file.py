@@ -12,11 +12,11 @@ from hassay.base.documents import checked
 from hassay.base.errors import CannotRun
 from hassay.base.files import MEGABYTE
 from hassay.base.wording import some
-from hassay.energy import predbat
+from hassay.energy.inputs import predbat
+from hassay.energy.inputs.yaml_stream import FORMAT, read_yaml
 from hassay.energy.output import writing_output
-from hassay.energy.scenario import Scenario
+from hassay.energy.scenario import EnergyScenario
 from hassay.energy.site import Site
-from hassay.energy.yaml_stream import FORMAT, read_yaml
 
 MAX_BYTES = 2000 * MEGABYTE
 _MAX_VALUES = 1_000_000  # in one scenario: every series at its longest, and to spare
@@ -64,7 +64,7 @@ class ScenarioFile:
     def __exit__(self, *exception: object) -> None:
         self._spool.close()
 
-    def __iter__(self) -> Iterator[Scenario]:
+    def __iter__(self) -> Iterator[EnergyScenario]:
         self._spool.seek(0)
         for _ in range(self.count):
             yield pickle.load(self._spool)
@@ -90,7 +90,7 @@ class ScenarioFile:
         where = f"{self._path}:{line}"
         if isinstance(entry, dict) and "params" in entry and "series" not in entry:
             entry = predbat.convert_scenario(entry, where, self._fallbacks)
-        scenario = checked(Scenario, entry, where)
+        scenario = checked(EnergyScenario, entry, where)
         if scenario.id in self._ids:
             raise CannotRun(f"{where}: an earlier scenario has the id {scenario.id} too")
         self._ids.add(scenario.id)

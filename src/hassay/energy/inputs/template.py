@@ -6,16 +6,16 @@ from pathlib import Path
 from hassay.base.cache import digest
 from hassay.base.documents import checked
 from hassay.base.files import MEGABYTE
-from hassay.energy.predbat import Fallbacks, convert_template, is_debug_file, read_fallbacks
+from hassay.energy.inputs.predbat import Fallbacks, convert_template, is_debug_file, read_fallbacks
+from hassay.energy.inputs.yaml_stream import read_yaml
 from hassay.energy.site import Site
-from hassay.energy.yaml_stream import read_yaml
 
 MAX_BYTES = 50 * MEGABYTE
 _MAX_VALUES = 5_000_000
 
 
 @dataclass(frozen=True)
-class Template:
+class SiteTemplate:
     site: Site = field(default_factory=Site)
     path: Path | None = None
     missing: list[str] = field(default_factory=list)
@@ -40,13 +40,13 @@ class Template:
         return [f"{self.path}: {why}: {', '.join(names)}" for why, names in lists.items() if names]
 
 
-def load_template(path: Path | None) -> Template:
+def load_template(path: Path | None) -> SiteTemplate:
     if path is None:
-        return Template()
+        return SiteTemplate()
     data = read_yaml(path, MAX_BYTES, _MAX_VALUES)
     if path.name.startswith("predbat_debug") or is_debug_file(data):
         site, missing, not_modelled = convert_template(data, str(path))
         fallbacks = read_fallbacks(data, str(path))
-        return Template(checked(Site, site, str(path)), path, missing, not_modelled, fallbacks)
+        return SiteTemplate(checked(Site, site, str(path)), path, missing, not_modelled, fallbacks)
     data.pop("format", None)
-    return Template(checked(Site, data, str(path)), path)
+    return SiteTemplate(checked(Site, data, str(path)), path)

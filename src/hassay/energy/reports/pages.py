@@ -5,9 +5,9 @@ from pathlib import Path
 
 import jinja2
 
-from hassay.energy import charts, tables
-from hassay.energy.comparison import Comparison, League
 from hassay.energy.referee import play
+from hassay.energy.reports import charts, tables
+from hassay.energy.reports.comparison import Comparison, League
 from hassay.energy.scoring import Scoring
 from hassay.report.text import printable
 

@@ -13,24 +13,24 @@ from hassay.base.cache import digest
 from hassay.base.errors import CannotRun, Crash
 from hassay.base.progress import Output, emit
 from hassay.client.parallel import cores
-from hassay.energy import pool
+from hassay.energy.inputs.scenario_file import ScenarioFile
+from hassay.energy.inputs.template import SiteTemplate
 from hassay.energy.job import Job
-from hassay.energy.journal import Journal
 from hassay.energy.output import refuse_to_replace
-from hassay.energy.progress import ScenarioLines, Totals
-from hassay.energy.results_file import write_one_result, write_plan_page, write_results
+from hassay.energy.running import pool
+from hassay.energy.running.journal import Journal
+from hassay.energy.running.saving import write_one_result, write_plan_page, write_results
+from hassay.energy.running.summary import ScenarioLines, Totals
 from hassay.energy.scenario import pose
-from hassay.energy.scenario_file import ScenarioFile
-from hassay.energy.template import Template
 
 _CONNECT_SECONDS = 15
 
 
 @dataclass
-class Run:
+class BenchmarkRun:
     job: Job
     scenarios: Path
-    template: Template
+    template: SiteTemplate
     results: Path
     only: int | None = None
     jobs: int | None = None

@@ -11,11 +11,15 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from hassay.energy.scenario import Problem, Values
+from hassay.energy.scenario import DispatchProblem, Values
 
 
 def sweep(
-    problem: Problem, first_moves: Values, steps: list[int], slopes: list[float], kwh: list[float]
+    problem: DispatchProblem,
+    first_moves: Values,
+    steps: list[int],
+    slopes: list[float],
+    kwh: list[float],
 ) -> tuple[float, Values]:
     """The least cost beyond that of `first_moves`, and the store after each step that gives it.
 

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from itertools import pairwise
 
-from hassay.energy.csv_cells import Cell
+from hassay.energy.series.cells import Cell
 
 _DAY = timedelta(days=1)
 _SERIAL_EPOCH = datetime(1899, 12, 30)

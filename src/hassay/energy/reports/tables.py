@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from hassay.base.wording import aligned, count, some
-from hassay.energy.comparison import Comparison, League, Pair, margin
-from hassay.energy.results import Results
+from hassay.energy.reports.comparison import Comparison, League, Pair, margin
+from hassay.energy.reports.results import RunResults
 
 PAIR_HEADINGS = (
     *("ID", "metric_A", "metric_B", "met_diff", "cost_A", "cost_B", "cost_diff"),
@@ -35,7 +35,7 @@ def pair_cells(pair: Pair) -> list[str]:
     return [*cells, *both("runtime_s", ".3f", "s"), pair.status]
 
 
-def run_line(run: Results) -> str:
+def run_line(run: RunResults) -> str:
     planner = f" {run.info.planner}" if run.info.planner else ""
     return f"{run.name} ({run.info.timestamp or 'no date'}){planner}"
 

@@ -1,0 +1,1 @@
+"""Scenario files and templates: generated, written by hand, or Predbat's."""

@@ -1,0 +1,1 @@
+"""The best plan, and the proof that none is better."""

@@ -1,0 +1,1 @@
+"""Putting every scenario through a planner, and keeping what comes of it."""

@@ -1,0 +1,1 @@
+"""A real series, read from CSV."""
