@@ -9,14 +9,13 @@ from hassay.base.errors import CannotRun
 from hassay.base.wording import count, lasting, some
 from hassay.client.engines import Engines
 from hassay.findings.filters import filter_findings
+from hassay.privacy.masking import mask, mask_report, mask_yaml
 from hassay.project.project import Project
-from hassay.protocol import Call
 from hassay.replay import regressions
 from hassay.replay.changes import Group, grouped
 from hassay.replay.counterparts import counterparts
 from hassay.replay.fidelity import Request, listed
 from hassay.replay.history.sources import Source, open_history
-from hassay.replay.masking import Masker
 from hassay.replay.playback import Playback, play_all
 from hassay.replay.saving import as_test
 from hassay.replay.side import Side, SideCall
@@ -67,26 +66,22 @@ def replay(old: Project, new: Project, options: Options) -> Report:
             raise CannotRun(
                 f"{history.name}: nothing to replay: no entity that the home reads changes in it"
             )
-        calls = [made.call for group in groups for made in group.calls]
-        missing = playback.fidelity.not_reproduced().values()
-        calls += [_as_call(request) for requests in missing for request in requests]
-        masker = Masker((old, new), calls, history)
-        report = _report(playback, groups, masker, options)
+        report = _report(playback, groups, options)
         report.findings, _ = filter_findings(
             new, [(rules[name], problem) for name, problem in noticed]
         )
         if options.test_to:
-            report.summary.append(_save(playback, groups, masker, options.test_to, options.test_of))
+            report.summary.append(_save(playback, groups, options.test_to, options.test_of))
     if groups and options.fail_on_difference:
         report.shortfalls.append("The two versions behave differently")
-    return masker.redactor.everything_in(report)
+    return mask_report(report)
 
 
-def _report(playback: Playback, groups: list[Group], masker: Masker, options: Options) -> Report:
+def _report(playback: Playback, groups: list[Group], options: Options) -> Report:
     base, head, history = playback.base, playback.head, playback.history
     zone = ZoneInfo(head.project.time_zone or "UTC")
     report = Report(period=(_local(history.start, zone), _local(history.end, zone)))
-    report.effects = [_effect(playback, group, masker, zone) for group in groups]
+    report.effects = [_effect(playback, group, zone) for group in groups]
     if regressions.are_the_same(base.project, head.project):
         why = "the two versions are the same; --base names an earlier revision"
         report.skipped.append(Skip("the comparison", why))
@@ -109,8 +104,7 @@ def _report(playback: Playback, groups: list[Group], masker: Masker, options: Op
     if playback.fidelity.counts["recorded"]:
         report.fidelity = dict(playback.fidelity.counts)
         report.not_reproduced = [
-            _missed(base, calls, masker, zone)
-            for calls in playback.fidelity.not_reproduced().values()
+            _missed(base, calls, zone) for calls in playback.fidelity.not_reproduced().values()
         ]
         report.summary += [playback.fidelity.sentence, *listed(report.not_reproduced)]
     else:
@@ -118,14 +112,8 @@ def _report(playback: Playback, groups: list[Group], masker: Masker, options: Op
     return report
 
 
-def _as_call(request: Request) -> Call:
-    action, entity_ids = request.action, list(request.entity_id)
-    return Call(
-        time="", action=action, entity_id=entity_ids, data=request.data, source=None, node=None
-    )
-
-
-def _missed(base: Side, calls: list[Request], masker: Masker, zone: tzinfo) -> Effect:
+def _missed(base: Side, calls: list[Request], zone: tzinfo) -> Effect:
+    """Without their data, which the live home made from secrets that are not known here."""
     source = calls[0].source
     routine = next((r for r in base.project.routines if base.wiring.entity_of(r) == source), None)
     return Effect(
@@ -133,21 +121,18 @@ def _missed(base: Side, calls: list[Request], masker: Masker, zone: tzinfo) -> E
         str(routine.heading.location) if routine else "",
         f"{count(len(calls), 'recorded call')} not reproduced",
         [
-            Difference(
-                _local(c.time, zone), "base", c.action, [*c.entity_id], source, masker.data(c.data)
-            )
+            Difference(_local(c.time, zone), "base", c.action, [*c.entity_id], source, {})
             for c in calls
         ],
     )
 
 
-def _effect(playback: Playback, group: Group, masker: Masker, zone: tzinfo) -> Effect:
+def _effect(playback: Playback, group: Group, zone: tzinfo) -> Effect:
     def difference(made: SideCall) -> Difference:
         side = playback.base if made.side == "base" else playback.head
         source = side.wiring.entity_of(made.routine) if made.routine else None
         call, time = made.call, _local(made.timestamp, zone)
-        data = masker.data(call["data"])
-        return Difference(time, made.side, call["action"], call["entity_id"], source, data)
+        return Difference(time, made.side, call["action"], call["entity_id"], source, call["data"])
 
     routine, kept = group.routine, playback.head.project.routines
     name = routine.name if routine else "Outside any automation"
@@ -159,21 +144,23 @@ def _local(timestamp: float, zone: tzinfo) -> str:
     return datetime.fromtimestamp(timestamp + 0.001, zone).isoformat(timespec="seconds")
 
 
-def _save(playback: Playback, groups: list[Group], masker: Masker, folder: Path, of: str) -> str:
+def _save(playback: Playback, groups: list[Group], folder: Path, of: str) -> str:
     def is_meant(made: SideCall) -> bool:
         text = f"{made.routine.name if made.routine else ''} {made.target}"
         return of.casefold() in text.casefold()
 
     candidates = [made for group in groups for made in group.calls if is_meant(made)]
     for made in candidates[:3]:
-        if test := as_test(playback, made, masker):
+        if test := as_test(playback, made):
             action = made.call["action"]
-            name = masker.redactor.text(made.routine.name if made.routine else action)
+            name = mask(made.routine.name if made.routine else action)
             claim = f"calls {action}" if made.side == "head" else f"has changed its {action}"
             text = test.as_yaml(f"{name} {claim}")
-            if masker.redactor.text(text) == text:  # masked, it would be another test
+            if mask_yaml(text) == text:  # masked, it would be another test
                 path = save_test(folder, name, text)
                 return f"Wrote {path}, which passes now and fails on the base"
     if candidates:
-        return "Wrote no test: the difference needs a secret, or over a day of its own inputs"
+        return (
+            "Wrote no test: the difference needs something private, or over a day of its own inputs"
+        )
     return f"Wrote no test: there is no difference{f' that matches {of}' if of else ''}"

@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
+from hassay.client.home import DEFAULT_START
 from hassay.ha.domains import HELPERS, domain_of
+from hassay.privacy.masking import mask_data, without_private
 from hassay.protocol import Call, StateUpdate
 from hassay.protocol.history import Input
-from hassay.replay.masking import Masker
 from hassay.replay.playback import Playback
 from hassay.replay.side import Side, SideCall
 from hassay.testing.matching import narrowed
@@ -18,21 +19,38 @@ from hassay.trials.trial import Result, Trial, Written, attempt, change, wait
 
 _LOOKS_BACK = (24 * 3600, 6 * 3600, 3600, 900, 60, 2)
 _MOST_TRIMS = 60
+_POSITION = {"altitude", "course", "gps_accuracy", "latitude", "longitude", "speed"}
+_TELL_WHO_IS_IN = {"alarm_control_panel", "device_tracker", "person", "zone"}
 
 
-def as_test(finished: Playback, made: SideCall, masker: Masker) -> Trial | None:
+def as_test(finished: Playback, made: SideCall) -> Trial | None:
     """None if a day of the entities that the automation names does not bring it about."""
     base, head = finished.base, finished.head
 
     def expectation(trial: Trial) -> Written | None:
-        return _expectation(base, head, made, trial, masker)
+        return _expectation(base, head, made, trial)
 
     again = Playback(base, head, finished.history, finished.read)
-    for trial in reversed(_run_ups(again, made, masker)):
+    for trial in reversed(_run_ups(again, made)):
         if expectation(trial):
             trial = _trimmed(trial, lambda shorter: expectation(shorter) is not None)
-            return trial.then(expectation(trial) or {})
+            for undated in _undated(trial):
+                if expected := expectation(undated):
+                    return undated.then(expected)
+            return None
     return None
+
+
+def _undated(trial: Trial) -> list[Trial]:
+    """A test is committed, so it must not show when someone really came or went."""
+    changed = (name for step in trial.steps for name in step.get("set", ()))
+    if not _TELL_WHO_IS_IN & set(map(domain_of, (*trial.given, *changed))):
+        return [trial]
+    real = datetime.fromisoformat(trial.at)
+    first = datetime(2020, real.month, 1, real.hour, real.minute)
+    alike = first + timedelta((real.weekday() - first.weekday()) % 7)
+    starts = (DEFAULT_START, f"{DEFAULT_START[:10]} 23:00:00", alike.isoformat(" "))
+    return [replace(trial, at=start) for start in starts]
 
 
 def _involved(base: Side, head: Side, made: SideCall) -> tuple[list[str], set[str]]:
@@ -49,7 +67,7 @@ def _involved(base: Side, head: Side, made: SideCall) -> tuple[list[str], set[st
     return [name for name in names if base.takes(name) and head.takes(name)], words
 
 
-def _run_ups(playback: Playback, made: SideCall, masker: Masker) -> list[Trial]:
+def _run_ups(playback: Playback, made: SideCall) -> list[Trial]:
     """Replays as far as the call, for the states at several earlier moments and what followed."""
     names, words = _involved(playback.base, playback.head, made)
     starts: list[tuple[datetime, dict[str, StateUpdate], int]] = []
@@ -61,7 +79,7 @@ def _run_ups(playback: Playback, made: SideCall, masker: Masker) -> list[Trial]:
             playback.play(moment)
             playback.on_input = inputs.extend
             states = home.states(names).items()
-            given = {n: masker.data(_wanted(n, state, words)) for n, state in states}
+            given = {n: _wanted(n, state, words) for n, state in states}
             starts.append((home.now, given, len(inputs)))
         playback.play(made.timestamp + 1)
     trials = []
@@ -69,7 +87,7 @@ def _run_ups(playback: Playback, made: SideCall, masker: Masker) -> list[Trial]:
         steps, now = [], start.timestamp()
         for one in inputs[skipped:]:
             if step := _step(one, names, words):
-                steps += [wait(max(0, one["time"] - now)), masker.data(step)]
+                steps += [wait(max(0, one["time"] - now)), step]
                 now = max(now, one["time"]) + (one["down"] if one["kind"] == "restart" else 0)
         last = wait(max(1, math.ceil(made.timestamp + 1 - now)))
         trials.append(Trial((*steps, last), given, start.isoformat(" ", "seconds")))
@@ -79,8 +97,11 @@ def _run_ups(playback: Playback, made: SideCall, masker: Masker) -> list[Trial]:
 def _wanted(name: str, state: Mapping[str, Any], words: set[str]) -> StateUpdate:
     """With only the attributes that the configuration names, since others may be private."""
     held = {} if domain_of(name) in HELPERS else state.get("attributes", {})
-    wanted = StateUpdate(attributes={key: value for key, value in held.items() if key in words})
-    return wanted | (StateUpdate(state=state["state"]) if "state" in state else StateUpdate())
+    named = {key: value for key, value in held.items() if key in words and key not in _POSITION}
+    wanted = StateUpdate(attributes=without_private(named))
+    if "state" in state:
+        wanted["state"] = mask_data(state["state"], name)
+    return wanted
 
 
 def _step(one: Input, names: list[str], words: set[str]) -> Written | None:
@@ -89,11 +110,17 @@ def _step(one: Input, names: list[str], words: set[str]) -> Written | None:
     if one["kind"] == "event":
         is_heard = one["event_type"] in words or str(one["data"].get("device_id")) in words
         return (
-            {"fire": {"event_type": one["event_type"], "data": one["data"]}} if is_heard else None
+            {"fire": {"event_type": one["event_type"], "data": without_private(one["data"])}}
+            if is_heard
+            else None
         )
     if one["kind"] == "call":
         is_logic = domain_of(one["action"]) in ("script", "scene", "timer", "automation")
-        return {"call": {"action": one["action"], "data": one["data"]}} if is_logic else None
+        return (
+            {"call": {"action": one["action"], "data": without_private(one["data"])}}
+            if is_logic
+            else None
+        )
     if one["kind"] != "state":
         return None
     name = one["entity_id"]
@@ -107,9 +134,7 @@ def _step(one: Input, names: list[str], words: set[str]) -> Written | None:
     )
 
 
-def _expectation(
-    base: Side, head: Side, made: SideCall, trial: Trial, masker: Masker
-) -> Written | None:
+def _expectation(base: Side, head: Side, made: SideCall, trial: Trial) -> Written | None:
     """What the head does in the trial, if the trial shows the difference."""
     action, entity_ids = made.target
     only = [name for name in entity_ids if head.wiring.exists(name) and base.wiring.exists(name)]
@@ -126,10 +151,10 @@ def _expectation(
 
     def described(result: Result) -> Written:
         if is_helper:
-            return {"expect": result.states[-1]}
+            return {"expect": without_private(result.states[-1])}
         calls = narrowed(result.calls, only or [action])
         return {
-            "expect_calls": [_expected(call, masker) for call in calls],
+            "expect_calls": [_expected(call) for call in calls],
             "only": only or [action],
         }
 
@@ -137,9 +162,8 @@ def _expectation(
     return expected if is_shown and expected != described(results["base"]) else None
 
 
-def _expected(call: Call, masker: Masker) -> dict[str, Any]:
-    masked = masker.data(call["data"])
-    data = {key: value for key, value in call["data"].items() if masked[key] == value}
+def _expected(call: Call) -> dict[str, Any]:
+    data = without_private(call["data"])
     fields = {"action": call["action"], "entity_id": call["entity_id"], "data": data}
     return {key: value for key, value in fields.items() if value}
 
