@@ -200,6 +200,30 @@ def test_a_removed_platform_is_one_finding(tmp_path, warm):
     assert seen(report) == [("removed-option", "error", 3)]
 
 
+def test_a_fault_in_a_macro_file_is_not_found_again_at_each_import(tmp_path, warm):
+    use = "{{% from '{}.jinja' import m %}}{{{{ m() }}}}".format
+    files = {
+        "configuration.yaml": {
+            "template": {"sensor": [{"name": n, "state": use(n)} for n in "ab"]}
+        },
+        "custom_templates/a.jinja": "\n{% macro m() %}{{ 1 | rond }}{% endmacro %}",
+        "custom_templates/b.jinja": "\n{% macro m() %}{{ 1 + }}{% endmacro %}",
+    }
+    assert places(warm.check(write(tmp_path, files)).findings) == [
+        ("unknown-template-name", "custom_templates/a.jinja", 2),
+        ("macro-import", "custom_templates/b.jinja", 2),
+    ]
+
+
+def test_an_integration_that_another_depends_on_keeps_its_actions(tmp_path, warm):
+    text = script(
+        "{action: ai_task.generate_data, data: "
+        "{task_name: a, instructions: b}, response_variable: r}",
+        "{action: conversation.process, data: {text: hello}}",
+    )
+    assert warm.check(write(tmp_path, {"configuration.yaml": text}), tiers=[1]).findings == []
+
+
 def test_a_missing_id_hides_no_fault_of_its_automation(tmp_path, warm):
     text = "automation:\n  - {alias: A, actions: []}\n"
     report = warm.check(write(tmp_path, {"configuration.yaml": text}))

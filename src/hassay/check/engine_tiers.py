@@ -1,5 +1,6 @@
 """Tiers 1 and 4: what the engine observes, as located problems."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from hassay.base.errors import CannotRun
@@ -11,6 +12,8 @@ from hassay.protocol import Observation, Observed
 from hassay.source.problems import Problem, Skip
 
 BOOT_SECONDS = 600
+# When an integration moves to the UI, each of its options goes, and that is one thing to mend.
+_OLD_OPTION = re.compile(r"(\w+): The '[^']+' option")
 _SET_ASIDE = "tier 4 met an error that a stand-in may have caused, for want of a snapshot's state"
 _ADD_A_TARGET = "add a target: an entity_id, device_id, area_id, floor_id or label_id"
 
@@ -63,4 +66,5 @@ def _problem(engines: Engines, seen: Observation) -> Problem:
         seen.get("severity"),
         seen.get("subject"),
         tuple(map(engines.node, seen.get("explained_by", [seen["node"]]))),
+        cause=f"old options of {option[1]}" if (option := _OLD_OPTION.match(message)) else None,
     )

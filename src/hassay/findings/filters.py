@@ -95,7 +95,11 @@ def _unexplained(
             continue
         severity = setting or problem.severity or rule.severity
         if severity == "error" and rule.impact != "housekeeping":
-            errors.setdefault(problem.location, rule.tier)
+            place = problem.location
+            # A macro file is one node, wherever in it the fault is.
+            errors.setdefault(
+                Location(place.file) if place.file.endswith(".jinja") else place, rule.tier
+            )
         yield rule, problem, severity
 
 

@@ -108,7 +108,8 @@ def _fault(group: list[Finding], with_test: bool) -> Iterator[str]:
         if f"{place.file}:{place.line}" not in (finding.hint or ""):
             yield f"{margin} = see: " + printable(f"{place.place}: {place.message}")
     for other in others:
-        words = "" if other.cause and other.cause == finding.cause else f": {other.message}"
+        is_said = other.message == finding.message or (other.cause and other.cause in other.message)
+        words = "" if is_said else f": {other.message}"
         yield f"{margin} = also: " + printable(other.place + words)
     if with_test and isinstance(finding, Reproduced):
         yield f"{margin} = test:"

@@ -32,6 +32,7 @@ _UNDEFINED = re.compile(
     r"Template variable (warning|error): (.*?) when rendering '(.*)'$", re.DOTALL
 )
 _WRONG_ARGUMENTS = re.compile(r"positional argument|unexpected keyword argument")
+_DOES_NOT_COMPILE = re.compile(r"Template(Syntax|Assertion)Error|No (filter|test) named")
 _UNDEFINED_NAME = re.compile(r"'(\w+)' is undefined")
 
 
@@ -223,6 +224,10 @@ class Inspector:
             re.sub(r" when rendering template '.*'", "", trouble.text, flags=re.S).split()
         )
         causes = [node.number, *([trouble.step.number] if trouble.step else [])]
+        if trouble.template and _DOES_NOT_COMPILE.search(text):
+            imported = (file for file, _ in analyse(trouble.template)["imports"])
+            macros = self._loaded.macros
+            causes += [macros[file].number for file in imported if file in macros]
         if trouble.template:
             hint = "give a default, or guard the value"
             if "undefined" in text.lower():

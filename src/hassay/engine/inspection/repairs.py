@@ -12,7 +12,12 @@ from hassay.protocol import Observation
 from hassay.source.nodes import Node
 
 # Reported better by another rule, or about a setting that is made in the UI.
-_NOT_THE_POINT = ("validation_failed", "service_not_found", "country_not_configured")
+_NOT_THE_POINT = (
+    "validation_failed",
+    "invalid_platform_config",
+    "service_not_found",
+    "country_not_configured",
+)
 # These describe the machine that the engine is on, and not the home's.
 _ABOUT_THE_HOST = (
     *("deprecated_method", "deprecated_architecture", "deprecated_container", "deprecated_os"),

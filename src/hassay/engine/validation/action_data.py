@@ -93,6 +93,8 @@ def _logged_failure(log: list[logging.LogRecord]) -> BaseException:
 
 def _is_closed(domain: str) -> bool:
     """A platform, such as statistics, registers its reload only once it has entities."""
+    if domain == "conversation":  # taken as loaded for what depends on it, with none of its actions
+        return False
     return domain in ENTITY_DOMAINS or domain in ("homeassistant", "persistent_notification")
 
 
