@@ -13,16 +13,23 @@ from typing import Any
 from hassay.base.errors import CannotRun
 from hassay.base.wording import did_you_mean
 from hassay.project.settings import SETTINGS_FILE, Settings
-from hassay.rules.base import GROUPS, Rule
+from hassay.rules.base import Rule
+
+_HERE = Path(__file__).parent
 
 
 def built_in_rules() -> dict[str, Rule]:
-    rules: dict[str, Rule] = {}
-    for group in GROUPS.values():
-        package = importlib.import_module(f"hassay.rules.{group}")
-        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
-            rules.update((r.id, r) for r in _rules_in(vars(importlib.import_module(module.name))))
-    return rules
+    """From every file in each of this package's folders, by tier and then by id."""
+    found = (
+        rule
+        for folder in pkgutil.iter_modules([str(_HERE)])
+        if folder.ispkg
+        for module in pkgutil.iter_modules(
+            [str(_HERE / folder.name)], f"{__package__}.{folder.name}."
+        )
+        for rule in _rules_in(vars(importlib.import_module(module.name)))
+    )
+    return {rule.id: rule for rule in sorted(found, key=lambda rule: (rule.tier, rule.id))}
 
 
 def all_rules(root: Path, settings: Settings) -> dict[str, Rule]:

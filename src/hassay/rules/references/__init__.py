@@ -1,1 +1,1 @@
-"""Tier 3: what the configuration names, against what exists."""
+"""What the configuration names, against what exists."""

@@ -8,7 +8,7 @@ integration's own.
 from collections.abc import Iterator
 
 from hassay.rules import Problem, Project, Skip, rule
-from hassay.rules.places import missing_places
+from hassay.rules.references.places import missing_places
 
 
 @rule("unknown-device", tier=3)

@@ -7,7 +7,7 @@ name too.
 from collections.abc import Iterator
 
 from hassay.rules import Problem, Project, Skip, rule
-from hassay.rules.places import missing_places
+from hassay.rules.references.places import missing_places
 
 
 @rule("unknown-floor", tier=3)

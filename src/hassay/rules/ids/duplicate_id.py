@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from hassay.project.definitions import Definition
 from hassay.rules import Problem, Project, rule
-from hassay.rules.repeats import own, repeats
+from hassay.rules.ids.repeats import own, repeats
 from hassay.source.nodes import Node
 
 

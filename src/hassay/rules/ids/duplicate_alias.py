@@ -7,7 +7,7 @@ alike, which one becomes `automation.name` and which `automation.name_2` depends
 from collections.abc import Iterator
 
 from hassay.rules import Problem, Project, rule
-from hassay.rules.repeats import own, repeats
+from hassay.rules.ids.repeats import own, repeats
 
 
 @rule("duplicate-alias", tier=2, impact="housekeeping")

@@ -1,1 +1,0 @@
-"""Tier 4: the first ten minutes, as reported by the engine."""

@@ -1,0 +1,1 @@
+"""Whether each file is there, and is read as it was meant."""

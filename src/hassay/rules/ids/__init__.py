@@ -1,0 +1,1 @@
+"""Ids and aliases that are missing or used twice."""

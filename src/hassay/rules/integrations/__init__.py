@@ -1,0 +1,1 @@
+"""What Home Assistant's integrations refuse, or fail to set up."""

@@ -1,0 +1,1 @@
+"""Triggers, conditions and steps that cannot do what they say."""

@@ -1,0 +1,1 @@
+"""Lovelace dashboards and their cards."""

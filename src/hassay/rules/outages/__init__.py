@@ -1,0 +1,1 @@
+"""What happens when a device drops out and comes back."""

@@ -1,0 +1,1 @@
+"""The home's own lists of required, forbidden and allowed entities."""

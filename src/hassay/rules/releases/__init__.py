@@ -1,0 +1,1 @@
+"""What a release of Home Assistant deprecates or takes away."""

@@ -1,1 +1,0 @@
-"""What `hassay replay` finds in the new version of a home."""

@@ -1,0 +1,1 @@
+"""Runs that loop, fight, raise or are lost."""

@@ -1,1 +1,0 @@
-"""What `hassay stress` reproduces."""

@@ -1,0 +1,1 @@
+"""Times of day, durations and clock changes."""

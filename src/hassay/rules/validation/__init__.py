@@ -1,1 +1,0 @@
-"""Tier 1: Home Assistant's own validation, as reported by the engine."""
