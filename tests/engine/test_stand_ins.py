@@ -42,7 +42,20 @@ COMMANDS = [
     ("alarm_control_panel.a", "alarm_arm_away", {}, "armed_away", {}),
     ("alarm_control_panel.a", "alarm_disarm", {"code": "0123"}, "disarmed", {}),
     ("notify.a", "send_message", {"message": "Hi"}, "2026-06-15T12:00:00+00:00", {}),
-    ("siren.a", "turn_on", {}, "on", {}),
+    ("siren.a", "turn_on", {"tone": "fire"}, "on", {}),
+    ("humidifier.a", "turn_on", {}, "on", {}),
+    ("humidifier.a", "set_mode", {"mode": "eco"}, "on", {"mode": "eco"}),
+    ("humidifier.a", "set_humidity", {"humidity": 45}, "on", {"humidity": 45}),
+    ("remote.a", "turn_on", {"activity": "TV"}, "on", {"current_activity": "TV"}),
+    ("remote.a", "send_command", {"command": "up"}, "on", {}),
+    ("text.a", "set_value", {"value": "Hi"}, "Hi", {}),
+    ("date.a", "set_value", {"date": "2027-02-28"}, "2027-02-28", {}),
+    ("time.a", "set_value", {"time": "07:30"}, "07:30:00", {}),
+    ("datetime.a", "set_value", {"datetime": "2027-02-28T07:30+01:00"}, "2027-02-28T06:30:00+00:00", {}),
+    ("lawn_mower.a", "start_mowing", {}, "mowing", {}),
+    ("update.a", "install", {}, "off", {}),
+    ("select.a", "select_next", {}, "Two", {}),
+    ("vacuum.a", "clean_area", {"cleaning_area_id": "hall"}, "cleaning", {}),
 ]  # fmt: skip
 
 

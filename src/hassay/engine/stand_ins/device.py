@@ -47,6 +47,8 @@ class Device:
             self._take(state, attributes)
             if state is None and self.model and self.model.available:
                 self._take(self.model.implied_state(attributes.keys()), {}, attributes.keys())
+            if self.model:
+                self.model.was_given(attributes.keys())
 
     def report(self, state: Any, context: Any, attributes: dict[str, Any]) -> None:
         """A change of the device's own making."""
@@ -101,7 +103,8 @@ class Device:
         shown = self.model.shown() if self.model else self.attributes
         if self.state == "unavailable":
             entry = entity_registry.async_get(self.hass).async_get(self.entity_id)
-            own = self.model.capability_attributes if self.model else plain.CAPABILITIES
+            model = self.model
+            own = model.capability_attributes if model else plain.capabilities_of(self.entity_id)
             kept = {*_LABELS, *(own or ()), *((entry and entry.capabilities) or ())}
             shown = {key: value for key, value in shown.items() if key in kept}
         customised = self.hass.data.get(DATA_CUSTOMIZE)

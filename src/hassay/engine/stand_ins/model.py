@@ -76,6 +76,7 @@ class Model:
     # Attributes that the entity class withholds in some states. Any other stays as it was given.
     withheld: Collection[str] = ()
     should_poll = False
+    name = None
     device_class = attribute("device_class")
     hass: Any
     capability_attributes: Any
@@ -115,7 +116,11 @@ class Model:
     def reconcile(self, before: str, given: Collection[str]) -> None:
         """After a change, brings the attributes that were not `given` into line with the rest."""
 
+    def was_given(self, given: Collection[str]) -> None:
+        """A test has set these attributes."""
+
     def implied_state(self, given: Collection[str]) -> str | None:
+        """The state that these attributes call for, where a test gives them and no state."""
         return None
 
     def shown(self) -> dict[str, Any]:

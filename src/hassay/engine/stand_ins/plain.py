@@ -2,16 +2,21 @@
 
 from typing import Any
 
+from homeassistant.const import __version__
 from homeassistant.util import dt as dt_util
 
-from hassay.ha.domains import domain_of, names
-
-# Of sensors, events, trackers and helpers. They stay while the entity is unavailable.
-CAPABILITIES = names("event_types options state_class tracking_type")
+from hassay.ha.domains import domain_of
+from hassay.ha.facts import facts_for
 
 _FOLLOWS_VALUE = {"select_option": "option", "set_value": "value"}
 _SHOWS_LAST_USE = {("scene", "turn_on"), ("tts", "speak")}
 _MOTION_DETECTION = {"enable_motion_detection": True, "disable_motion_detection": None}
+
+
+def capabilities_of(entity_id: str) -> list[str]:
+    """The attributes that stay while it is unavailable."""
+    known = facts_for(__version__).attributes(domain_of(entity_id)) or {}
+    return [name for name, attribute in known.items() if attribute.is_capability]
 
 
 def result_of(

@@ -143,16 +143,26 @@ class Cover(_Opening):
         await self.async_set_cover_tilt_position(self._shut_tilts[0])
 
     async def async_stop_cover_tilt(self, **options: Any) -> None:
-        """Slats turn in no time."""
+        """Slats always finish their turn."""
 
     async def async_set_cover_tilt_position(self, tilt_position: int, **options: Any) -> None:
         lifts = self.features.OPEN | self.features.CLOSE | self.features.SET_POSITION
-        state, context = None, self._context
-        if not self.supported_features & lifts:
-            state = "closed" if tilt_position in self._shut_tilts else "open"
-        if not self.drive.is_jammed:
-            turned = {_TILT: tilt_position}
-            self.drive.after_call(lambda: self.device.report(state, context, turned))
+        if self.drive.is_jammed:
+            return
+        if self.supported_features & lifts:
+            context, turned = self._context, {_TILT: tilt_position}
+            self.drive.after_call(lambda: self.device.report(None, context, turned))
+        else:
+            self.drive.command((_TILT, tilt_position), self._turn(tilt_position), self._context)
+
+    def _turn(self, goal: int) -> Movement:
+        """The state of a cover that only tilts is that of its slats."""
+        here, wide_open = self.current_cover_tilt_position, self.open_tilt_position
+        if here != goal:
+            start = self._shut_tilts[0] if here is None else here
+            self.report("opening" if abs(goal - wide_open) < abs(start - wide_open) else "closing")
+            yield self.drive.travel
+        self.report("closed" if goal in self._shut_tilts else "open", **{_TILT: goal})
 
 
 class Valve(_Opening):

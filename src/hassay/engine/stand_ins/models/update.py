@@ -63,8 +63,9 @@ class Update(Model):
             self.device.state = "off"
 
     async def async_clear_skipped(self) -> None:
-        if self.device.attributes.get("skipped_version"):
-            self.change("on", skipped_version=None, latest_version=self.latest_version)
+        if self.device.attributes.pop("skipped_version", None):
+            self.device.state = "on"  # unless the versions say otherwise
+        self._async_write_ha_state()
 
     def _async_write_ha_state(self) -> None:
         self.change(self.state)
