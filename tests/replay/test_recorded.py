@@ -13,7 +13,7 @@ homeassistant: {time_zone: Europe/London}
 recorder: {commit_interval: 0, exclude: {entities: [input_boolean.unseen]}}
 history:
 input_boolean: {fan: , guest: , greeted: , unseen: }
-counter: {boots: , rings: , chores: }
+counter: {boots: , rings: , chores: , presses: }
 template:
   - sensor: {name: Twice, state: "{{ 2 * states('sensor.damp') | float(0) }}"}
 script:
@@ -43,13 +43,17 @@ automation:
     triggers: {trigger: event, event_type: rung}
     conditions: {condition: state, entity_id: input_boolean.unseen, state: "off"}
     actions: {action: persistent_notification.create, data: {message: Rung}}
+  - alias: Press
+    id: press
+    triggers: {trigger: state, entity_id: sensor.action, to: single}
+    actions: {action: counter.increment, entity_id: counter.presses}
   - alias: Boot
     id: boot
     triggers: {trigger: homeassistant, event: start}
     actions: {action: counter.increment, entity_id: counter.boots}
 """
-# Boot 2, Fan on 3, Fan off 3, Greet 3, Bell 1, Echo 1, and the script that a person ran 1.
-CALLS = 14
+# Boot 2, Fan on 3, Fan off 3, Greet 3, Bell 1, Echo 1, Press 3, and a script that a person ran 1.
+CALLS = 17
 
 
 def live_a_little(home):
@@ -62,6 +66,8 @@ def live_a_little(home):
         eventually(lambda: home.state("input_boolean.fan")["state"] == "off")
         time.sleep(1.5)
     home.call("input_boolean.turn_on", entity_id="input_boolean.guest")
+    for state in 3 * ("", "single"):
+        web.request(URL, "/api/states/sensor.action", home.token, {"state": state})
     home.call("script.chore")
     home.api.ask("fire_event", event_type="bell")
     eventually(lambda: home.state("counter.chores")["state"] == "2")
@@ -118,6 +124,15 @@ def test_a_real_recording_is_reproduced_from_each_source(tmp_path):
             dry = hassay("deploy", repository, "--dry-run", "--replay", env=variables)
             assert "Fan on: 2 calls no longer happen" in dry.out, dry.out + dry.err
             assert "above: 140" in (live / "configuration.yaml").read_text()
+
+            renamed = tmp_path / "renamed"
+            commit(renamed, {"configuration.yaml": CONFIGURATION, "hassay.toml": settings})
+            for command in (["deploy", "--dry-run"], ["check", "--tier", "3"]):
+                write(renamed, {"configuration.yaml": CONFIGURATION.replace("Twice", "Double")})
+                run = hassay(*command, renamed, env=variables)
+                assert run.status == 1 and "sensor.twice no longer exists" in run.out, run.out
+                write(renamed, {"configuration.yaml": CONFIGURATION})
+                assert hassay("snapshot", renamed, env=variables).status == 0
 
             home.api.ask("fire_event", event_type="bell")  # only the write-ahead log has this
             eventually(lambda: home.state("counter.rings")["state"] == "2")

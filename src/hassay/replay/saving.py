@@ -1,7 +1,6 @@
 """Turns one difference into a small behaviour test, which passes on the head and not the base."""
 
 import math
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -9,6 +8,7 @@ from typing import Any
 
 from hassay.client.home import DEFAULT_START
 from hassay.ha.domains import HELPERS, domain_of
+from hassay.privacy.classifier import coarse
 from hassay.privacy.masking import mask_data, without_private
 from hassay.protocol import Call, StateUpdate
 from hassay.protocol.history import Input
@@ -47,7 +47,7 @@ def _undated(trial: Trial) -> list[Trial]:
     if not _TELL_WHO_IS_IN & set(map(domain_of, (*trial.given, *changed))):
         return [trial]
     real = datetime.fromisoformat(trial.at)
-    first = datetime(2020, real.month, 1, real.hour, real.minute)
+    first = datetime(2020, real.month, 1, real.hour, real.minute, real.second)
     alike = first + timedelta((real.weekday() - first.weekday()) % 7)
     starts = (DEFAULT_START, f"{DEFAULT_START[:10]} 23:00:00", alike.isoformat(" "))
     return [replace(trial, at=start) for start in starts]
@@ -62,8 +62,7 @@ def _involved(base: Side, head: Side, made: SideCall) -> tuple[list[str], set[st
         behind = wiring.upstream(name for body in bodies for name in wiring.named_in(body))
         names |= dict.fromkeys(behind)
         bodies += [wiring.defined[name].node for name in behind if name in wiring.defined]
-        for text in (node.text for body in bodies for node in body.walk()):
-            words |= {text, *re.findall(r"\w+", text)}
+        words.update(word for body in bodies for word in wiring.words_in(body))
     return [name for name in names if base.takes(name) and head.takes(name)], words
 
 
@@ -100,7 +99,7 @@ def _wanted(name: str, state: Mapping[str, Any], words: set[str]) -> StateUpdate
     named = {key: value for key, value in held.items() if key in words and key not in _POSITION}
     wanted = StateUpdate(attributes=without_private(named))
     if "state" in state:
-        wanted["state"] = mask_data(state["state"], name)
+        wanted["state"] = coarse(mask_data(state["state"], name))
     return wanted
 
 

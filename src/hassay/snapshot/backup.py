@@ -13,6 +13,7 @@ from typing import IO, Any
 from nacl.exceptions import CryptoError
 from securetar import InvalidPasswordError, SecureTarError, SecureTarFile
 
+from hassay.base.disk import says_disk_is_full
 from hassay.base.errors import CannotRun
 from hassay.base.files import MAX_FILE_BYTES, MEGABYTE
 from hassay.snapshot.stored import MAX_STORE_BYTES, STORES, from_stores, is_configuration
@@ -50,7 +51,9 @@ def inside_backup(path: Path, key: str | None) -> Iterator[tuple[dict[str, Any],
             key = _checked_key(path, inner, is_compressed, key) if about.get("protected") else None
             with SecureTarFile(fileobj=inner, gzip=is_compressed, password=key) as archive:
                 yield about, archive
-    except _DAMAGE:
+    except _DAMAGE as error:
+        if says_disk_is_full(str(error)):
+            raise
         raise CannotRun(f"{path}: this is cut off, damaged, or no Home Assistant backup") from None
 
 

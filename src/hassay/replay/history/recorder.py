@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from hassay.base.disk import says_disk_is_full
 from hassay.base.errors import CannotRun
 from hassay.ha.domains import ANY_ENTITYS_STATES
 from hassay.replay.history import Change, Event, History
@@ -43,6 +44,8 @@ def open_recorder(path: Path, name: str, days: float | None) -> Iterator[History
                 db.execute("BEGIN")  # one view of it, however long the replay takes
                 yield Recorder(db, name, days)
     except sqlite3.Error as error:
+        if says_disk_is_full(str(error)):
+            raise
         why = "it is cut off or damaged; copy it with its -wal file, or from a backup"
         if str(error).startswith("no such"):
             why = "it is no recorder database of Home Assistant 2023.4 or later"
