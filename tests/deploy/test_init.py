@@ -87,6 +87,17 @@ def test_the_workflows(scaffolded):
     )
 
 
+def test_a_runner_at_home_is_asked_for_nothing_that_only_githubs_have(scaffolded):
+    jobs = workflow(scaffolded)["jobs"] | workflow(scaffolded, "snapshot.yml")["jobs"]
+    at_home = [job for job in jobs.values() if "HOME_RUNNER" in job["runs-on"]]
+    assert len(at_home) == 4
+    for job in at_home:
+        steps = {step.get("uses", "").partition("@")[0]: step for step in job["steps"]}
+        for action in ("actions/setup-python", "actions/cache"):
+            assert steps[action]["if"] == "runner.environment == 'github-hosted'"
+        assert "TAILSCALE_HOST" in steps["tailscale/github-action"]["with"]["ping"]
+
+
 def test_the_manual_names_every_file_and_credential(scaffolded):
     named = set(re.findall(r"`([^`\n]+)`", (ROOT / "docs/ci.md").read_text()))
     written = git(scaffolded, "show", "--name-only", "--format=").split()

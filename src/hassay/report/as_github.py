@@ -20,10 +20,12 @@ def _commands(report: Report, prefix: str) -> Iterator[str]:
     if report.error:
         yield _command("error", report.error, title="hassay could not run")
         return
+    # Only ten of each kind become annotations, and the log gets each message without properties.
     for finding in report.findings:
+        text = "\n".join(filter(None, (finding.message, finding.hint)))
         yield _command(
             "notice" if finding.severity == "note" else finding.severity,
-            "\n".join(filter(None, (finding.message, finding.hint))),
+            f"{prefix}{finding.file}:{finding.line}: {finding.rule}: {text}",
             file=prefix + finding.file,
             line=finding.line,
             col=finding.column,
@@ -31,7 +33,7 @@ def _commands(report: Report, prefix: str) -> Iterator[str]:
         )
     for test in report.tests:
         if test.outcome == "failed":
-            message = test.message or ""
+            message = f"{prefix}{test.file}:{test.line}: {test.name}: {test.message or ''}"
             yield _command(
                 "error", message, file=prefix + test.file, line=test.line, title=test.name
             )
