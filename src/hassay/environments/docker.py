@@ -8,13 +8,24 @@ from pathlib import Path
 
 from hassay.base.cache import cache_folder, digest
 from hassay.base.errors import CannotRun
+from hassay.base.progress import Notice, emit
 from hassay.environments import releases
-from hassay.environments.building import build_once, progress, uv
+from hassay.environments.building import build_once, uv
 from hassay.environments.launcher import ENGINE_VARIABLES, PACKAGE, TIME_MACHINE, Launch
 
 IMAGE = "homeassistant/home-assistant"
 _CONFINED = ("--rm", "--network", "none", "--cap-drop", "ALL", "--read-only")
-_DESCRIBE = "import platform; print(platform.python_version(), platform.machine())"
+# The mounts are the user's files: a strict umask or SELinux would keep the image's root from them.
+_READS_PACKAGE = (
+    *("--cap-add", "DAC_OVERRIDE", "--security-opt", "label=disable"),
+    *("--volume", f"{PACKAGE}:/opt/hassay:ro"),
+)
+_SCRIPT = "/opt/hassay/engine/launch.py"
+_UNSEEN = "unseen"
+_DESCRIBE = (
+    "import os, platform; print(platform.python_version(), platform.machine()) "
+    f"if os.path.exists('{_SCRIPT}') else print('{_UNSEEN}')"
+)
 
 
 def has_docker() -> bool:
@@ -25,17 +36,17 @@ class Container:
     def __init__(self, version: str) -> None:
         releases.require_supported(version)
         self._image = _find_image(version)
-        folder = cache_folder() / "docker" / digest(self._image, TIME_MACHINE)
-        self._clock = build_once(folder, "time_machine", self._fetch_clock)
+        self.folder = cache_folder() / "docker" / digest(self._image, TIME_MACHINE)
+        self._clock = build_once(self.folder, "time_machine", self._fetch_clock)
 
     def launch(self) -> Launch:
         name = f"hassay-{uuid.uuid4().hex}"
         variables = {**ENGINE_VARIABLES, "PYTHONPATH": "/opt/clock"}
         command = [
             *("docker", "run", "--interactive", "--name", name, *_CONFINED, "--tmpfs", "/tmp"),
-            *("--volume", f"{PACKAGE}:/opt/hassay:ro", "--volume", f"{self._clock}:/opt/clock:ro"),
+            *(*_READS_PACKAGE, "--volume", f"{self._clock}:/opt/clock:ro"),
             *(word for key, value in variables.items() for word in ("--env", f"{key}={value}")),
-            *("--entrypoint", "python3", self._image, "-P", "/opt/hassay/engine/launch.py"),
+            *("--entrypoint", "python3", self._image, "-P", _SCRIPT),
         ]
         return Launch(command, None, stop=["docker", "rm", "--force", name])
 
@@ -44,9 +55,15 @@ class Container:
 
     def _fetch_clock(self, folder: Path) -> None:
         """The image lacks time-machine, so a build for its Python and musl is mounted in."""
-        asked = _docker("run", *_CONFINED, "--entrypoint", "python3", self._image, "-c", _DESCRIBE)
+        command = ("--entrypoint", "python3", self._image, "-c", _DESCRIBE)
+        asked = _docker("run", *_CONFINED, *_READS_PACKAGE, *command)
         if asked.returncode:
             raise CannotRun(f"{self._image} did not start: {asked.stderr.strip()}")
+        if asked.stdout.strip() == _UNSEEN:
+            raise CannotRun(
+                f"Docker's containers cannot see {PACKAGE}, as when Docker runs on another host "
+                'or hassay is itself in a container; set runner = "local" in hassay.toml'
+            )
         python, machine = asked.stdout.split()
         target = ("--python-version", python, "--python-platform", f"{machine}-unknown-linux-musl")
         uv("pip", "install", "--python", sys.executable, "--target", folder, *target, TIME_MACHINE)
@@ -56,10 +73,10 @@ def _find_image(version: str) -> str:
     exact, minor = f"{IMAGE}:{version}", f"{IMAGE}:{version.rpartition('.')[0]}"
     for image in (exact, minor):
         if image == minor:
-            progress(f"{exact} is not available; using {minor}")
+            emit(Notice(f"{exact} is not available; using {minor}"))
         if _docker("image", "inspect", image).returncode == 0:
             return image
-        progress(f"pulling {image}")
+        emit(Notice(f"pulling {image}"))
         if (pull := _docker("pull", image)).returncode == 0:
             return image
     raise CannotRun(f"neither {exact} nor {minor} could be pulled: {pull.stderr.strip()}")
