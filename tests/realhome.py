@@ -141,16 +141,17 @@ class HomeAssistant:
         self._hold = folder.parent / "hold"
         self.token = None
         pid_file, hold = shlex.quote(str(self.pid_file)), shlex.quote(str(self._hold))
-        # Like `ha core restart`, this checks nothing first.
+        # Like `ha core restart`, this checks nothing first, and lets delayed writes finish.
         self.restart_command = (
-            f"old=$(cat {pid_file}); kill -9 $old; rm -f {hold}; "
+            f"old=$(cat {pid_file}); kill $old; rm -f {hold}; "
             f'while [ "$(cat {pid_file})" = "$old" ]; do sleep 1; done'
         )
 
     def start(self):
         loop = """while kill -0 "$4"; do
             [ -e "$3" ] && { sleep 0.2; continue; }
-            "$0" -m homeassistant --skip-pip --config "$1" & echo $! >"$2"; wait $!
+            "$0" -m homeassistant --skip-pip --config "$1" &
+            echo $! >"$2.new"; mv "$2.new" "$2"; wait $!
         done"""
         arguments = [self.environment.python, self.folder, self.pid_file, self._hold, os.getpid()]
         with (self.folder.parent / "log").open("w") as log:
@@ -167,7 +168,12 @@ class HomeAssistant:
         self.token = self.api.ask("auth/long_lived_access_token", client_name="t", lifespan=9)
         self.api = LiveHome(URL, self.token)
         # Tokens are saved after a delay, and some tests kill the process.
-        eventually(lambda: "long_lived" in (self.folder / ".storage" / "auth").read_text())
+        eventually(lambda: "long_lived" in self.stored("auth"))
+
+    def stored(self, name):
+        """What has reached the disk so far."""
+        path = self.folder / ".storage" / name
+        return path.read_text() if path.exists() else ""
 
     def _onboard(self):
         user = dict.fromkeys(("name", "username", "password"), "owner")
@@ -195,16 +201,21 @@ class HomeAssistant:
 
     @property
     def pid(self):
-        return int(eventually(self.pid_file.read_text))
+        return int(self.pid_file.read_text())
 
     def restart(self):
         subprocess.run(self.restart_command, shell=True, check=True, stderr=subprocess.DEVNULL)
         return self.wait()
 
     def crash(self):
-        """It stays down until `restart_command` is run."""
+        """Delayed writes are lost. It stays down until `restart_command` is run."""
         self._hold.touch()
-        os.kill(self.pid, signal.SIGKILL)
+        os.kill(pid := self.pid, signal.SIGKILL)
+        eventually(lambda: not Path(f"/proc/{pid}").exists())
+
+    @property
+    def is_down(self):
+        return self._hold.exists()
 
     def stop(self):
         os.killpg(self._process.pid, signal.SIGKILL)

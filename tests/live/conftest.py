@@ -36,11 +36,13 @@ def home(servers):
     with network.entered():
         yield home
         eventually(lambda: not list(home.folder.glob(".hassay/*/lock")))
+        # One that is starting would write a default configuration in place of a missing one.
+        is_whole = not (home.is_down or home.wait()["recovery_mode"])
         shutil.rmtree(home.folder / ".hassay", ignore_errors=True)
         for name in contents(home.folder):
             (home.folder / name).unlink()
         write(home.folder, {**FILES, "secrets.yaml": LIVE_SECRETS})
-        if home.wait()["recovery_mode"]:
+        if not is_whole:
             home.restart()
         home.call("script.turn_off", entity_id="script.soak")
         home.call("homeassistant.reload_all")
