@@ -22,6 +22,16 @@ def dashboard(
     return {"uid": "energy", "title": title, "schemaVersion": 39, "panels": [panel]}
 
 
+def as_stored(spec):
+    """What Grafana's admission hook does to a resource, short of changing its schema."""
+    blank = {"fieldConfig": {"defaults": {}, "overrides": []}, "targets": [{"refId": "A"}]}
+    stored = {"editable": True, **{key: value for key, value in spec.items() if key != "uid"}}
+    if "panels" in spec:
+        panels = [{k: v for k, v in p.items() if v != blank.get(k)} for p in spec["panels"]]
+        stored["panels"] = sorted(panels, key=lambda panel: panel["gridPos"]["y"])
+    return stored
+
+
 class Grafana(ThreadingHTTPServer):
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -31,6 +41,7 @@ class Grafana(ThreadingHTTPServer):
         self.result = {"frames": [{"data": {"values": [[1, 2], [None, 40.5]]}}]}
         self.queries, self.redirect = [], None
         self.saved = []  # dashboards in its database that no file has replaced
+        self.meta = {}
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -46,10 +57,10 @@ class Grafana(ThreadingHTTPServer):
         provisioned = (json.loads(file.read_text()) for file in self.folder.glob("*.json"))
         for saved in (*self.saved, *provisioned):
             if path == f"/api/dashboards/uid/{saved.get('uid')}":
-                return 200, {"dashboard": {**saved, "id": 7, "version": 3}, "meta": {}}
+                return 200, {"dashboard": {**saved, "id": 7, "version": 3}, "meta": self.meta}
             name = saved.get("metadata", {}).get("name")
             if path == f"/apis/{saved.get('apiVersion')}/namespaces/default/dashboards/{name}":
-                return 200, saved
+                return 200, {**saved, "spec": as_stored(saved["spec"])}
         return 404, {"message": "Dashboard not found"}
 
 

@@ -88,7 +88,7 @@ def contents(folder):
 def staged_in(repository):
     """A deploy's session and stage, for tests that leave out the gate."""
     with (
-        open_session(repository, print) as session,
+        open_session(repository) as session,
         staged(session.repository, session.settings) as stage,
     ):
         yield session, stage

@@ -47,7 +47,7 @@ def edits(repository):
 
 
 def pull(repository):
-    with open_session(repository, print) as session:
+    with open_session(repository) as session:
         run.pull(session, ["grafana"])
 
 
@@ -98,3 +98,70 @@ def test_asking_for_grafana_with_no_dashboard_is_an_error(repository):
     commit(repository, {"grafana/energy.json": None})
     with pytest.raises(CannotRun, match=r"no file matches paths\.grafana"):
         pull(repository)
+
+
+def with_panel(board, **settings):
+    return {**board, "panels": [{**board["panels"][0], **settings}]}
+
+
+@pytest.mark.parametrize("schema", [39, 42])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        with_panel(dashboard(), fieldConfig={"defaults": {"unit": "kwatt"}}),
+        with_panel(dashboard(), type="gauge"),
+        {**dashboard(), "editable": False},
+    ],
+)
+def test_any_setting_saved_in_the_editor_is_an_edit(repository, grafana, saved, schema):
+    grafana.saved = [{**saved, "schemaVersion": schema}]
+    assert "grafana/energy.json has content on the target" in edits(repository)[0]
+
+
+def test_what_the_editor_cannot_have_saved_is_no_edit(repository, grafana):
+    grafana.saved = [{**dashboard(), "schemaVersion": 42, "editable": True}]
+    grafana.meta = {"provisioned": True}
+    assert edits(repository) == []
+
+
+def test_an_editors_change_is_merged_and_is_not_lost_with_its_file(repository, grafana):
+    with planned(repository) as part:
+        part.apply()
+    grafana.saved = [with_panel(dashboard(), type="gauge")]
+    commit(repository, {"grafana/other.json": {**dashboard(), "uid": "other"}})
+    with planned(repository) as part:  # a deploy of another file leaves it alone
+        assert part.edits == []
+        part.apply()
+    commit(repository, {"grafana/energy.json": None})
+    assert '  +      "type": "gauge",' in edits(repository)
+
+    commit(repository, {"grafana/energy.json": dashboard(title="Second")})
+    pull(repository)
+    merged = json.loads((repository / "grafana/energy.json").read_text())
+    assert merged == with_panel(dashboard(title="Second"), type="gauge")
+    assert edits(repository) == []
+
+
+@pytest.mark.parametrize("schema", [39, 42])
+def test_a_v1_resource_is_recognised_as_grafana_stores_it(repository, grafana, schema):
+    def resource(unit, schema, author="access-policy:service"):
+        place = {"x": 0, "w": 12, "h": 8}
+        low = {"gridPos": {**place, "y": 8}, "fieldConfig": {"defaults": {"unit": unit}}}
+        blank = {"fieldConfig": {"defaults": {}, "overrides": []}, "targets": [{"refId": "A"}]}
+        spec = {**with_panel(dashboard(), **low), "uid": "new", "schemaVersion": schema}
+        spec["panels"].append({"id": 2, "type": "text", "gridPos": {**place, "y": 0}, **blank})
+        metadata = {"name": "new", "annotations": {"grafana.app/updatedBy": author}}
+        return {"apiVersion": "dashboard.grafana.app/v1", "metadata": metadata, "spec": spec}
+
+    commit(repository, {"grafana/new.json": resource("watt", schema)})
+    grafana.saved = [resource("watt", 42)]
+    with planned(repository) as part:
+        assert part.edits == []
+        part.apply()
+    commit(repository, {"grafana/new.json": resource("kwatt", schema)})
+    with pytest.raises(Stopped, match="previous files are back"), planned(repository) as part:
+        assert part.edits == []
+        part.apply()  # it goes on serving watts
+    grafana.saved = [resource("watt", 42, "user:abc")]
+    grafana.saved[0]["spec"]["refresh"] = "5s"
+    assert any('"refresh": "5s"' in line for line in edits(repository))

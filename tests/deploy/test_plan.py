@@ -93,7 +93,7 @@ def test_a_linked_folder_is_sent(repository):
     with planned(repository) as (payload, _):
         assert [p for p in payload.files if "mine" in p] == ["custom_components/mine/__init__.py"]
     commit(repository, {"vendor/mine/__init__.py": "x = 1"})
-    with open_session(repository, print) as session:
+    with open_session(repository) as session:
         assert changed_parts(session, [start])["ha"]
 
 
@@ -138,7 +138,7 @@ def test_a_script_that_only_became_executable_is_deployed(repository, tmp_path):
             "  make python_scripts/job.sh executable",
             "  then no reload",
         ]
-        with part._target.swapped(part._plan.changes(), b"") as swap:
+        with part.target.swapped(part._plan.changes(), b"") as swap:
             swap.keep(is_activated=True)
     assert os.access(tmp_path / "live/python_scripts/job.sh", os.X_OK)
 
@@ -185,6 +185,16 @@ def test_activation(repository, files, activation):
     commit(repository, files)
     with planned(repository) as (_, part):
         assert list(part.describe())[-1] == f"  then {activation}"
+
+
+def test_the_first_file_in_www_needs_a_restart(repository):
+    settings = SETTINGS + 'include = ["www"]'
+    commit(repository, {"hassay.toml": settings, "www/a.js": ""})
+    with planned(repository) as (_, part):
+        assert "then restart, for www" in list(part.describe())[-1]
+    (repository.parent / "live/www").mkdir()
+    with planned(repository) as (_, part):
+        assert list(part.describe())[-1] == "  then no reload"
 
 
 def test_a_changed_blueprint_cuts_short_the_automations_that_use_it(repository):
@@ -248,7 +258,7 @@ def test_a_pull_takes_in_a_binary_file(repository, tmp_path):
     name = "custom_components/mine/icon.png"
     adopt(repository, {name: b"\0old"})
     write(tmp_path / "live", {name: b"\0new"})
-    with open_session(repository, print) as session:
+    with open_session(repository) as session:
         pull(session, ["ha"])
     assert (repository / name).read_bytes() == b"\0new"
 
@@ -272,7 +282,7 @@ def test_a_dashboard_that_begins_to_show_a_picture_changes_the_configuration_too
     start = commit(repository, {"www/plan.png": "", "lovelace/a.json": {"views": []}})
     card = {"type": "picture", "image": "/local/plan.png"}
     commit(repository, {"lovelace/a.json": {"views": [{"cards": [card]}]}})
-    with open_session(repository, print) as session:
+    with open_session(repository) as session:
         assert changed_parts(session, [start]) == {"ha": True, "lovelace": True, "grafana": False}
 
 

@@ -97,8 +97,8 @@ def test_the_sample_query(tmp_path, grafana):
 
 
 def test_a_redirect_is_not_followed(tmp_path, grafana):
-    grafana.redirect = f"{grafana.url}/login"
-    with pytest.raises(CannotRun, match="redirects to"):
+    grafana.redirect = f"{grafana.url}/api/hassio_ingress/token/"
+    with pytest.raises(CannotRun, match=r"redirects to another path;.*add-on's published port"):
         faults(tmp_path, grafana)
 
 

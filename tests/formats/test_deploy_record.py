@@ -27,7 +27,7 @@ def live(tmp_path):
 
 
 def recorded(repository, part, kind):
-    with open_session(repository, print) as session:
+    with open_session(repository) as session:
         return records.load(session.target(part), records.RECORD, kind)
 
 

@@ -4,6 +4,7 @@ import json
 import shutil
 import threading
 
+import fake_supervisor as supervisor
 import pytest
 
 from hassay.base.errors import CannotRun
@@ -74,6 +75,56 @@ def test_a_restart_deploy_and_a_rollback_over_ssh_alone(site, home):
     assert home.pid != second
 
 
+def test_what_home_assistant_reads_only_at_a_start_and_a_busy_supervisor(site, home):
+    """One test, since each step needs the restart before it."""
+
+    def title():
+        return home.api.ask("lovelace/config", url_path="in-yaml")["views"][0]["title"]
+
+    def served(name):
+        return web.request(URL, f"/local/{name}", home.token)
+
+    boards = "lovelace: {dashboards: {in-yaml: {mode: yaml, title: A, filename: dash/top.yaml}}}\n"
+    start = {
+        "configuration.yaml": CONFIGURATION + boards + "supervisor_lock:\n",
+        "hassay.toml": site.settings + 'include = ["www"]\n',
+        "dash/top.yaml": "views: [!include view.yaml]\n",
+        "dash/view.yaml": "title: One\n",
+        "www/a.json": "1",
+    }
+    site.commit({**start, **supervisor.INTEGRATION})
+    assert served("")[0] == 404
+    assert "www, which is served only" in site.deploy()
+    assert (title(), served("a.json"), pid := home.pid) == ("One", (200, 1), pid)
+
+    site.commit({"dash/view.yaml": "title: Two\n", "www/b.json": "2"})
+    assert "then a refresh of YAML dashboards\n" in site.deploy()
+    assert (title(), served("b.json"), home.pid) == ("Two", (200, 2), pid)
+    site.deploy("--rollback")
+    assert (title(), home.pid) == ("One", pid)
+
+    before = contents(site.live)
+    broken = AUTOMATIONS + "    - delay: !secret pause\n"
+    site.commit({"automations.yaml": broken, "packages/log.yaml": "logger:\n"})
+    output = site.deploy(status=1)
+    undoing = output.partition("Newly unavailable: automation.welcome")[2]
+    assert "The Supervisor is busy" in undoing and "Rolled back" in undoing, output
+    assert contents(site.live) == before and home.state("automation.welcome")["state"] == "on"
+
+
+def test_what_would_have_no_effect_or_not_fit_is_refused(site, home):
+    before = contents(site.live)
+    huge = {"views": [{"cards": [{"type": "markdown", "content": "x" * 2**20}] * 4}]}
+    site.commit({"lovelace/huge.json": huge})
+    assert "lovelace/huge.json: this dashboard is 4.0 MiB" in site.deploy(status=2)
+    site.commit({"lovelace/huge.json": None, "packages/http.yaml": "http: {ip_ban_enabled: false}"})
+    if home.stored("http"):
+        assert "`http:` would have no effect" in site.deploy(status=1)
+    else:  # a release that still reads it
+        assert "then restart, for http" in site.deploy("--dry-run")
+    assert contents(site.live) == before
+
+
 def test_a_red_gate_sends_nothing(site, home):
     """The committed snapshot has the entity. The home, which is asked afresh, has not."""
     before = contents(site.live)
@@ -117,7 +168,8 @@ def test_refusals(site, home):
     site.commit({"scripts.yaml": SCRIPTS.replace("alias: Soak", "alias: !secret other")})
     assert "scripts.yaml:2: the secret other is not in the target's" in site.deploy(status=1)
     assert "did not accept HA_TOKEN" in site.deploy(status=2, HA_TOKEN="wrong")
-    assert "--repair" in site.deploy(status=2, HA_URL="http://127.0.0.1:9")
+    closed = site.deploy(status=2, HA_URL="http://127.0.0.1:9")
+    assert "--repair" in closed and "listens on port 80" in closed
     other_key = site.variables["HA_SSH_KNOWN_HOSTS"].replace("127.0.0.1", "127.0.0.2")
     assert "host key is unknown" in site.deploy(status=2, HA_SSH_KNOWN_HOSTS=other_key)
     site.commit({"hassay.toml": 'ha_version = "2026.1.0"\n' + site.settings.partition("\n")[2]})
@@ -125,11 +177,13 @@ def test_refusals(site, home):
     assert contents(site.live) == before
 
 
-def test_a_good_token_that_is_no_administrators_is_not_called_wrong(home):
-    guest = LiveHome(URL, home.token_of_a_guest())
+def test_a_good_token_that_is_no_administrators_is_not_called_wrong(site, home):
+    guest = LiveHome(URL, token := home.token_of_a_guest())
     assert guest.config()["state"] == "RUNNING"
     with pytest.raises(CannotRun, match="must be an administrator's"):
         guest.check_config(60)
+    output = site.deploy(status=2, HA_TOKEN=token)
+    assert "must be an administrator's" in output and len(output.splitlines()) == 1  # no gate
 
 
 def test_an_edit_in_the_ui_is_kept_and_can_be_taken_in(site, home):
@@ -138,7 +192,8 @@ def test_an_edit_in_the_ui_is_kept_and_can_be_taken_in(site, home):
     path = "/api/config/automation/config/doorbell"
     assert web.request(URL, path, home.token, {"alias": "Doorbell", **step})[0] == 200
     edited = contents(site.live)
-    site.commit({"packages/fan.yaml": None})
+    ours = "# Guests\n" + AUTOMATIONS + "\n- {id: mine, alias: Mine, triggers: [], actions: []}\n"
+    site.commit({"packages/fan.yaml": None, "automations.yaml": ours})
 
     output = site.deploy(status=1)
     assert "automations.yaml was edited on the target" in output
@@ -148,8 +203,11 @@ def test_an_edit_in_the_ui_is_kept_and_can_be_taken_in(site, home):
     site.deploy("--pull")
     site.commit()
     assert "remove packages/fan.yaml" in site.deploy()
-    del edited["packages/fan.yaml"]
-    assert contents(site.live) == edited
+    merged = (site.live / "automations.yaml").read_text()
+    assert merged.startswith(ours) and merged.count("id: doorbell") == 1
+    assert [home.state(f"automation.{name}")["state"] for name in ("mine", "doorbell")] == [
+        "on"
+    ] * 2
 
 
 def test_a_failed_activation_is_rolled_back(site, home):
@@ -222,6 +280,7 @@ def test_dashboards(site, home):
     only = ("--only", "lovelace")
     site.commit({"lovelace/wall.json": board("one"), "lovelace/lovelace.json": board("main")})
     assert "create /dashboard-wall" in site.deploy(*only)
+    assert "dashboard-wall" in home.stored("lovelace_dashboards")  # or a crash would lose it
     assert (live("dashboard-wall"), live(None)) == (board("one"), board("main"))
 
     edited = {**board("one"), "title": "From the UI"}

@@ -55,7 +55,7 @@ def deploy(
         raise click.UsageError("--replay and --history go with --dry-run")
     with common.plain_errors():
         try:
-            with open_session(directory, _say) as session:
+            with open_session(directory) as session:
                 if changed_since:
                     for part, is_changed in changed_parts(session, changed_since).items():
                         common.say(f"{part}={str(is_changed).lower()}")
@@ -68,9 +68,5 @@ def deploy(
                     options = (only, dry_run, repair, overwrite, None if interrupt else wait)
                     run.deploy(session, run.Options(*options, replay, history))
         except Stopped as stop:
-            _say(str(stop))
+            common.say(str(stop))
             sys.exit(1)
-
-
-def _say(text: str) -> None:
-    common.say(click.unstyle(text))

@@ -30,7 +30,7 @@ def verify_grafana(
     from hassay.deploy.session import open_session
 
     def work(project: Project) -> Report:
-        with open_session(project.root, common.say) as session:
+        with open_session(project.root) as session:
             settings = session.deploy.grafana
             if through_ssh:
                 settings = settings.model_copy(update={"through_ssh": True})

@@ -39,9 +39,10 @@ class Activation:
     added: set[str] = field(default_factory=set)
     unchanged: set[str] = field(default_factory=set)  # automations and scripts, by entity id
     custom: set[str] = field(default_factory=set)  # custom integrations whose code is new
+    rereads_dashboards: bool = False  # those in YAML
 
     def __bool__(self) -> bool:
-        return bool(self.reloads or self.restart_for)
+        return bool(self.reloads or self.restart_for or self.rereads_dashboards)
 
     def cuts_short(self, entity_id: str) -> bool:
         """A reload leaves alone an automation or script whose definition is the same."""
@@ -51,7 +52,8 @@ class Activation:
     def __str__(self) -> str:
         if self.restart_for:
             return f"restart, for {', '.join(self.restart_for)}"
-        return ", ".join(self.reloads) or "no reload"
+        dashboards = ["a refresh of YAML dashboards"] if self.rereads_dashboards else []
+        return ", ".join([*self.reloads, *dashboards]) or "no reload"
 
 
 def plan_activation(
@@ -79,8 +81,15 @@ def plan_activation(
     touched = {path.split("/")[1] for path in changed if path.startswith("custom_components/")}
     custom = {n for n in touched if f"custom_components/{n}/manifest.json" in payload.files}
     must_load = (domains & after) | (custom - (before - after))
+    boards = [list(map(_comparable, project.dashboards)) for project in (old, new)]
     return Activation(
-        sorted(reloads, key=_order), restart_for, must_load, after - before, unchanged, custom
+        sorted(reloads, key=_order),
+        restart_for,
+        domains=must_load,
+        added=after - before,
+        unchanged=unchanged,
+        custom=custom,
+        rereads_dashboards=boards[0] != boards[1],
     )
 
 

@@ -27,15 +27,15 @@ class ConfigurationPart:
         """`wait` is the time to give runs that are under way, or None to cut them short."""
         self._session, self._stage, self._payload, self._wait = session, stage, payload, wait
         self._require_whole_checkout()
-        self._target = session.target("ha")
-        self._status = session.settled(self._target, may_write=may_write)
+        self.target = session.target("ha")
+        self._status = session.settled(self.target, may_write=may_write)
         self._folders = payload.included_folders()
         self._plan = FilePlan(
-            self._target,
+            self.target,
             session.repository,
             payload.files,
             payload.name_of,
-            strays=set(filter(self._is_stray, self._target.yaml_files(sorted(self._folders)))),
+            strays=set(filter(self._is_stray, self.target.yaml_files(sorted(self._folders)))),
             is_excluded=payload.is_excluded,
         )
         self.edits = self._plan.edits
@@ -46,17 +46,26 @@ class ConfigurationPart:
         return bool(self._plan or self._activation)
 
     def describe(self) -> Iterator[str]:
-        yield f"Configuration, to {self._target}:"
+        yield f"Configuration, to {self.target}:"
         yield from (f"  {line}" for line in self._plan.describe())
         yield f"  then {self._activation}" if self else "  nothing to change"
         if untracked := list(filter(self._would_be_sent, self._session.repository.untracked())):
             yield f"  not sent, since git does not track it: {some(untracked, 20)}"
 
+    def try_out(self) -> None:
+        home = None if self._session.trouble else self._session.home
+        if home and "http" in self._activation.domains and home.ignores_http_yaml():
+            raise Stopped(
+                "The change to `http:` would have no effect: this Home Assistant ignores that "
+                "YAML. Make it under Settings > System > Network, and remove `http:` from the "
+                "configuration. Nothing was sent."
+            )
+
     def apply(self) -> None:
         if not self:
             self._plan.record_only()
             return
-        activation, instance = self._activation, Instance(self._session, self._target, self._status)
+        activation, instance = self._activation, Instance(self._session, self.target, self._status)
         instance.note_how_it_stands()
         about = About(
             batch=self._stage.batch,
@@ -64,7 +73,7 @@ class ConfigurationPart:
             reloads=activation.reloads,
             restarts=bool(activation.restart_for),
         )
-        with self._target.swapped(self._plan.changes(), about.encoded()) as swap:
+        with self.target.swapped(self._plan.changes(), about.encoded()) as swap:
             self._session.say("The new files are in place")
             try:
                 is_active = self._bring_into_use(swap, instance)
@@ -78,7 +87,7 @@ class ConfigurationPart:
             except KeyboardInterrupt:
                 raise Stopped(f"Interrupted. {self._undo(swap, instance)}") from None
             swap.keep(is_activated=is_active)
-            self._target.release(is_activated=is_active)
+            self.target.release(is_activated=is_active)
         if not is_active:
             raise Stopped(f"The files are deployed, but not in use. {NOT_ACTIVATED}")
 
@@ -109,7 +118,12 @@ class ConfigurationPart:
                 outcome = "Rolled back" if is_active else f"{outcome}. {NOT_ACTIVATED}"
             except (Stopped, CannotRun) as error:
                 outcome = f"{outcome}, but are not in use: {error}"
-        self._target.release(is_activated=is_active)
+        elif self._activation.rereads_dashboards:  # a browser may have asked for the new ones
+            try:
+                instance.reread_dashboards()
+            except CannotRun as error:
+                outcome = f"{outcome}, but YAML dashboards may need a refresh: {error}"
+        self.target.release(is_activated=is_active)
         return outcome
 
     def _path_of(self, name: str) -> str:
@@ -148,6 +162,16 @@ class ConfigurationPart:
         if self._plan.live:
             old = self.old = self._stage.as_it_was(self._plan.live)
             activation = plan_activation(old, self._stage.project, self._payload, self._plan.live)
+        if self._begins_www():
+            activation.restart_for.append("www, which is served only if it is there at the start")
         if "unactivated" in self._status:
             activation.restart_for.append("files that an earlier deploy left unloaded")
         return activation
+
+    def _begins_www(self) -> bool:
+        if not any(
+            path.startswith("www/") for path in self._plan.live.keys() & self._payload.files
+        ):
+            return False
+        home = self._session.home
+        return not self.target.has("www") or bool(home and not home.serves_www())

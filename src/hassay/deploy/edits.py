@@ -3,12 +3,21 @@
 import difflib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
 
+from hassay.base.files import write_whole
 from hassay.base.wording import count
-from hassay.deploy.repository import Repository, merge
-from hassay.privacy.credentials import mask_credentials
+from hassay.deploy import records
+from hassay.deploy.merging.files import Merge, has_markers, merge, merge_undeployed
+from hassay.deploy.records import CONFLICTS, Conflict, Conflicts
+from hassay.deploy.repository import Repository
+from hassay.deploy.target import Target, checksum
+from hassay.privacy.masking import mask_diff
 
 _SHOWN_LINES = 80
+_VERSIONS_LOOKED_AT = 30
+_HOW_TO_RESOLVE = "resolve it, commit (with --allow-empty if you keep only your side), and deploy"
 _NO_CONTENT = (b"", b"[]", b"{}")  # as a new installation has in automations.yaml and its kind
 
 
@@ -39,7 +48,7 @@ class Edit:
         if self.ours is not None:
             if is_same(self.ours):
                 return True
-            if self.deployed and merge(self.ours, self.deployed, self.live) == (self.ours, True):
+            if self._merged(repository, self.ours) == Merge(self.ours, self.ours):
                 return True
         return any(
             map(is_same, repository.versions(self.name, since if self.was_deployed else None))
@@ -61,14 +70,32 @@ class Edit:
         before = self.deployed or self.ours or b""
         if b"\0" in before + self.live:
             return
-        sides = (side.decode(errors="replace").splitlines() for side in (before, self.live))
+        old, new = (side.decode(errors="replace") for side in (before, self.live))
         label = "deployed" if self.deployed else "repository"
-        lines = list(difflib.unified_diff(next(sides), next(sides), label, "live", lineterm=""))
-        yield from (f"  {mask_credentials(line)}" for line in lines[:_SHOWN_LINES])
+        diff = difflib.unified_diff(old.splitlines(), new.splitlines(), label, "live", lineterm="")
+        lines = mask_diff(list(diff), old, new)
+        yield from (f"  {line}" for line in lines[:_SHOWN_LINES])
         if lines[_SHOWN_LINES:]:
             yield f"  and {count(len(lines) - _SHOWN_LINES, 'more line')}"
 
-    def pull(self, repository: Repository) -> tuple[str, bool]:
+    def is_resolved(self, repository: Repository, conflicts: Conflicts) -> bool:
+        """Whether a pull met this very edit, and its result was kept rather than thrown away."""
+        noted = conflicts.by_name.get(self.name)
+        if not (noted and self.ours is not None and noted.live == checksum(self.live or b"")):
+            return False
+        if has_markers(self.ours):
+            return False
+        # What the pull took in may have been changed again since.
+        later = islice(repository.versions(self.name, noted.revision), _VERSIONS_LOOKED_AT)
+        for version in chain([self.ours], map(plain_lines, later)):
+            merged = self._merged(repository, version)
+            if not merged or merged.for_ours != version or has_markers(version):
+                continue
+            if noted.took_in_more or _sides(merged) != noted.sides:
+                return True
+        return repository.has_empty_commit_after(noted.revision)
+
+    def pull(self, repository: Repository, conflicts: Conflicts) -> tuple[str, bool]:
         """Takes the edit into the working tree. Gives what happened, and whether that is all."""
         path, name = repository.root / self.name, self.name
         if self.is_ignored:
@@ -79,13 +106,41 @@ class Edit:
         if self.live is None:
             path.unlink(missing_ok=True)
             return f"removed {name}", True
-        merged, is_clean = self.live, True
-        if self.ours is not None and self.deployed is not None:
-            merged, is_clean = merge(self.ours, self.deployed, self.live)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(merged)
-        if not is_clean:
-            return f"both sides changed {name}; resolve it, then deploy with --overwrite", False
-        if self.ours is not None and self.deployed is None:
+        merged = self._merged(repository, self.ours)
+        content = merged.marked() if merged else self.live
+        write_whole(path.resolve(), _with_line_ends_of(path, content), name)
+        if merged and not merged.is_clean:
+            conflicts.by_name[name] = Conflict(
+                live=checksum(self.live),
+                sides=_sides(merged),
+                took_in_more=merged.for_ours != self.ours,
+                revision=repository.revision,
+            )
+            return f"both sides changed {name}; {_HOW_TO_RESOLVE}", False
+        if self.ours is not None and not merged:
             return f"replaced {name} with the live version; `git diff` shows what that drops", True
         return f"took in {name}", True
+
+    def _merged(self, repository: Repository, ours: bytes | None) -> Merge | None:
+        if ours is None or self.live is None:
+            return None
+        if self.deployed is not None:
+            return merge(self.name, ours, self.deployed, self.live)
+        if self.was_deployed or not self.name.endswith((".yaml", ".yml")):
+            return None
+        history = islice(repository.versions(self.name, None), _VERSIONS_LOOKED_AT)
+        return merge_undeployed(ours, history, self.live)
+
+
+def noted_conflicts(target: Target) -> Conflicts:
+    return records.load(target, CONFLICTS, Conflicts) or Conflicts()
+
+
+def _sides(merged: Merge) -> str:
+    return checksum(repr(merged.conflicts()).encode())
+
+
+def _with_line_ends_of(path: Path, content: bytes) -> bytes:
+    if b"\0" in content or not path.exists() or b"\r\n" not in path.read_bytes():
+        return content
+    return plain_lines(content).replace(b"\n", b"\r\n")

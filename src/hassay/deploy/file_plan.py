@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 
 from hassay.base.errors import CannotRun
 from hassay.deploy import records
@@ -91,7 +92,10 @@ class FilePlan:
         candidates = [ours]
         if known and (then := self._repository.content(self._before.revision, name)) is not None:
             candidates += [then, plain_lines(then).replace(b"\n", b"\r\n")]
-        deployed = next((c for c in candidates if c is not None and checksum(c) == known), None)
+        # What was deployed from the working tree may have been committed afterwards.
+        later = self._repository.versions(name, self._before.revision) if known else ()
+        held = (c for c in chain(candidates, later) if c is not None and checksum(c) == known)
+        deployed = next(held, None)
         sides = (side and plain_lines(side) for side in (ours, self.live[path], deployed))
         return Edit(name, next(sides), next(sides), next(sides), known is not None)
 

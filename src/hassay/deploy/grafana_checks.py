@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from hassay.base.errors import CannotRun
@@ -46,9 +46,13 @@ def find_grafana(
 
 
 def verify(
-    project: Project, grafana: LiveGrafana | None, *, query: bool, is_sent: bool = True
+    project: Project,
+    grafana: LiveGrafana | None,
+    *,
+    query: bool,
+    sent: Collection[str] | None = None,
 ) -> Report:
-    """Datasources and queries can be tried before the files are sent."""
+    """Only the files named in `sent`, if it is given, must be current."""
     if not project.grafana:
         raise CannotRun("nothing to verify: no file matches paths.grafana")
     if grafana is None:
@@ -61,7 +65,7 @@ def verify(
         checks = {}
         if not dashboard.uid:
             report.skipped.append(Skip(f"whether {name} is current", "it has no uid to ask for"))
-        elif is_sent:
+        elif sent is None or name in sent:
             checks["exists and is current"] = _staleness(dashboard, grafana)
         checks["has real datasources"] = "\n".join(_unresolved(dashboard, sources)) or None
         samples = list(_samples(dashboard, sources))[:_SAMPLES] if query else []
@@ -83,7 +87,10 @@ def verify(
 
 def _staleness(dashboard: Dashboard, grafana: LiveGrafana) -> str | None:
     if (served := served_version(dashboard, grafana)) is None:
-        return "Grafana has no such dashboard, or the token's account may not see its folder"
+        return (
+            "Grafana has no such dashboard: no provider of its reads the file's folder, "
+            "or the token's account may not see the dashboard"
+        )
     place = difference(dashboard, served)
     return None if place is None else f"Grafana serves another version: it differs at {place}"
 

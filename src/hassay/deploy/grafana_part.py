@@ -12,7 +12,7 @@ from hassay.dashboards.grafana.panels import Dashboard, read_dashboards
 from hassay.deploy.edits import Edit
 from hassay.deploy.file_plan import FilePlan
 from hassay.deploy.grafana_checks import find_grafana, verify
-from hassay.deploy.grafana_versions import as_file, holds, served_version
+from hassay.deploy.grafana_versions import as_file, holds, parsed, served_version
 from hassay.deploy.payload import File, read_file
 from hassay.deploy.records import About
 from hassay.deploy.session import Session, Stopped
@@ -22,6 +22,7 @@ from hassay.project.project import Project
 from hassay.project.settings import matching
 from hassay.report.formats import render
 from hassay.report.model import Report
+from hassay.source.nodes import Location, Node
 
 _POLL_SECONDS = 1
 
@@ -72,33 +73,36 @@ class GrafanaPart:
         self, session: Session, stage: Stage, files: dict[str, File], *, may_write: bool
     ) -> None:
         self._session, self._stage, self._settings = session, stage, session.deploy.grafana
-        self._target = session.target("grafana")
-        session.settled(self._target, may_write=may_write)
-        self._grafana = find_grafana(self._settings, lambda: self._target.shell)
+        self.target = session.target("grafana")
+        session.settled(self.target, may_write=may_write)
+        self._grafana = find_grafana(self._settings, lambda: self.target.shell)
         dashboards = list(read_dashboards(stage.project.grafana))
         _require_provisionable(dashboards)
         top = _top(next(iter(session.settings.paths.grafana), ""))
-        self._plan = FilePlan(self._target, session.repository, files, lambda path: str(top / path))
+        self._plan = FilePlan(self.target, session.repository, files, lambda path: str(top / path))
         self.edits = self._plan.edits
-        by_name = {each.file.location.file: each for each in dashboards if each.uid}
-        for path in self._plan.live.keys() & files.keys():
-            file = files[path]
-            is_due = file.name in by_name and all(edit.name != file.name for edit in self.edits)
-            if self._grafana and is_due:
-                self.edits += self._saved_in(self._grafana, by_name[file.name], file, path)
+        self._files, self._uids = files, {dashboard.uid for dashboard in dashboards}
+        for path in self._plan.live:
+            name = files[path].name if path in files else str(top / path)
+            if self._grafana and all(edit.name != name for edit in self.edits):
+                self.edits += self._saved_in(self._grafana, name, path)
+
+    @property
+    def is_verified(self) -> bool:
+        return self._grafana is not None
 
     def __bool__(self) -> bool:
         return bool(self._plan)
 
     def describe(self) -> Iterator[str]:
-        yield f"Grafana, to {self._target}:"
+        yield f"Grafana, to {self.target}:"
         yield from (f"  {line}" for line in [*self._plan.describe()] or ["nothing to change"])
 
     def try_out(self) -> None:
         """Before anything is sent, since Grafana deletes a dashboard whose file is taken back."""
         if self and self._grafana and self._stage.project.grafana:
             project, query = self._stage.project, self._settings.query
-            report = verify(project, self._grafana, query=query, is_sent=False)
+            report = verify(project, self._grafana, query=query, sent=())
             if report.exit_status:
                 self._session.say(render(report, "terminal"))
                 raise Stopped("Grafana could not run these dashboards. Nothing was sent.")
@@ -108,7 +112,7 @@ class GrafanaPart:
             self._plan.record_only()
             return
         about = About(batch=self._stage.batch, time=time.time())
-        with self._target.swapped(self._plan.changes(), about.encoded()) as swap:
+        with self.target.swapped(self._plan.changes(), about.encoded()) as swap:
             self._session.say("Grafana's new files are in place")
             try:
                 report = self._verify() if self._stage.project.grafana else Report()
@@ -120,28 +124,40 @@ class GrafanaPart:
                 note = swap.undo()
             else:
                 swap.keep(is_activated=True)
-            self._target.release(is_activated=True)
+            self.target.release(is_activated=True)
         if has_failed:
             raise Stopped(f"Grafana's previous files are back. {note}".strip())
 
-    def _saved_in(
-        self, grafana: LiveGrafana, dashboard: Dashboard, file: File, path: str
-    ) -> Iterator[Edit]:
-        """Provisioning overwrites what was saved in Grafana's own editor under the same uid."""
-        if (served := served_version(dashboard, grafana)) is None:
+    def _saved_in(self, grafana: LiveGrafana, name: str, path: str) -> Iterator[Edit]:
+        """Provisioning overwrites or deletes what was saved in Grafana's editor under that uid."""
+        ours, on_target = (
+            self._files[path].content if path in self._files else None,
+            self._plan.live[path],
+        )
+        like = Node(None, Location(name))
+        dashboard = parsed(ours or on_target or b"", like)
+        if not (dashboard and dashboard.uid and (served := served_version(dashboard, grafana))):
             return
-        on_target = self._plan.live[path]
-        history = self._session.repository.versions(file.name, None)
-        versions = chain([file.content, on_target or b""], history)
-        if not any(holds(content, served, dashboard) for content in versions):
-            ours, live = as_file(dashboard.body.plain(), dashboard), as_file(served, dashboard)
-            yield Edit(file.name, ours, live, None, on_target is not None)
+        if ours is None and dashboard.uid in self._uids:  # its file was renamed
+            return
+        history = self._session.repository.versions(name, None)
+        versions = chain(filter(None, [ours, *self._plan.live.values()]), history)
+        if any(holds(content, served, dashboard) for content in versions):
+            return
+        bodies = (side and parsed(side, like) for side in (ours, on_target))
+        mine, base = (as_file(d.body.plain(), dashboard) if d else None for d in bodies)
+        edit = Edit(name, mine, as_file(served.body, dashboard), base, base is not None)
+        if not edit.is_taken_in(self._session.repository, None, lambda _: False):
+            yield edit
 
     def _verify(self) -> Report:
         """Grafana looks at its folder only every so often."""
         deadline = time.monotonic() + self._settings.wait
+        # One whose file has not changed may have been edited, which this deploy leaves alone.
+        sent = [file.name for path, file in self._files.items() if path in self._plan.live]
         while True:
-            report = verify(self._stage.project, self._grafana, query=self._settings.query)
+            project, query = self._stage.project, self._settings.query
+            report = verify(project, self._grafana, query=query, sent=sent)
             if not report.exit_status or time.monotonic() > deadline:
                 return report
             time.sleep(_POLL_SECONDS)

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
@@ -12,12 +12,14 @@ from hassay.deploy.activation import ROUTINE_DOMAINS, Activation
 from hassay.deploy.session import Session, Stopped
 from hassay.deploy.target import Target
 from hassay.ha.domains import domain_of
+from hassay.live.dashboards import Dashboards
 from hassay.live.home import ApiError, LiveHome, ailment
 from hassay.live.shell import ShellFailed
 from hassay.live.web import Unreachable
 from hassay.project.inventory import Inventory
 
 _POLL_SECONDS = 0.5
+_SUPERVISOR_BUSY = "Another job is running"
 
 
 class Instance:
@@ -28,6 +30,8 @@ class Instance:
         self._home, self._settings = session.home, session.deploy
         self._warnings: set[str] | None = None
         self._unavailable: set[str] = set()
+        self._broken_before: set[str] = set()  # YAML dashboards
+        self._broken: dict[str, ApiError] = {}
 
     def note_how_it_stands(self) -> None:
         """Faults that the home has already are not this deploy's."""
@@ -35,6 +39,7 @@ class Instance:
             result = self._home.check_config(self._settings.timeout)
             self._warnings = None if result.get("errors") else set(_warnings(result))
             self._unavailable = {s["entity_id"] for s in _routines(self._home) if _is_down(s)}
+            self._broken_before = set(Dashboards(self._home).load_yaml(afresh=False))
 
     def check(self, unloaded: Collection[str] = ()) -> None:
         """It cannot judge `unloaded`, the custom integrations whose code it has yet to read."""
@@ -77,16 +82,43 @@ class Instance:
 
     def activate(self, activation: Activation) -> bool:
         """False where there is no way to do it from here."""
-        home = self._home if self._answers() else None
         if not activation:
             return True
-        if home and not activation.restart_for:
-            self._session.say(f"Calling {activation}")
-            for action in activation.reloads:
-                home.call(action, self._settings.timeout)
-            return True
-        if home:
-            self._session.say("Restarting Home Assistant")
+        if activation.restart_for or not (home := self._answering()):
+            return self._restart_when_free()
+        if activation.reloads:
+            self._session.say(f"Calling {', '.join(activation.reloads)}")
+        for action in activation.reloads:
+            home.call(action, self._settings.timeout)
+        if activation.rereads_dashboards:
+            self.reread_dashboards()
+        return True
+
+    def reread_dashboards(self) -> None:
+        if self._home and not self._session.trouble:
+            self._broken = Dashboards(self._home).load_yaml(afresh=True)
+
+    def _restart_when_free(self) -> bool:
+        """The Supervisor is busy until it has seen the last start finish, and during an update."""
+        deadline, was_refused = time.monotonic() + self._target.restart_patience, False
+        while True:
+            try:
+                is_done = self._restart((lambda _: None) if was_refused else self._session.say)
+                # Its other job can take the API away for a while.
+                if is_done or not was_refused or time.monotonic() > deadline:
+                    return is_done
+            except (ApiError, ShellFailed) as error:
+                if _SUPERVISOR_BUSY not in str(error) or time.monotonic() > deadline:
+                    raise
+                if not was_refused:
+                    patience = self._target.restart_patience
+                    self._session.say(f"The Supervisor is busy; trying for up to {patience} s")
+                was_refused = True
+            time.sleep(_POLL_SECONDS * 4)
+
+    def _restart(self, say: Callable[[str], None]) -> bool:
+        if home := self._answering():
+            say("Restarting Home Assistant")
             try:
                 home.restart(self._settings.timeout)
                 return True
@@ -96,7 +128,7 @@ class Instance:
                     raise
         if "can-restart" not in self._status:
             return False
-        self._session.say("Restarting Home Assistant with the target's command")
+        say("Restarting Home Assistant with the target's command")
         self._target.run("restart", self._settings.restart_command or "")
         return True
 
@@ -137,12 +169,15 @@ class Instance:
             }
             if newly := sorted(down - self._unavailable):
                 raise Stopped(f"Newly unavailable: {some(newly, 20)}")
+            for url_path in sorted(self._broken.keys() - self._broken_before):
+                raise Stopped(f"/{url_path} no longer loads: {self._broken[url_path]}")
         self._session.say("Home Assistant is running")
 
-    def _answers(self) -> bool:
+    def _answering(self) -> LiveHome | None:
         with suppress(CannotRun):
-            return self._home is not None and bool(self._home.config())
-        return False
+            if self._home and self._home.config():
+                return self._home
+        return None
 
 
 def _routines(home: LiveHome) -> list[dict[str, Any]]:

@@ -16,11 +16,16 @@ from hassay.deploy.records import RECORD, About, DashboardRecord, Record
 from hassay.deploy.session import Session, Stopped
 from hassay.deploy.staging import Stage
 from hassay.deploy.target import checksum
-from hassay.live.dashboards import DEFAULT, Config, Dashboards
-from hassay.live.home import LiveHome
+from hassay.live.dashboards import DEFAULT, LARGEST, Config, Dashboards
+from hassay.live.home import LiveHome, size_as_sent
+from hassay.live.web import json_or_none
 from hassay.project.definitions import slug
 from hassay.project.project import Project
 from hassay.project.settings import SETTINGS_FILE, matching
+
+_LIST = ".storage/lovelace_dashboards"
+_STORED_WITHIN_SECONDS = 40
+_POLL_SECONDS = 0.5
 
 
 def dashboard_files(project: Project, payload: Payload) -> dict[str, str]:
@@ -52,11 +57,11 @@ class LovelacePart:
         self, session: Session, stage: Stage, home: LiveHome, files: Mapping[str, str]
     ) -> None:
         self._session, self._batch, self._files = session, stage.batch, files
-        self._target, self._dashboards = session.target("lovelace"), Dashboards(home)
+        self.target, self._dashboards = session.target("lovelace"), Dashboards(home)
         self._ours = {url: _config_of(stage.project, name) for url, name in files.items()}
         self._live = self._dashboards.read(files)
         self._changed = [url for url in files if self._ours[url] != self._live[url]]
-        record = records.load(self._target, RECORD, DashboardRecord) or DashboardRecord()
+        record = records.load(self.target, RECORD, DashboardRecord) or DashboardRecord()
         self._before = Record(revision=record.revision, checksums=record.checksums)
         if not record.is_finished:  # those that it did not reach are as they were
             for url, config in record.replaced.items():
@@ -77,6 +82,14 @@ class LovelacePart:
             yield f"  leave /{url}, which no file is for any more"
         if not self:
             yield "  nothing to change"
+
+    def try_out(self) -> None:
+        for url in self._changed:
+            if (size := size_as_sent(self._ours[url])) > LARGEST:
+                raise CannotRun(
+                    f"{self._files[url]}: this dashboard is {size / 2**20:.1f} MiB, and Home "
+                    "Assistant accepts under 4 MiB; split it, or move its pictures to www"
+                )
 
     def apply(self) -> None:
         sums = {url: fingerprint(config) or "" for url, config in self._ours.items()}
@@ -104,10 +117,28 @@ class LovelacePart:
             put_back(self._dashboards, record)
             self._write(self._record)
             raise Stopped("The previous dashboards are back") from None
+        self._wait_until_stored(record.created)
         self._write(record.model_copy(update={"is_finished": True}))
 
+    def _wait_until_stored(self, created: list[str]) -> None:
+        """Home Assistant writes its list ten seconds later. A crash until then loses a new one."""
+        if created:
+            self._session.say("Waiting for Home Assistant to write its list of dashboards")
+        deadline = time.monotonic() + _STORED_WITHIN_SECONDS
+        try:
+            while created and not self._stored_urls().issuperset(created):
+                if time.monotonic() > deadline:
+                    raise CannotRun(f"{self.target}: {_LIST} lacks /{created[0]}")
+                time.sleep(_POLL_SECONDS)
+        except CannotRun as error:
+            self._session.say(f"skipped: whether the new dashboards are on disk: {error}")
+
+    def _stored_urls(self) -> set[str]:
+        stored = json_or_none(self.target.fetch([_LIST])[_LIST] or b"") or {}
+        return {item["url_path"] for item in stored.get("data", {}).get("items", ())}
+
     def _write(self, record: DashboardRecord) -> None:
-        self._target.write_state(RECORD, record.encoded())
+        self.target.write_state(RECORD, record.encoded())
 
     def _edit(self, url: str) -> Edit | None:
         name, live, known = self._files[url], self._live[url], self._before.checksums.get(url)

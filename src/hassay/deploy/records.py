@@ -12,6 +12,7 @@ from hassay.deploy.target import Target
 
 FORMAT = 1
 RECORD = "record.json"
+CONFLICTS = "conflicts.json"
 ABOUT = "last/about.json"
 
 
@@ -46,6 +47,19 @@ class DashboardRecord(Record):
     replaced: dict[str, dict[str, Any] | None] = {}
     created: list[str] = []
     is_finished: bool = True
+
+
+class Conflict(BaseModel):
+    """How a pull left a file. It is kept on the target, since another checkout may deploy."""
+
+    live: str  # checksum
+    sides: str  # checksum of the lines in conflict
+    took_in_more: bool  # than those lines
+    revision: str | None
+
+
+class Conflicts(Stored):
+    by_name: dict[str, Conflict] = {}
 
 
 _S = TypeVar("_S", bound=Stored)

@@ -5,7 +5,6 @@ import subprocess
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from hassay.base.errors import CannotRun
 from hassay.base.git import git
@@ -66,21 +65,18 @@ class Repository:
         contents = (self.content(commit.decode(), name) for commit in commits)
         return (content for content in contents if content is not None)
 
+    def has_empty_commit_after(self, revision: str | None) -> bool:
+        """Whether the commit that follows a revision changes nothing."""
+        if not (start := revision and self.resolve(revision)):
+            return False
+        later = git(self.root, "rev-list", "--ancestry-path", "--parents", f"{start}..HEAD")
+        lines = (line.split() for line in later.stdout.decode().splitlines())
+        children = (commit for commit, *parents in lines if parents == [start])
+        return any(not git(self.root, "diff", "--quiet", start, c).returncode for c in children)
+
     def _names(self, *arguments: str) -> list[str]:
         done = git(self.root, *arguments)
         if done.returncode:
             problem = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
             raise CannotRun(f"{self.root}: only files that git tracks are deployed: {problem}")
         return [os.fsdecode(name) for name in done.stdout.split(b"\0") if name]
-
-
-def merge(ours: bytes, base: bytes, theirs: bytes) -> tuple[bytes, bool]:
-    """Both sides' changes, and whether they merged without a conflict."""
-    if ours == base:  # git merges no binary file, even then
-        return theirs, True
-    with TemporaryDirectory() as folder:
-        sides = {"repository": ours, "deployed": base, "live": theirs}
-        for name, content in sides.items():
-            Path(folder, name).write_bytes(content)
-        done = git(Path(folder), "merge-file", "--stdout", *sides)
-    return (ours, False) if done.returncode > 127 else (done.stdout, done.returncode == 0)

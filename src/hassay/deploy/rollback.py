@@ -110,6 +110,7 @@ def _undo_files(
         about.restarts or session.trouble or "unactivated" in status
     )
     activation = Activation(about.reloads, ["the rollback"] if restarts else [])
+    activation.rereads_dashboards = target.part == "ha"
     undone = about.model_copy(update={"is_rollback": True, "time": time.time()})
     with target.swapped(changes, undone.encoded()) as swap:
         if activation:

@@ -7,26 +7,30 @@ from pathlib import Path
 from typing import Protocol
 
 from hassay.base.errors import CannotRun
+from hassay.deploy import records
 from hassay.deploy.configuration_part import ConfigurationPart
-from hassay.deploy.edits import Edit
+from hassay.deploy.edits import Edit, noted_conflicts
 from hassay.deploy.grafana_part import GrafanaPart, grafana_files
 from hassay.deploy.lovelace_part import LovelacePart, dashboard_files
 from hassay.deploy.payload import Payload
 from hassay.deploy.preview import show_replay
+from hassay.deploy.records import CONFLICTS, RECORD, Conflicts, Record
 from hassay.deploy.session import PARTS, Session, Stopped
 from hassay.deploy.staging import Stage, staged
-from hassay.live.shell import CREDENTIALS
-from hassay.privacy.redact import Redactor
+from hassay.deploy.target import Target
+from hassay.privacy.masking import CREDENTIALS, mask_report, remember
+from hassay.privacy.values import Known
 from hassay.project.project import CONFIGURATION_FILE
 from hassay.project.settings import SETTINGS_FILE
 from hassay.report.formats import render
 from hassay.rules.base import TIERS
-from hassay.workspace import run_gate
+from hassay.workspace import Workspace
 
 HOW_TO_TAKE_IN = """\
 To keep these edits: `hassay deploy --pull`, review and commit, and deploy again.
 To discard one: `hassay deploy --overwrite FILE`.
 To leave a file to the target for good: list it in deploy.exclude."""
+_GRAFANA_UNVERIFIED = "Grafana shows its files only if one of its providers reads that folder"
 
 
 @dataclass(frozen=True)
@@ -41,11 +45,15 @@ class Options:
 
 
 class Part(Protocol):
+    target: Target
     edits: list[Edit]
 
     def __bool__(self) -> bool: ...
 
     def describe(self) -> Iterator[str]: ...
+
+    def try_out(self) -> None:
+        """Raises, before any part is sent, if this one would not work."""
 
     def apply(self) -> None: ...
 
@@ -54,8 +62,10 @@ def deploy(session: Session, options: Options) -> None:
     with staged(session.repository, session.settings) as stage:
         _find_home(session, options)
         _require_same_version(session, stage)
+        _require_rights(session, options.only or PARTS)
         if session.home and not session.trouble:
-            stage.take_inventory(session.home)
+            record = records.load(session.target("ha"), RECORD, Record)
+            stage.take_inventory(session.home, record.revision if record else None)
         payload = Payload(stage.project)  # read first, so that no test can alter what is sent
         grafana = grafana_files(stage.project)
         secrets = session.read_secrets(payload)
@@ -68,8 +78,7 @@ def deploy(session: Session, options: Options) -> None:
         session.say("\n".join(["", *(line for part in parts for line in part.describe()), ""]))
         _respect_edits(session, parts, options.overwrite)
         for part in parts:
-            if isinstance(part, GrafanaPart):
-                part.try_out()
+            part.try_out()
         if options.replay:
             show_replay(session, stage, parts, options.history)
         if options.dry_run:
@@ -77,7 +86,10 @@ def deploy(session: Session, options: Options) -> None:
             return
         for part in parts:
             part.apply()
-        session.say("Deployed" if any(parts) else "The target is up to date")
+        outcome = "Deployed" if any(parts) else "The target is up to date"
+        if any(isinstance(part, GrafanaPart) and part and not part.is_verified for part in parts):
+            outcome += f", but not verified: {_GRAFANA_UNVERIFIED}"
+        session.say(outcome)
 
 
 def pull(session: Session, only: Collection[str]) -> None:
@@ -87,12 +99,26 @@ def pull(session: Session, only: Collection[str]) -> None:
         payload = Payload(stage.project)
         session.read_secrets(payload)
         parts = _parts(session, stage, payload, Options(only, dry_run=True))
-        results = [edit.pull(session.repository) for part in list(parts) for edit in part.edits]
+        results = [result for part in list(parts) for result in _pull_part(session, part)]
     for line, _ in results:
         session.say(line)
     if not all(is_done for _, is_done in results):
         raise Stopped("Not every edit is taken in yet")
     session.say("Review with `git diff`, then commit" if results else "There is nothing to take in")
+
+
+def _pull_part(session: Session, part: Part) -> list[tuple[str, bool]]:
+    conflicts = noted_conflicts(part.target)
+    before = conflicts.encoded()
+    results = [edit.pull(session.repository, conflicts) for edit in _open_edits(session, part)]
+    if conflicts.encoded() != before:
+        part.target.write_state(CONFLICTS, conflicts.encoded())
+    return results
+
+
+def _open_edits(session: Session, part: Part) -> list[Edit]:
+    conflicts = noted_conflicts(part.target) if part.edits else Conflicts()
+    return [edit for edit in part.edits if not edit.is_resolved(session.repository, conflicts)]
 
 
 def _find_home(session: Session, options: Options) -> None:
@@ -103,6 +129,16 @@ def _find_home(session: Session, options: Options) -> None:
     if not (options.repair or (session.config or {}).get("recovery_mode")):
         raise CannotRun(f"{session.trouble}\nIf it is down, --repair deploys over SSH alone.")
     session.say(f"Repair, with the committed snapshot: {session.trouble}")
+
+
+def _require_rights(session: Session, parts: Collection[str]) -> None:
+    """Before the gate, which can take minutes."""
+    if "ha" in parts or "lovelace" in parts:
+        session.target("ha").require_writable()
+        if session.home and not session.trouble:
+            session.home.require_administrator()
+    if "grafana" in parts and session.deploy.grafana.folder:
+        session.target("grafana").require_writable()
 
 
 def _require_same_version(session: Session, stage: Stage) -> None:
@@ -124,8 +160,10 @@ def _require_same_version(session: Session, stage: Stage) -> None:
 def _pass_gate(session: Session, stage: Stage) -> None:
     # Python tests and rule files are the user's code, and have no business with the home.
     withheld = {name: os.environ.pop(name) for name in CREDENTIALS if name in os.environ}
+    remember(Known(value) for value in withheld.values() if value)
     try:
-        report = Redactor(stage.project.secrets).everything_in(run_gate(stage.project))
+        with Workspace.of(stage.project) as workspace:
+            report = mask_report(workspace.test())
     finally:
         os.environ.update(withheld)
     if report.error:
@@ -164,7 +202,7 @@ def _parts(session: Session, stage: Stage, payload: Payload, options: Options) -
 
 def _respect_edits(session: Session, parts: list[Part], overwrite: Collection[str]) -> None:
     discarded = {os.path.normpath(name).replace(os.sep, "/") for name in overwrite}
-    edits = [edit for part in parts for edit in part.edits]
+    edits = [edit for part in parts for edit in _open_edits(session, part)]
     for edit in edits:
         is_discarded = edit.name in discarded
         lines = [f"Overwriting the live {edit.name}"] if is_discarded else [*edit.describe(), ""]

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from click import unstyle
+
 from hassay.base.errors import CannotRun
+from hassay.base.progress import Output, emit
 from hassay.deploy.live_secrets import LiveSecrets
 from hassay.deploy.payload import Payload
 from hassay.deploy.repository import Repository
 from hassay.deploy.target import Target
 from hassay.live.home import LiveHome, NotConfigured, ailment
-from hassay.live.shell import CREDENTIALS, Shell, open_shell
+from hassay.live.shell import Shell, open_shell
 from hassay.live.web import Unreachable
-from hassay.privacy.credentials import MASK
-from hassay.privacy.redact import Redactor
+from hassay.privacy.masking import mask
 from hassay.project.settings import SETTINGS_FILE, parse_settings
 from hassay.source.sources import Sources
 
@@ -29,32 +31,22 @@ class Stopped(Exception):
 
 
 class Session:
-    def __init__(self, root: Path, output: Callable[[str], None], stack: ExitStack) -> None:
+    def __init__(self, root: Path, stack: ExitStack) -> None:
         self.repository = Repository(root)
         root = self.repository.root
         self.settings = parse_settings(root, Sources(root).optional(SETTINGS_FILE))
         self.deploy = self.settings.deploy
-        self._output, self._stack = output, stack
-        self._redactors: list[Redactor] = []
+        self._stack = stack
         self.home: LiveHome | None = None  # set where there is a URL and a token
         self.config: dict[str, Any] | None = None  # set where the home answers
         self.trouble: str | None = None  # why the home's API cannot be relied on
 
     def say(self, text: str) -> None:
-        self._output(self.masked(text))
-
-    def masked(self, text: str) -> str:
-        for value in filter(None, (os.environ.get(name, "").strip() for name in CREDENTIALS)):
-            text = text.replace(value, MASK)
-        for redactor in self._redactors:
-            text = redactor.text(text)
-        return text
+        emit(Output(mask(unstyle(text))))
 
     def read_secrets(self, payload: Payload | None) -> LiveSecrets:
         """Home Assistant's messages quote secrets, so they are masked from here on."""
-        secrets = LiveSecrets(self.target("ha"), payload)
-        self._redactors.append(Redactor(secrets))
-        return secrets
+        return LiveSecrets(self.target("ha"), payload)
 
     def find_home(self) -> None:
         try:
@@ -107,11 +99,6 @@ class Session:
 
 
 @contextmanager
-def open_session(root: Path, output: Callable[[str], None]) -> Iterator[Session]:
+def open_session(root: Path) -> Iterator[Session]:
     with ExitStack() as stack:
-        session = Session(root, output, stack)
-        try:
-            yield session
-        except (CannotRun, Stopped) as error:
-            kind = Stopped if isinstance(error, Stopped) else CannotRun
-            raise kind(session.masked(str(error))) from None
+        yield Session(root, stack)

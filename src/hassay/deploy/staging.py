@@ -1,4 +1,4 @@
-"""A private copy of the tracked files. The gate judges it, and what is sent is read from it."""
+"""A private copy of the tracked files and the tests. The gate judges it, and it is what is sent."""
 
 import hashlib
 import os
@@ -10,8 +10,11 @@ from pathlib import Path
 from hassay.base.cache import cache_folder, digest
 from hassay.base.errors import CannotRun
 from hassay.deploy.repository import Repository
+from hassay.deploy.staged_tests import copy_tests
 from hassay.environments.building import locked
 from hassay.live.home import LiveHome
+from hassay.privacy.masking import remember_secrets
+from hassay.project.origins import with_origins
 from hassay.project.project import CONFIGURATION_FILE, Project
 from hassay.project.settings import SETTINGS_FILE, Settings
 from hassay.project.vocabulary import words_in
@@ -23,25 +26,34 @@ from hassay.snapshot.writing import write_snapshot
 
 class Stage:
     def __init__(self, repository: Repository, settings: Settings, folder: Path) -> None:
-        self._folder = folder
+        self._repository, self._folder = repository, folder
         self.root = folder / "new"
         paths = settings.paths
         for path in (paths.config, paths.snapshot, paths.entities):
             if Path(path).is_absolute() or ".." in Path(path).parts:
                 raise CannotRun(f"{SETTINGS_FILE}: to deploy, {path} must be inside the repository")
         self.batch = self._copy(repository)
+        copy_tests(repository.root, self.root, paths)
         for name in (SETTINGS_FILE, os.path.normpath(f"{paths.config}/{CONFIGURATION_FILE}")):
             if (repository.root / name).exists() and not (self.root / name).exists():
                 raise CannotRun(f"{name}: git does not track it; `git add` what is to be deployed")
         if not (self.root / paths.config / CONFIGURATION_FILE).exists():
             Project(repository.root)  # raises, naming the user's folder rather than this one
         self.project = Project(self.root)
+        for secret in self.project.secrets.values():
+            remember_secrets(secret)
 
-    def take_inventory(self, home: LiveHome) -> None:
-        """What exists now comes from the home. Tests still start from the committed states."""
+    def take_inventory(self, home: LiveHome, deployed: str | None) -> None:
+        """What exists now comes from the home. Tests still start from the committed states.
+
+        `deployed` is the revision that the home runs, which tells what the change removes.
+        """
         paths, committed = self.project.settings.paths, self.project.snapshot
-        fresh = sanitise(capture(home), words_in(self.root, paths)).snapshot
-        merged = keeping_readings(committed.model_dump() if committed else {}, fresh)
+        raw, old = capture(home), committed.model_dump(exclude_none=True) if committed else {}
+        fresh = sanitise(raw, words_in(self.root, paths)).snapshot
+        root, revisions = self._repository.root, [deployed or "HEAD~1"]
+        fresh = with_origins(root, paths, raw, old, fresh, revisions=revisions, may_lag=False)
+        merged = keeping_readings(old, fresh)
         write_snapshot(merged, self.root / paths.snapshot, self.root / paths.entities)
         self.project = Project(self.root)
 

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from hassay.base.errors import CannotRun
-from hassay.live.shell import Disconnected, Shell
+from hassay.live.shell import ADD_ON_USER, Disconnected, Shell
 from hassay.project.settings import Deploy
 
 _SCRIPT = files(__package__).joinpath("target.sh").read_text(encoding="utf-8")
@@ -52,6 +52,8 @@ class Target:
     def __init__(self, shell: Shell, folder: str, part: str, settings: Deploy) -> None:
         self.shell, self.folder, self.part, self.settings = shell, folder, part, settings
         self.state = f".hassay/{part}"
+        # The Supervisor gives a start up to 25 minutes, and refuses a restart until it is over.
+        self.restart_patience = 3 * settings.timeout
 
     def __str__(self) -> str:
         return f"{self.shell.host}:{self.folder}" if self.shell.host else self.folder
@@ -64,6 +66,14 @@ class Target:
     def status(self) -> set[str]:
         commands = (self.settings.check_command or "", self.settings.restart_command or "")
         return set(self.run("status", *commands).decode().split())
+
+    def require_writable(self) -> None:
+        if self.run("writable").strip() != b"yes":
+            advice = f"\n{ADD_ON_USER}" if self.shell.host else ""
+            raise CannotRun(f"{self}: this user may not write there.{advice}")
+
+    def has(self, path: str) -> bool:
+        return self._each("kinds", [path]).strip() != b"none"
 
     def checksums(self, paths: Iterable[str]) -> dict[str, str | None]:
         found: dict[str, str | None] = dict.fromkeys(paths)
@@ -114,7 +124,8 @@ class Target:
     def swapped(self, changes: Iterable[Change], about: bytes) -> Iterator[Swap]:
         """If this process ends or is cut off before `Swap.keep`, the target undoes the swap."""
         swap = Swap(self)
-        arguments = (str(self.settings.confirm_within), self.settings.restart_command or "")
+        restart = (self.settings.restart_command or "", str(self.restart_patience))
+        arguments = (str(self.settings.confirm_within), *restart)
         archive = _archive(changes, {"about.json": about, f"pending.{swap.id}": b""})
         done = threading.Event()
         try:

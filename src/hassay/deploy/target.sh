@@ -19,6 +19,16 @@ tell() { printf '%s\n' "$*" >"$state/telling" && mv -f "$state/telling" "$state/
 has_command() { [ -n "$1" ] || command -v ha >/dev/null; }
 run_command() { sh -c "${1:-ha core $2}" </dev/null; }
 
+# The Supervisor refuses while another of its jobs runs, as the deploy's own restart may.
+restart_when_free() {
+    until_then=$(($(date +%s) + patience))
+    until run_command "$restart" restart >"$state/errors" 2>&1; do
+        grep -q 'Another job is running' "$state/errors" || return
+        [ -z "$stopped" ] && [ "$(date +%s)" -le "$until_then" ] || return
+        sleep 1
+    done
+}
+
 is_watched() {
     watcher=$(cat "$state/lock" 2>/dev/null) && [ -n "$watcher" ] || return
     # After a reboot, the number may be another program's.
@@ -102,7 +112,7 @@ wait_on() {
 }
 
 watch() {
-    id=$1 seconds=$2 restart=$3 stopped=
+    id=$1 seconds=$2 restart=$3 patience=$4 stopped=
     trap '' HUP PIPE
     trap 'stopped=yes' TERM INT
     if [ -e "$open" ] || ! (set -C && echo $$ >"$state/lock"); then
@@ -125,7 +135,7 @@ watch() {
     wait_on "$state/activating"
     if [ -e "$state/activating" ]; then
         mv "$state/activating" "$state/unactivated"
-        has_command "$restart" && run_command "$restart" restart && rm "$state/unactivated"
+        has_command "$restart" && restart_when_free && rm "$state/unactivated"
     fi
     rm -f "$state/lock" "$state/errors" "$state/beat"
 }
@@ -151,6 +161,10 @@ status)
     [ ! -e "$state/cut-off" ] || echo cut-off
     ! has_command "$1" || echo can-check
     ! has_command "$2" || echo can-restart
+    ;;
+writable)
+    for place in "$state" .hassay .; do [ ! -e "$place" ] || break; done
+    if [ -w "$place" ]; then echo yes; else echo no; fi
     ;;
 kinds)
     while IFS= read -r path; do

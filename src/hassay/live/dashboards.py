@@ -1,4 +1,4 @@
-"""A running home's storage-mode dashboards, by URL path."""
+"""A running home's dashboards, by URL path."""
 
 from collections.abc import Collection
 from typing import Any
@@ -7,6 +7,8 @@ from hassay.base.errors import CannotRun
 from hassay.live.home import ApiError, LiveHome
 
 DEFAULT = "lovelace"
+# Home Assistant hangs up on a message of 4 MiB. The rest of the command needs a little of that.
+LARGEST = 4 * 2**20 - 1024
 Config = dict[str, Any]
 
 
@@ -33,6 +35,14 @@ class Dashboards:
                 raise reply
             configs[url_path] = None if isinstance(reply, ApiError) else reply
         return configs
+
+    def load_yaml(self, *, afresh: bool) -> dict[str, ApiError]:
+        """Gives those that fail. Unless made to, it looks only at the date of the top file."""
+        listed = self._home.ask("lovelace/dashboards/list")
+        url_paths = [item["url_path"] for item in listed if item.get("mode") == "yaml"]
+        commands = [{"type": "lovelace/config", "force": afresh, **_naming(u)} for u in url_paths]
+        replies = zip(url_paths, self._home.ask_all(commands), strict=True)
+        return {url_path: reply for url_path, reply in replies if isinstance(reply, ApiError)}
 
     def save(self, url_path: str, config: Config | None) -> None:
         if not self.exists(url_path):

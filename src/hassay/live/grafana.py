@@ -1,6 +1,7 @@
 """Grafana's HTTP API, directly or with curl on a host that can see it."""
 
 import json
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
@@ -10,6 +11,16 @@ from hassay.live.shell import Shell
 
 # Its options come on standard input, which keeps the token off the host's process list.
 _CURL = "exec curl -q --silent --show-error --globoff --write-out '\\n%{http_code}' --config -"
+_ADD_ON = (
+    "The Grafana add-on's published port always does; "
+    "ask http://a0d7b954-grafana.local.hass.io:3000 through SSH instead"
+)
+
+
+@dataclass(frozen=True)
+class Served:
+    body: dict[str, Any]
+    may_be_edited: bool  # in Grafana's editor, since it was last provisioned
 
 
 class LiveGrafana:
@@ -24,7 +35,7 @@ class LiveGrafana:
             raise CannotRun(f"{self.url} does not answer as Grafana does (HTTP {status})")
         return reply
 
-    def dashboard(self, uid: str, api_version: str | None = None) -> dict[str, Any] | None:
+    def dashboard(self, uid: str, api_version: str | None = None) -> Served | None:
         """`api_version` is that of a dashboard saved as a resource, as those of schema v2 are."""
         path, key = "/api/dashboards/uid/", "dashboard"
         if api_version:
@@ -34,8 +45,11 @@ class LiveGrafana:
             return None
         if status != 200 or not isinstance(reply, dict) or not isinstance(reply.get(key), dict):
             raise CannotRun(f"{self.url} did not give the dashboard {uid} (HTTP {status})")
-        dashboard: dict[str, Any] = reply[key]
-        return dashboard
+        if not api_version:  # `provisioned` means that the editor may not save it
+            return Served(reply[key], not (reply.get("meta") or {}).get("provisioned"))
+        notes = (reply.get("metadata") or {}).get("annotations") or {}
+        author = notes.get("grafana.app/updatedBy") or notes.get("grafana.app/createdBy") or ""
+        return Served(reply[key], author.startswith(("user:", "service-account:", "anonymous:")))
 
     def query(self, query: dict[str, Any], start: str, end: str) -> dict[str, Any]:
         """One query's `frames`, or its `error`."""
@@ -49,7 +63,12 @@ class LiveGrafana:
         if self._through:
             status, reply = self._curl(self._through, path, body)
         else:
-            status, reply = web.request(self.url, path, self._token, body)
+            try:
+                status, reply = web.request(self.url, path, self._token, body)
+            except web.Redirected as error:
+                raise CannotRun(f"{error}. {_ADD_ON}") from None
+        if 300 <= status < 400:
+            raise CannotRun(f"{self.url} redirects; give the server's own URL. {_ADD_ON}")
         if status == 401:
             raise CannotRun(
                 f"{self.url} did not accept GRAFANA_TOKEN; it needs a service account's token, "

@@ -1,8 +1,10 @@
 """A running Home Assistant, over its REST and WebSocket APIs."""
 
+import json
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 
 import aiohttp
@@ -12,7 +14,9 @@ from hassay.base.files import MEGABYTE
 from hassay.live import web
 from hassay.live.web import Unreachable
 
-_EXAMPLE = "http://homeassistant.local:8123"
+_EXAMPLE = "http://homeassistant.local"
+_PORTS = "A new Home Assistant OS listens on port 80, and other installations on 8123."
+_compact = partial(json.dumps, separators=(",", ":"))
 _LARGEST_REPLY = 256 * MEGABYTE
 Command = dict[str, Any]
 
@@ -54,7 +58,22 @@ class LiveHome:
         return cls(url, token)
 
     def config(self) -> dict[str, Any]:
-        return self._rest("/api/config", "components")
+        try:
+            return self._rest("/api/config", "components")
+        except web.PortClosed as error:
+            raise Unreachable(f"{error}. {_PORTS}") from None
+
+    def require_administrator(self) -> None:
+        if not self.ask("auth/current_user")["is_admin"]:
+            raise CannotRun(f"{self.url}: HA_TOKEN must be an administrator's, and is not")
+
+    def serves_www(self) -> bool:
+        """Only if the folder was there when it started. It then forbids a listing."""
+        return web.request(self.url, "/local/", self._token)[0] != 404
+
+    def ignores_http_yaml(self) -> bool:
+        """A release that has this command keeps those settings in its own storage."""
+        return not isinstance(self.ask_all([{"type": "http/config"}])[0], ApiError)
 
     def check_config(self, timeout: float) -> dict[str, Any]:
         return self._rest("/api/config/core/check_config", "result", {}, timeout)
@@ -134,7 +153,7 @@ class LiveHome:
     async def _send(
         self, socket: aiohttp.ClientWebSocketResponse, number: int, command: Command
     ) -> Any:
-        await socket.send_json({**command, "id": number})
+        await socket.send_json({**command, "id": number}, dumps=_compact)
         while (reply := await self._receive(socket)).get("id") != number:
             pass
         return reply.get("result") if reply.get("success") else ApiError(command, reply["error"])
@@ -148,6 +167,10 @@ class LiveHome:
 
     def _wrong_token(self) -> CannotRun:
         return CannotRun(f"{self.url} did not accept HA_TOKEN; it is wrong, expired or revoked")
+
+
+def size_as_sent(value: Any) -> int:
+    return len(_compact(value))
 
 
 def ailment(config: dict[str, Any]) -> str | None:

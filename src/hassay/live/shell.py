@@ -11,6 +11,9 @@ from tempfile import TemporaryDirectory
 from hassay.base.errors import CannotRun
 
 CREDENTIALS = ("HA_TOKEN", "GRAFANA_TOKEN", "HA_SSH_KEY", "HA_BACKUP_KEY")
+ADD_ON_USER = (
+    "On the Advanced SSH & Web Terminal add-on, set its ssh.username to root, and connect as root."
+)
 # The first value of an option wins, so nothing that follows can turn these off.
 _FIXED = ("BatchMode=yes", "StrictHostKeyChecking=yes", "RequestTTY=no", "RemoteCommand=none")
 _DEFAULTS = ("ConnectTimeout=15", "ServerAliveInterval=10", "ServerAliveCountMax=3")
@@ -61,6 +64,8 @@ class Shell:
                     "its host key is unknown or has changed. Compare it with the host's own, "
                     "then add it to ~/.ssh/known_hosts or HA_SSH_KNOWN_HOSTS"
                 )
+            elif "Permission denied (" in errors and "root@" in self.host:
+                errors += f"\n{ADD_ON_USER}"
             raise Disconnected(f"SSH to {place} failed: {errors or 'the connection was lost'}")
         if done.returncode:
             raise ShellFailed(place, errors)

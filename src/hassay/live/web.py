@@ -1,6 +1,7 @@
 """HTTP with a bearer token, which goes to the named server and nowhere else."""
 
 import asyncio
+import errno
 import json
 import os
 import re
@@ -19,6 +20,14 @@ _CONNECT_TIMEOUT = 10.0
 
 class Unreachable(CannotRun):
     """Nothing answered, or the connection broke."""
+
+
+class PortClosed(Unreachable):
+    """The host is there, and nothing listens."""
+
+
+class Redirected(CannotRun):
+    """It is never followed, since the token would go along."""
 
 
 def token_from(variable: str) -> str | None:
@@ -44,7 +53,8 @@ def base_url(written: str, example: str) -> str:
 def session(url: str) -> aiohttp.ClientSession:
     async def refuse(_: Any, __: Any, event: aiohttp.TraceRequestRedirectParams) -> None:
         place = event.url.join(URL(event.response.headers.get("Location", ""))).origin()
-        raise CannotRun(f"{url} redirects to {place}; give the server's own URL")
+        shown = "another path" if place == event.url.origin() else place  # paths can hold tokens
+        raise Redirected(f"{url} redirects to {shown}; give the server's own URL")
 
     redirects = aiohttp.TraceConfig()
     redirects.on_request_redirect.append(refuse)
@@ -65,7 +75,9 @@ def run(url: str, work: Coroutine[Any, Any, _T], timeout: float) -> _T:
     except aiohttp.ClientResponseError as error:
         raise Unreachable(f"{url} gave an unusable answer (HTTP {error.status})") from None
     except (aiohttp.ClientError, OSError) as error:
-        raise Unreachable(f"{url} could not be reached: {error}") from None
+        is_closed = getattr(error, "errno", None) == errno.ECONNREFUSED
+        kind = PortClosed if is_closed else Unreachable
+        raise kind(f"{url} could not be reached: {error}") from None
 
 
 def request(

@@ -11,6 +11,7 @@ import jinja2
 import yaml
 
 from hassay.base.errors import CannotRun
+from hassay.base.files import write_whole
 from hassay.base.git import git
 from hassay.deploy.session import PARTS
 from hassay.environments.releases import require_supported
@@ -167,12 +168,7 @@ def _template_engine() -> jinja2.Environment:
 def _write_new(path: Path, name: str, text: str) -> bool:
     if path.exists() or path.is_symlink():
         return False
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8", newline="\n") as file:
-            file.write(text)
-        if path.suffix == ".sh":
-            path.chmod(0o755)
-    except OSError as error:
-        raise CannotRun(f"{name}: {error.strerror}") from None
+    write_whole(path, text, name)
+    if path.suffix == ".sh":
+        path.chmod(0o755)
     return True
