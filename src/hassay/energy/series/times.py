@@ -41,8 +41,10 @@ _FILLER = re.compile(
     r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|^[^\W\d]+(?=\W+\d+\W+\d+\W+\d+\W*$)"
     r"|(?<=\d)(st|nd|rd|th|t$)|\b(at|of)\b"
 )
-_NAMED_MONTH = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d", "%Y %B %d")
-_NAMED_MONTH += ("%d %b %y", "%d %B %y", "%b %d %y", "%B %d %y")
+_NAMED_MONTH = (
+    *("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d", "%Y %B %d"),
+    *("%d %b %y", "%d %B %y", "%b %d %y", "%B %d %y"),
+)
 _BY_ORDER = {
     "dmy": ("%d %m %Y", "%d %m %y"),
     "mdy": ("%m %d %Y", "%m %d %y"),
