@@ -56,6 +56,8 @@ def test_no_early_return():
 def test_no_uncalled():
     def check():
         assert False
+def test_no_raises_without_a_block(): pytest.raises(ValueError)
+def test_yes_raises_as_a_call(): pytest.raises(ValueError, int, "a")
 def test_no_tuple(): assert (False, "why")
 def test_no_helper_in_name_only(): assert_nothing()
 def test_no_library_asserts(tmp_path): (tmp_path / "a").write_text("")
@@ -97,6 +99,19 @@ def test_plain_pytest_has_the_same_rules_in_a_home_and_none_elsewhere(tmp_path):
     failed = [line for line in lines if line.startswith("FAILED")]
     assert len(passed) == CHECKS.count("def test_yes") + 2 and "test_no" not in "".join(passed)
     assert len(failed) == CHECKS.count("def test_no") + 2
+
+
+def test_tests_that_pytest_would_pass_over_fail(tmp_path, warm):
+    files = {
+        "tests/test_class.py": "class TestA:\n def __init__(s): ...\n def test_a(s): assert 0",
+        "tests/test_slip.py": "def tset_a(home): assert 0",
+        "tests/test_helpers.py": "def arrive(home): ...",
+        "tests/test_uses.py": "from test_helpers import arrive\ndef test_b(): assert arrive",
+    }
+    found = outcomes(warm.test(write(tmp_path, HOME | files)))
+    assert "has an __init__" in found.pop("TestA")
+    assert "must start with test_" in found.pop("tests/test_slip.py")
+    assert found == {"test_b": "passed"}
 
 
 def test_checks_are_seen_while_another_tool_traces(tmp_path, warm):
@@ -147,7 +162,7 @@ def test_whatever_hangs_fails_alone_at_the_time_limit(tmp_path, warm):
     files = {"tests/test_hangs.py": HANGS, "tests/test_import.py": "while True: pass"}
     found = outcomes(warm.test(write(tmp_path, HASTY | files)))
     assert found.pop("test_in_time") == "passed"
-    assert len(found) == 8
+    assert len(found) == 8 and found["test_waits"].startswith("test_hangs.py:17: this ran past")
     for name, message in found.items():
         assert "time limit" in message, name
 

@@ -116,6 +116,12 @@ def why_never_run(path: Path, folder: Path) -> str | None:
     return None
 
 
+def has_misnamed_tests(module: Path, folder: Path) -> bool:
+    """For a test module from which nothing was collected."""
+    takes_home = re.search(r"(?m)^[ \t]*(async )?def [^_]\w*\([^)]*\bhome\b", _text_of(module))
+    return bool(takes_home) and not _is_imported(module, folder)
+
+
 def _holds_yaml_tests(text: str, says_test: bool) -> bool:
     """Data has `tests:` too, and a workflow has `steps:`, so it takes two signs."""
     if re.search(r"(?m)^jobs:", text):

@@ -76,16 +76,17 @@ def pytest_make_collect_report(
     collector: pytest.Collector,
 ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
     """A module is imported here, and a folder's conftest.py."""
-    is_import = isinstance(collector, pytest.Module | pytest.Directory)
+    is_import = isinstance(collector, pytest.Module | pytest.Directory | pytest.Class)
     seconds = homes_of(collector.config).seconds_for(collector.path) if is_import else None
-    report = None
+    if seconds is None:
+        return (yield)
     try:
         with _running(_new_limit(collector.config, seconds)):
             report = yield
     except pytest.fail.Exception as failure:
-        if not (report and report.failed):
-            return pytest.CollectReport(collector.nodeid, "failed", str(failure), [])
-    assert report
+        return pytest.CollectReport(collector.nodeid, "failed", str(failure), [])
+    if report.passed and not report.result and (why := _why_empty(collector)):
+        return pytest.CollectReport(collector.nodeid, "failed", why, [])
     return report
 
 
@@ -204,6 +205,21 @@ class YamlTest(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self._case.location.line - 1, self.name
+
+
+def _why_empty(collector: pytest.Collector) -> str | None:
+    """pytest passes over these with a warning at most."""
+    from hassay.testing.discovery import has_misnamed_tests
+
+    if isinstance(collector, pytest.Class):
+        holds_tests = any(map(collector.funcnamefilter, vars(collector.obj)))
+        if holds_tests and "__init__" in vars(collector.obj):
+            return f"{collector.name} has an __init__, so pytest runs none of its tests"
+    elif isinstance(collector, pytest.Module) and getattr(collector.obj, "__test__", True):
+        folder = homes_of(collector.config).tests_folder_of(collector.path)
+        if has_misnamed_tests(collector.path, folder or collector.path.parent):
+            return "this file gives no test; the name of a test function must start with test_"
+    return None
 
 
 def _seconds_for(item: pytest.Item) -> float | None:

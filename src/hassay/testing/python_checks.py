@@ -13,8 +13,6 @@ from typing import Any, Self
 
 import pytest
 
-__tracebackhide__ = True
-
 _NOTHING_CHECKED = (
     "this test checks nothing: no `assert`, `pytest.raises` or `home.expect...` ran, "
     "in the test or in anything that it called"
@@ -26,7 +24,7 @@ _LIBRARIES = (
 )
 # As hassay, pytest, unittest, mock and numpy name them.
 _CHECK_PREFIXES = ("assert", "expect")
-_CHECK_NAMES = ("raises", "warns", "deprecated_call", "RaisesExc", "RaisesGroup")
+_CHECKING_BLOCKS = ("RaisesExc.__exit__", "RaisesGroup.__exit__", "WarningsChecker.__exit__")
 
 _Span = tuple[tuple[int, int], tuple[int, int]]
 _Tracer = Callable[[FrameType, str, Any], Any]
@@ -70,7 +68,7 @@ class CheckWatcher:
         if event != "call":
             return None
         if not is_the_users(frame):
-            if _is_a_check(frame.f_code) and frame.f_back and is_the_users(frame.f_back):
+            if _is_a_check(frame):
                 self._stop(True)
         elif self._checks_in(frame.f_code):
             if self._sees_lines:
@@ -103,9 +101,10 @@ def is_the_users(frame: FrameType) -> bool:
     return not (file.startswith(_LIBRARIES) or "site-packages" in file or "dist-packages" in file)
 
 
-def _is_a_check(code: CodeType) -> bool:
-    owner = code.co_qualname.partition(".")[0]
-    return code.co_name.startswith(_CHECK_PREFIXES) or owner in _CHECK_NAMES
+def _is_a_check(frame: FrameType) -> bool:
+    if frame.f_code.co_name.startswith(_CHECK_PREFIXES):
+        return frame.f_back is not None and is_the_users(frame.f_back)
+    return frame.f_code.co_qualname in _CHECKING_BLOCKS
 
 
 def _source_of(file: str) -> str:

@@ -7,14 +7,14 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from traceback import walk_stack
 from types import FrameType
 from typing import Any, NoReturn
 
 import pytest
 
 from hassay.testing.python_checks import is_the_users
-
-__tracebackhide__ = True
 
 _AGAIN_SECONDS = 1  # for a `finally` that hangs in its turn
 _LAST_RESORT_SECONDS = 30
@@ -28,6 +28,7 @@ class TimeLimit:
         self._left = self._seconds = seconds
         self._stderr = _real_stderr(config)
         self._alarms = 0
+        self._place = ""
         self._is_running = False
 
     @contextmanager
@@ -75,11 +76,13 @@ class TimeLimit:
         if not self._is_running:
             return
         self._alarms += 1
+        users = [each for each, _ in walk_stack(frame) if is_the_users(each)] if frame else []
         if self._alarms > 1:  # a bare `except:` took the first, so fail within that handler too
-            while frame:
-                frame.f_trace = self._on_step if is_the_users(frame) else None
-                frame = frame.f_back
+            for each in users:
+                each.f_trace = self._on_step
             sys.settrace(self._on_step)
+        elif users:
+            self._place = f"{Path(users[0].f_code.co_filename).name}:{users[0].f_lineno}: "
         self._fail()
 
     def _on_step(self, frame: FrameType, event: str, _: object) -> Any:
@@ -88,10 +91,12 @@ class TimeLimit:
         return None if event == "call" else self._on_step
 
     def _fail(self) -> NoReturn:
-        pytest.fail(
-            f"this ran past its time limit, {self._seconds:g} s of real time (test_timeout). "
-            "The home's clock moves only with `home.wait`, so sleeping or polling changes nothing"
-        )
+        raise pytest.fail.Exception(
+            f"{self._place}this ran past its time limit, {self._seconds:g} s of real time "
+            "(test_timeout). The home's clock moves only with `home.wait`, so sleeping or polling "
+            "changes nothing",
+            pytrace=False,
+        ) from None
 
 
 def _real_stderr(config: pytest.Config) -> int:
