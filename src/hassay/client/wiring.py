@@ -31,8 +31,3 @@ class Wiring(DependencyGraph):
         return [name for name in self.upstream(entity_ids) if name in self.stand_ins]
 
     behind = DependencyGraph.upstream
-
-    def listed(self, holder):  # type: ignore[no-untyped-def]
-        from hassay.logic.literals import entity_ids
-
-        return self.existing(name for node in holder.as_list() for name in entity_ids(node))

@@ -1,6 +1,5 @@
 """Both clock-change nights, against an ordinary one: is a nightly run skipped or doubled?"""
 
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -8,18 +7,20 @@ from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from hassay.client.home import DEFAULT_START
-from hassay.logic.routines import Part, Routine
+from hassay.logic.literals import clock_of
+from hassay.logic.routines import Routine
+from hassay.logic.triggers import TimePatternTrigger, TimeTrigger, Trigger
 from hassay.stress.commands import is_outward, worded
-from hassay.stress.lab import Found, Probe, TrialRunner, place, title
-from hassay.stress.recipes import Recipe
-from hassay.stress.setting import clock_of
-from hassay.stress.values import Values
+from hassay.stress.probes import Probe, Reproduction, place, title
+from hassay.trials.guesses import Guesses
+from hassay.trials.recipes import Recipe
+from hassay.trials.runner import TrialRunner
 from hassay.trials.trial import Result, Trial, Written, wait
 
 # The night runs from before the change to well after it, so that a run which is moved still counts.
 _BEFORE, _AFTER = timedelta(hours=4), timedelta(hours=6)
 _SAMPLE = 600
-_READS_THE_CLOCK = re.compile(r"now\(\)|today_at|sensor\.(date_)?time\b")
+_CLOCKS = {"sensor.time", "sensor.date_time"}
 
 
 def changes(zone: ZoneInfo) -> dict[str, datetime]:
@@ -35,52 +36,56 @@ def changes(zone: ZoneInfo) -> dict[str, datetime]:
     return found
 
 
-def suspicions(values: Values, recipe: Recipe, nights: dict[str, datetime]) -> Iterator[Probe]:
-    if nights and _may_fall_in(values, recipe.trigger, nights):
-        yield Probe(partial(_miscounts, recipe, nights), recipe.background)
+def probes(guesses: Guesses, recipe: Recipe, nights: dict[str, datetime]) -> Iterator[Probe]:
+    if nights and _may_fall_in(guesses, recipe.trigger, nights):
+        yield Probe("clock-change-run", partial(_miscounts, recipe, nights), recipe.background)
 
 
-def _may_fall_in(values: Values, trigger: Part, nights: dict[str, datetime]) -> bool:
-    node = trigger.node
-    if trigger.type == "time":
+def _may_fall_in(guesses: Guesses, trigger: Trigger, nights: dict[str, datetime]) -> bool:
+    wiring = guesses.wiring
+    if isinstance(trigger, TimeTrigger):
         near = {(night.hour + shift) % 24 for night in nights.values() for shift in (-1, 0, 1)}
-        held = [values.usual(name) for name in values.wiring.named_in(node["at"])]
-        clocks = map(clock_of, [*held, *(item.text for item in node["at"].as_list())])
+        held = (clock_of(guesses.usual(name)) for name in wiring.named_in(trigger.node))
+        clocks = (*held, *(moment.clock for moment in trigger.at))
         return any(clock.hour in near for clock in clocks if clock)
-    if trigger.type == "time_pattern":
-        return str(node["hours"].value).isdigit()
-    return any(_READS_THE_CLOCK.search(part.text) for part in node.walk())
+    if isinstance(trigger, TimePatternTrigger):
+        return len(trigger.matching("hours")) == 1
+    return wiring.reads(trigger.node, "time") or not _CLOCKS.isdisjoint(
+        wiring.named_in(trigger.node)
+    )
 
 
-def _miscounts(recipe: Recipe, nights: dict[str, datetime], lab: TrialRunner) -> Found | None:
+def _miscounts(
+    recipe: Recipe, nights: dict[str, datetime], runner: TrialRunner
+) -> Reproduction | None:
     routine = recipe.routine
     # The trigger's own entities keep the times that the home has given them.
-    own = lab.wiring.named_in(recipe.trigger.node)
+    own = runner.wiring.named_in(recipe.trigger.node)
     given = {name: state for name, state in recipe.start.given.items() if name not in own}
 
     def night_of(moment: datetime) -> tuple[Trial, Result, int]:
         steps = ({"wait_until": (moment + _AFTER).isoformat(" ")},)
         trial = Trial(steps, given, (moment - _BEFORE).isoformat(" "))
-        result = lab.run(trial)
-        runs = [r for r in lab.runs(result, routine) if r["trigger"] == recipe.trigger.path]
+        result = runner.run(trial)
+        runs = [r for r in runner.runs(result, routine) if r["trigger"] == recipe.trigger.path]
         return trial, result, sum(run["acted"] for run in runs)
 
     # One that runs every few minutes is not nightly, and a night of it is slow.
-    sample = lab.run(Trial((wait(_SAMPLE),), given))
-    if sum(run["acted"] for run in lab.runs(sample, routine)) > 2:
+    sample = runner.run(Trial((wait(_SAMPLE),), given))
+    if sum(run["acted"] for run in runner.runs(sample, routine)) > 2:
         return None
     faults, tests = [], []
     for way, moment in sorted(nights.items(), reverse=True):
         _, ordinary, usual = night_of(moment - timedelta(days=7))
-        if usual != 1 or not (calls := lab.calls(ordinary, routine)):
+        if usual != 1 or not (calls := runner.calls(ordinary, routine)):
             continue
-        trial, result, count = night_of(moment)
-        if count != 1 and not result.refusal:
+        trial, _, count = night_of(moment)
+        if count != 1:
             faults.append(f"{'runs twice' if count else 'is skipped'} when the clocks go {way}")
-            tests.append(trial.then(_as_usual(lab, routine, ordinary)))
+            tests.append(trial.then(_as_usual(runner, routine, ordinary)))
     if not faults:
         return None
-    return Found(
+    return Reproduction(
         "clock-change-run",
         place(routine, recipe.trigger),
         f"{title(routine)} {' and '.join(faults)}; it calls {worded(calls)}",
@@ -92,11 +97,11 @@ def _miscounts(recipe: Recipe, nights: dict[str, datetime], lab: TrialRunner) ->
     )
 
 
-def _as_usual(lab: TrialRunner, routine: Routine, ordinary: Result) -> Written:
-    own = [call for call in lab.calls(ordinary, routine) if is_outward(call)]
+def _as_usual(runner: TrialRunner, routine: Routine, ordinary: Result) -> Written:
+    own = [call for call in runner.calls(ordinary, routine) if is_outward(call)]
     if not own:
-        names = sorted({n for call in lab.calls(ordinary, routine) for n in call["entity_id"]})
-        return {"expect": lab.run(ordinary.trial, names).states[-1]}
+        names = sorted({n for call in runner.calls(ordinary, routine) for n in call["entity_id"]})
+        return {"expect": runner.run(ordinary.trial, names).states[-1]}
     action = own[0]["action"]
     calls = [{"action": action} for call in ordinary.calls if call["action"] == action]
     return {"expect_calls": calls, "only": [action]}

@@ -20,7 +20,7 @@ _ALWAYS = HELPERS | {"homeassistant", "zone"}
 
 def excerpt(wiring: Wiring, routines: Collection[Routine]) -> Project:
     project, whole = wiring.project, wiring.project.configuration
-    needed = wiring.behind(name for r in routines for name in wiring.named_in(r.body))
+    needed = wiring.upstream(name for r in routines for name in wiring.named_in(r.body))
     kept = {wiring.defined[name].node for name in needed if name in wiring.defined}
     kept |= {routine.body for routine in routines}
     dropped = {d.node for d in project.inventory.definitions if d.platform not in _ALWAYS} - kept
@@ -40,7 +40,7 @@ def excerpt(wiring: Wiring, routines: Collection[Routine]) -> Project:
 
     kept |= {r.source for r in project.routines if r.body in kept}
     part = copy.copy(project)
-    for cached in ("routines", "inventory", "references"):
+    for cached in ("routines", "inventory", "references", "graph"):
         vars(part).pop(cached, None)
     part.configuration, part.dashboards = Configuration(pruned(whole.root)), []
     part.configuration.blueprints = {

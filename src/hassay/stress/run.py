@@ -1,32 +1,31 @@
 """`hassay stress`, without the command line."""
 
-import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 
 from hassay.base.errors import CannotRun
 from hassay.base.wording import count, some
-from hassay.check.filters import filter_findings
 from hassay.check.run import apply_baseline
 from hassay.client.engines import Engines
 from hassay.client.process import RequestRefused
 from hassay.client.wiring import Wiring
-from hassay.environments.building import progress
+from hassay.findings.filters import filter_findings
+from hassay.findings.model import Finding, Reproduced
 from hassay.logic.routines import Routine
-from hassay.privacy.redact import Redactor
+from hassay.privacy.masking import mask_yaml
 from hassay.project.project import Project
-from hassay.report.model import Finding, Report, Reproduced
+from hassay.report.model import Report
+from hassay.report.partial import kept_on_failure
 from hassay.rules.base import GROUPS, STRESS, Rule
 from hassay.rules.registry import all_rules
 from hassay.source.problems import Problem, Skip
 from hassay.stress import computed
+from hassay.stress.batches import Search
 from hassay.stress.commands import is_guarded
-from hassay.stress.recipes import triggers_of
-from hassay.stress.search import Search
-from hassay.stress.trying import MOST_TRIGGERS, Outcome
-from hassay.stress.values import Values
+from hassay.stress.probes import described
+from hassay.stress.probing import MOST_TRIGGERS, SearchResult
+from hassay.trials.guesses import Guesses
 from hassay.trials.trial import save_test
 
 
@@ -47,14 +46,16 @@ def stress(
         raise CannotRun(f"nothing to stress: no automation matches {select}")
     with Engines(project) as engines:
         search = Search(engines, _at_rest(engines), seed)
-        templates = {} if select else computed.subjects(search.values)
-        outcome = search.run(chosen, bool(templates), jobs, lambda done: _tell(done, len(chosen)))
+        templates = {} if select else computed.subjects(search.guesses)
+        with kept_on_failure(lambda: _so_far(project, rules, search)):
+            search.run(chosen, bool(templates), jobs)
+    outcome = search.result
     if not (outcome.triggered or templates):
         why = f"none could be triggered ({outcome.obstacles.get(chosen[0])})" if chosen else ""
         raise CannotRun(f"nothing to stress: {why or 'there is no automation or template entity'}")
 
-    report = Report(pages={r.id: r.page for r in rules.values()}, tiers={STRESS: GROUPS[STRESS]})
-    report.skipped += _skips(project, outcome, search.lost, chosen)
+    report = _empty_report(rules)
+    report.skipped += _skips(project, outcome, chosen)
     computing = count(len(templates), "template or meter", "templates and meters")
     also = f", and took the sources of {computing} away" if templates else ""
     report.summary.append(
@@ -62,7 +63,7 @@ def stress(
         f"{len(outcome.acted):,} got past their conditions{also} "
         f"(Home Assistant {project.ha_version}, seed {seed})"
     )
-    findings, ignored = _findings(project, rules, search.values, outcome)
+    findings, ignored = _findings(project, rules, search.guesses, outcome)
     if ignored:
         report.summary.append(f"Ignored by comments: {count(ignored, 'finding')}")
     apply_baseline(project, report, findings, update_baseline)
@@ -76,35 +77,41 @@ def stress(
     return report
 
 
+def _empty_report(rules: dict[str, Rule]) -> Report:
+    return Report(pages={r.id: r.page for r in rules.values()}, tiers={STRESS: GROUPS[STRESS]})
+
+
+def _so_far(project: Project, rules: dict[str, Rule], search: Search) -> Report:
+    report = _empty_report(rules)
+    findings, _ = _findings(project, rules, search.guesses, search.result)
+    apply_baseline(project, report, findings, False)
+    return report
+
+
 def _is_chosen(routine: Routine, select: str | None) -> bool:
     text = f"{routine.name} {routine.key or ''} {routine.heading.location.file}"
     return (select or "").casefold() in text.casefold()
 
 
-def _at_rest(engines: Engines) -> Values:
+def _at_rest(engines: Engines) -> Guesses:
     try:
         with engines.take() as engine, engine.open() as home:
-            return Values(Wiring(engines), home)
+            return Guesses(Wiring(engines), home)
     except RequestRefused as refusal:
         raise CannotRun(f"the home does not start: {refusal}; see `hassay check`") from None
 
 
-def _tell(done: int, total: int) -> None:
-    if sys.stderr.isatty():
-        progress(f"stressed {done:,} of {count(total, 'automation')}")
-
-
 def _findings(
-    project: Project, rules: dict[str, Rule], values: Values, outcome: Outcome
+    project: Project, rules: dict[str, Rule], guesses: Guesses, outcome: SearchResult
 ) -> tuple[list[Finding], int]:
     """Errors, then what concerns locks, valves, covers and heating; repeated messages last."""
-    ranked, ignored, redactor = [], 0, Redactor(project.secrets)
+    ranked, ignored = [], 0
     for found in outcome.found.values():
         problem = Problem(found.at, found.message, found.cure)
         kept, silenced = filter_findings(project, [(rules[found.rule], problem)])
         ignored += silenced
-        is_ordinary = not any(is_guarded(values, name) for name in found.entities)
-        test = redactor.text(found.test.as_yaml(found.name))
+        is_ordinary = not any(is_guarded(guesses, name) for name in found.entities)
+        test = mask_yaml(found.test.as_yaml(found.name))
         for finding in kept:
             rank = (
                 finding.severity != "error",
@@ -113,15 +120,13 @@ def _findings(
                 finding.file,
                 finding.line,
             )
-            ranked.append((rank, Reproduced(**asdict(finding), test=test)))
+            ranked.append((rank, Reproduced(**vars(finding), test=test)))
     return [finding for _, finding in sorted(ranked, key=lambda entry: entry[0])], ignored
 
 
-def _skips(
-    project: Project, outcome: Outcome, lost: list[str], chosen: list[Routine]
-) -> Iterator[Skip]:
+def _skips(project: Project, outcome: SearchResult, chosen: list[Routine]) -> Iterator[Skip]:
     for routine in chosen:
-        what = f'"{routine.name}" at {routine.heading.location}'
+        what = described(routine)
         if routine not in outcome.triggered:
             why = outcome.obstacles.get(routine, "it has no trigger that hassay can read")
             yield Skip(what, f"not triggered: {why}")
@@ -129,9 +134,15 @@ def _skips(
             routine in f.routines for f in outcome.found.values()
         ):
             yield Skip(what, "triggered, but no way was found past its conditions")
-    if many := [f'"{r.name}"' for r in chosen if len(triggers_of(r)) > MOST_TRIGGERS]:
+    if many := [f'"{r.name}"' for r in chosen if len(r.triggers) > MOST_TRIGGERS]:
         yield Skip(f"some triggers of {some(many)}", f"only the first {MOST_TRIGGERS} are tried")
-    for why, number in sorted(Counter(lost).items()):
-        yield Skip(count(number, "trial"), f"{why}; see test_timeout")
+    for (routine, trigger), why in outcome.refused.items():
+        if routine in outcome.triggered:
+            yield Skip(f"the {trigger.type} trigger of {described(routine)}", why)
+    unfinished = defaultdict(list)
+    for (rule, subject), why in outcome.unfinished.items():
+        unfinished[subject, why].append(rule)
+    for (subject, why), tried in unfinished.items():
+        yield Skip(f"{', '.join(tried)} for {subject}", f"a trial did not finish: {why}")
     if not project.time_zone:
         yield Skip("clock changes", "no time zone in the configuration or a snapshot")

@@ -1,6 +1,5 @@
 """Which triggers, conditions and branches the tests ran."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -9,12 +8,12 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from hassay import __version__
 from hassay.base.wording import aligned, some
 from hassay.logic.routines import Part, Routine
+from hassay.logic.steps import WaitForTrigger
 from hassay.project.project import Project
 from hassay.report.text import printable
 from hassay.source.nodes import Location
 
 KINDS = ("triggers", "conditions", "branches", "steps")
-_FIRST_OF_A_BRANCH = re.compile(r".*/(then|else|default|choose/\d+/sequence)/\d+")
 
 
 @dataclass(frozen=True)
@@ -74,18 +73,15 @@ class Coverage:
 
 
 def _items(routine: Routine, position: int, covered: set[tuple[int, str]]) -> Iterator[Item]:
-    blocks: set[str] = set()
     for part in routine.walk():
-        if "/wait_for_trigger/" in part.path:
-            continue  # a trace does not say which of these fired
-        block = part.path.rpartition("/")[0]
-        is_first = block not in blocks
-        blocks.add(block)
-        yield Item(_kind(part, is_first), part.node.location, (position, part.path) in covered)
+        if not isinstance(part.parent, WaitForTrigger):  # a trace does not say which of those fired
+            yield Item(_kind(part), part.node.location, (position, part.path) in covered)
 
 
-def _kind(part: Part, is_first_of_block: bool) -> str:
-    if is_first_of_block and _FIRST_OF_A_BRANCH.fullmatch(part.path):
+def _kind(part: Part) -> str:
+    """A branch is counted by its first step."""
+    branch = part.branch
+    if branch and branch.is_a_choice and part is next((s for s in branch.steps if s.is_live), None):
         return "branches"
     return "steps" if part.role == "action" else f"{part.role}s"
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 import yaml
 
 from hassay.base.errors import CannotRun
+from hassay.base.files import write_whole
 from hassay.client.engines import Engines
 from hassay.client.home import DEFAULT_START
 from hassay.client.process import RequestRefused, TimedOut
@@ -77,7 +78,6 @@ class Result:
     times: list[datetime] = field(default_factory=list)
     states: list[dict[str, str]] = field(default_factory=list)
     refusal: str | None = None
-    is_lost: bool = False  # the engine died or ran out of time
 
     def offset(self, time: str) -> float:
         """Seconds from the start."""
@@ -101,7 +101,7 @@ def attempt(engines: Engines, trial: Trial, watched: Iterable[str] = ()) -> Resu
     except RequestRefused as refusal:
         result.refusal = str(refusal)
     except TimedOut as error:
-        result.refusal, result.is_lost = str(error).partition("\n")[0], True
+        result.refusal = str(error).partition("\n")[0] + "; see test_timeout"
     return result
 
 
@@ -128,9 +128,8 @@ def save_test(folder: Path, title: str, text: str) -> Path:
     stem = slug(title)[:80]
     paths = (folder / f"{stem}{f'_{n}' * (n > 1)}.test.yaml" for n in range(1, 10_000))
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         path = next(p for p in paths if not p.exists() or p.read_bytes() == text.encode())
-        path.write_bytes(text.encode())
+        write_whole(path, text.encode())
     except OSError as error:
         raise CannotRun(f"{folder}: {error.strerror}") from None
     return path

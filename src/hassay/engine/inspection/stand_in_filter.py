@@ -1,19 +1,17 @@
 """Whether an error may come from a stand-in's missing data rather than from the configuration."""
 
 import re
+from functools import cache
 from typing import Any
 
 from hassay.engine.home.runs import Run
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.stand_ins.device import Device
-from hassay.ha.domains import HELPERS, domain_of
+from hassay.ha.domains import ENTITY_ID, HELPERS, domain_of, names
+from hassay.logic.templates import analyse
 from hassay.source.nodes import Kind, Node
 
-_ID = re.compile(r"\b[a-z_]+\.[a-z0-9_]+")
-_READS_THE_WHOLE_HOME = re.compile(
-    r"\bstates(\.\w+)?\s*[|%}\[]|\b(area|floor|label|device|integration|config_entry)_\w+|\bexpand\b"
-)
-_READS_ATTRIBUTES = re.compile(r"state_attr|attributes|device_attr")
+_OF_THE_WHOLE_HOME = names("domain everything members registry")
 _ABOUT_SOMETHING_ABSENT = re.compile(r"None|has no attribute|ndefined|no (first|last) item")
 
 
@@ -41,8 +39,8 @@ class StandInFilter:
                 return True
             if node.is_template and self.about_template(node.text, error, seen):
                 return True
-            names = _ID.findall(node.text) if not node.is_template else ()
-            if any(self._about_entity(n, error, seen) for n in names if self._hass.states.get(n)):
+            named = ENTITY_ID.findall(node.text) if not node.is_template else ()
+            if any(self._about_entity(n, error, seen) for n in named if self._hass.states.get(n)):
                 return True
         return False
 
@@ -50,10 +48,10 @@ class StandInFilter:
         seen = set() if seen is None else seen
         read = self.reads.get(text.strip(), set())
         is_about_absence = bool(_ABOUT_SOMETHING_ABSENT.search(error))
-        if _READS_THE_WHOLE_HOME.search(text) and (is_about_absence or not self._is_complete()):
+        if _kinds_read(text) & _OF_THE_WHOLE_HOME and (is_about_absence or not self._is_complete()):
             return True
         # A snapshot keeps few attributes.
-        if is_about_absence and _READS_ATTRIBUTES.search(text) and read & self._devices.keys():
+        if is_about_absence and "attribute" in _kinds_read(text) and read & self._devices.keys():
             return True
         return any(self._about_entity(entity_id, error, seen) for entity_id in sorted(read))
 
@@ -73,6 +71,11 @@ class StandInFilter:
         if domain_of(entity_id) in HELPERS:
             return entity_id not in self._captured and not (definition and "initial" in definition)
         return definition is not None and self.about_node(definition, error, seen)
+
+
+@cache
+def _kinds_read(template: str) -> set[str]:
+    return {kind for kind, _ in analyse(template)["reads"]}
 
 
 def is_blank(state: Any) -> bool:

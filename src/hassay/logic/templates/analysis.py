@@ -1,12 +1,13 @@
 """What a template's text shows by itself, as plain data that can be kept between runs."""
 
+import hashlib
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import TypedDict
 
 import jinja2
 
-from hassay.ha import domains
 from hassay.ha.domains import ENTITY_DOMAINS, ENTITY_ID, REGISTRY_ID, domain_of, names
 from hassay.logic.templates.expressions import Expression
 from hassay.logic.templates.reads import TAKE_MANY, TAKES, function_passed_to
@@ -52,10 +53,12 @@ def analyse(text: str) -> Analysis:
     )
 
 
+@cache
 def method() -> str:
     """Changes whenever `analyse` may, so that a kept result is never stale."""
-    files = [*sorted(Path(__file__).parent.glob("*.py")), Path(domains.__file__)]
-    return repr(([file.read_bytes() for file in files], jinja2.__version__))
+    code = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
+    used = (sorted(ENTITY_DOMAINS), ENTITY_ID, REGISTRY_ID, jinja2.__version__)
+    return hashlib.sha256(repr((code, used)).encode()).hexdigest()
 
 
 def looks_like_entity(text: str) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from hassay.dashboards.lovelace.cards import layout_of
 from hassay.rules import Problem, Project, rule
+from hassay.rules.model import MqttTrigger, StateCondition, StateTrigger
 from hassay.source.nodes import Node
 from hassay.source.problems import Severity
 
@@ -33,12 +34,10 @@ def check(project: Project) -> Iterator[Problem]:
 def _text_positions(project: Project) -> Iterator[tuple[Node, Severity | None]]:
     for routine in project.routines:
         for part in routine.walk():
-            node = part.node
-            if part.type == "state" and "attribute" not in node:
-                for key in ("to", "from", "not_to", "not_from", "state"):
-                    yield node[key], None
-            if part.role == "trigger" and part.type == "mqtt":
-                yield node["payload"], "warning"
+            if isinstance(part, StateTrigger | StateCondition) and not part.attribute:
+                yield from ((expected.node, None) for expected in part.expected)
+            if isinstance(part, MqttTrigger) and part.payload:
+                yield part.payload.node, "warning"
             if part.action.text.startswith(
                 ("climate.", "fan.", "mqtt.", "select.", "input_select.")
             ):

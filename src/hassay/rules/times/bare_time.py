@@ -8,7 +8,8 @@ is five hours; that is a warning. A bare three-part duration means the same eith
 from collections.abc import Iterator
 
 from hassay.rules import Problem, Project, rule
-from hassay.rules.static.short_duration import durations
+from hassay.rules.model import TimeCondition, TimeTrigger
+from hassay.rules.times.short_duration import durations
 from hassay.source.nodes import Node
 
 
@@ -31,9 +32,10 @@ def check(project: Project) -> Iterator[Problem]:
 def _times_of_day(project: Project) -> Iterator[Node]:
     for routine in project.routines:
         for part in routine.walk():
-            if part.type == "time":
-                for key in ("at", "after", "before"):
-                    yield from part.node[key].as_list()
+            if isinstance(part, TimeTrigger):
+                yield from (moment.node for moment in part.at)
+            elif isinstance(part, TimeCondition):
+                yield from (moment.node for moment in (part.after, part.before) if moment)
             if part.action.text in ("input_datetime.set_datetime", "time.set_value"):
                 yield part.data["time"]
     configuration = project.configuration

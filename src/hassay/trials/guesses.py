@@ -8,11 +8,12 @@ from zoneinfo import ZoneInfo
 
 from hassay.client.home import Home
 from hassay.client.wiring import Wiring
-from hassay.ha.domains import domain_of
+from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
+from hassay.logic.literals import Duration, Limit, as_number
+from hassay.logic.parts import Ranged
+from hassay.logic.templates import Reading
 from hassay.protocol import StateUpdate
-from hassay.source.nodes import Node
 
-BLANK = ("unavailable", "unknown")
 _MOMENT = "2026-06-15T06:00:00+00:00"
 _LATER = "2026-06-15T07:00:00+00:00"
 _ON_OFF = ("off", "on")
@@ -38,10 +39,20 @@ _BY_DOMAIN = {
     **dict.fromkeys(("input_select", "input_text", "select", "text"), ("one", "two")),
 }
 _HOLDS_A_TIME = re.compile(r"timestamp|next_alarm|last_(seen|boot|updated?|run)|_(time|date|at)$")
-_UNITS = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1, "milliseconds": 0.001}
+_NEGATIVE = re.compile(r"off$|^(is_)?(no|not)_|closed$|^(is_)?locked$|cleared$")
+# These show their attributes only while they run.
+_RUNNING = {"light": "on", "media_player": "playing"}
+_COLOURS = {
+    "hs_color": ([0, 100], [240, 100]),
+    "xy_color": ([0.7, 0.3], [0.15, 0.06]),
+    **{
+        f"{c}_color": ([255] + [0] * (len(c) - 1), [0, 255] + [0] * (len(c) - 2))
+        for c in ("rgb", "rgbw", "rgbww")
+    },
+}
 
 
-class Values:
+class Guesses:
     def __init__(self, wiring: Wiring, home: Home) -> None:
         """Reads a home at rest."""
         self.wiring = wiring
@@ -62,7 +73,9 @@ class Values:
         if options := self.attribute(entity_id, "options"):
             return list(dict.fromkeys([*[now] * (now in options), *map(str, options)]))
         usual: tuple[str, ...] = _BY_DOMAIN.get(domain, _ON_OFF)
-        compared = [s for s in self._compared[entity_id] if s.lower() not in (*BLANK, "none")]
+        compared = [
+            s for s in self._compared[entity_id] if s.lower() not in (*ANY_ENTITYS_STATES, "none")
+        ]
         if domain == "input_datetime":
             usual = (now, re.sub(r"\d$", lambda digit: "2" if digit[0] == "1" else "1", now))
         elif domain == "input_number":
@@ -73,7 +86,7 @@ class Values:
             usual = (_MOMENT, _LATER)
         is_free = domain in ("sensor", "select", "text", "input_select", "input_text")
         ordered = [*compared, *usual] if is_free else [*usual, *compared]
-        return list(dict.fromkeys([*[now] * (now not in BLANK), *ordered]))
+        return list(dict.fromkeys([*[now] * (now not in ANY_ENTITYS_STATES), *ordered]))
 
     def usual(self, entity_id: str) -> str:
         return self.choices(entity_id)[0]
@@ -84,13 +97,45 @@ class Values:
         now = self.states.get(entity_id, {}).get("state", "")
         return [now, _BY_DOMAIN.get(domain, _ON_OFF)[0], "idle", "standby"]
 
-    def other(self, entity_id: str, avoid: Collection[str]) -> str:
-        return next((state for state in self.choices(entity_id) if state not in avoid), "other")
+    def other(self, reading: Reading, avoid: Collection[Any]) -> Any:
+        choices = (
+            _COLOURS.get(reading.attribute, (1, 2))
+            if reading.attribute
+            else self.choices(reading.entity)
+        )
+        return next((value for value in choices if value not in avoid), "other")
 
-    def number(self, node: Node) -> float | None:
-        """A threshold: a number, or the entity that holds one."""
-        held = self.wiring.listed(node)
-        return as_number(self.usual(held[0]) if held else node.value)
+    def named_state(self, entity_id: str, meaning: str) -> str:
+        """The state that a device automation's type, such as `turned_off` or `no_motion`, means."""
+        if {"on", "off"} >= set(self.choices(entity_id)):
+            return "off" if _NEGATIVE.search(meaning) else "on"
+        return meaning.removeprefix("is_").replace("opened", "open").removeprefix("turned_")
+
+    def bounds(self, part: Ranged) -> tuple[float | None, float | None]:
+        def number(limit: Limit | None) -> float | None:
+            held = self.wiring.existing([limit.entity]) if limit else []
+            return as_number(self.usual(held[0])) if held else limit.number if limit else None
+
+        return number(part.above), number(part.below)
+
+    def place(self, zone: str, is_inside: bool) -> dict[str, Any]:
+        """The attributes of someone who is in a zone, or far from it."""
+        latitude = as_number(self.attribute(zone, "latitude")) or 0
+        return {
+            "latitude": latitude if is_inside else latitude - 1,
+            "longitude": self.attribute(zone, "longitude") or 0,
+            "gps_accuracy": 1,
+            "in_zones": [zone] * is_inside,
+        }
+
+    def update(self, reading: Reading, value: Any, held: StateUpdate) -> StateUpdate:
+        """What gives a reading this value, in an entity that is already told to be `held`."""
+        if not reading.attribute:
+            return StateUpdate(state=f"{value:.10g}" if isinstance(value, float) else str(value))
+        update = StateUpdate(attributes={reading.attribute: value})
+        if "state" not in held and (running := _RUNNING.get(domain_of(reading.entity))):
+            update["state"] = running
+        return update
 
     def between(self, entity_id: str, above: float | None, below: float | None) -> float:
         if above is not None and below is not None:
@@ -104,28 +149,8 @@ class Values:
         return {
             name: StateUpdate(state=self.usual(name))
             for name in self.wiring.sources_of(entity_ids)
-            if self.wiring.stand_ins[name]["state"] in BLANK
+            if self.wiring.stand_ins[name]["state"] in ANY_ENTITYS_STATES
         }
-
-
-def as_number(value: Any) -> float | None:
-    try:
-        number = float(value)
-    except (TypeError, ValueError):
-        return None
-    return number if abs(number) < 1e15 else None
-
-
-def as_states(node: Node) -> list[str]:
-    words = {True: "on", False: "off"}
-    values = (item.value for item in node.as_list())
-    return [words[value] if isinstance(value, bool) else str(value) for value in values]
-
-
-def wanted(value: Any, attribute: str = "") -> StateUpdate:
-    if attribute:
-        return StateUpdate(attributes={attribute: value})
-    return StateUpdate(state=f"{value:.10g}" if isinstance(value, float) else str(value))
 
 
 def merged(under: StateUpdate, over: StateUpdate) -> StateUpdate:
@@ -133,13 +158,7 @@ def merged(under: StateUpdate, over: StateUpdate) -> StateUpdate:
     return under | over | (StateUpdate(attributes=attributes) if attributes else StateUpdate())
 
 
-def duration(node: Node, if_templated: float = 3600) -> float:
-    """Seconds, for a `for:`, delay, timeout or offset."""
-    if any(part.is_template for part in node.walk()):
+def seconds(length: Duration | None, if_templated: float = 3600) -> float:
+    if length and length.is_template:
         return if_templated
-    if node.is_mapping:
-        return sum((as_number(node[unit].value) or 0) * size for unit, size in _UNITS.items())
-    if clock := re.fullmatch(r"([+-]?)(\d+):(\d+)(?::([\d.]+))?", node.text.strip()):
-        seconds = int(clock[2]) * 3600 + int(clock[3]) * 60 + (as_number(clock[4]) or 0)
-        return -seconds if clock[1] == "-" else seconds
-    return as_number(node.value) or 0
+    return (length and length.seconds) or 0

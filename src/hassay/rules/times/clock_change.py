@@ -5,26 +5,23 @@ the last Sunday in October. Move it out of that hour. The hour comes from the ho
 zone, so a zone with no clock change has no such finding.
 """
 
-import re
 from collections.abc import Iterator
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from hassay.rules import Problem, Project, Skip, rule
-
-_TIME = re.compile(r"([01]?\d|2[0-3]):([0-5]?\d)(:\d+)?")
+from hassay.rules.model import TimeTrigger
 
 
 @rule("clock-change", tier=2, severity="warning")
 def check(project: Project) -> Iterator[Problem | Skip]:
     times = [
-        (node, time(int(match[1]), int(match[2])))
+        (moment.node, moment.clock)
         for routine in project.routines
-        for part in routine.walk()
-        if part.role == "trigger" and part.type == "time"
-        for node in part.node["at"].as_list()
-        if (match := _TIME.fullmatch(node.text.strip())) and not node.secret
+        for trigger in routine.find(TimeTrigger)
+        for moment in trigger.at
+        if moment.clock and not moment.node.secret
     ]
     if not times:
         return

@@ -10,7 +10,7 @@ from fnmatch import filter as matching
 
 from hassay.project.settings import SETTINGS_FILE
 from hassay.rules import Problem, Project, rule
-from hassay.rules.existence import may_be_unloaded
+from hassay.rules.unread import may_be_unloaded
 from hassay.source.nodes import Location, Node
 
 

@@ -7,12 +7,14 @@ true.
 from collections.abc import Iterator
 
 from hassay.rules import Problem, Project, rule
+from hassay.rules.model import TemplateCondition, TemplateTrigger, WaitForTemplate
 
 
 @rule("missing-braces", tier=2, severity="warning")
 def check(project: Project) -> Iterator[Problem]:
     for routine in project.routines:
         for part in routine.walk():
-            node = part.node["value_template" if part.type == "template" else "wait_template"]
-            if "(" in node.text and not node.is_template:
-                yield Problem(node, "this is text, so it is never true", "put it in {{ and }}")
+            if isinstance(part, TemplateCondition | TemplateTrigger | WaitForTemplate):
+                node = part.template_node
+                if "(" in node.text and not node.is_template:
+                    yield Problem(node, "this is text, so it is never true", "put it in {{ and }}")

@@ -1,1 +1,0 @@
-"""Tier 2: how the configuration fits together."""

@@ -1,0 +1,178 @@
+"""Makes a template true or false, where it is of a common shape."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from hassay.logic.flow import given_by
+from hassay.logic.literals import as_number
+from hassay.logic.scopes import Scope
+from hassay.logic.templates import Expression, Reading
+from hassay.logic.templates.functions import TESTS_THAT_COMPARE
+from hassay.logic.triggers import Trigger
+from hassay.source.nodes import Node
+from hassay.trials.situation import Situation
+
+Goals = list[tuple[Expression, bool]]
+
+_MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
+_TRUE = ("true", "on", "yes", "1", "enable")
+_KEEP_THE_NUMBER = ("abs", "default", "float", "int", "round")
+_MOST_STEPS = 500  # variables can make a short template a very large expression
+
+
+class _Measure(NamedTuple):
+    """An expression that is a reading times `scale`, plus `offset`."""
+
+    reading: Reading
+    scale: float = 1
+    offset: float = 0
+
+
+def meet_template(situation: Situation, scope: Scope, node: Node, want: bool = True) -> None:
+    _Solver().template(situation, _started_by(situation.trigger, scope), node, want)
+
+
+@lru_cache(maxsize=1024)
+def _started_by(trigger: Trigger | None, scope: Scope) -> Scope:
+    return scope.setting("trigger", given_by([trigger])) if trigger else scope
+
+
+class _Solver:
+    def __init__(self) -> None:
+        self._steps = 0
+
+    def template(self, situation: Situation, scope: Scope, node: Node, want: bool) -> None:
+        ways: list[Goals] = []
+        for output in scope.template(node).outputs:
+            pieces = _pieces(output)
+            if len(pieces) != 1:
+                continue
+            if (text := pieces[0].value.only) is not None and not isinstance(text, str | bool):
+                ways.append([*output.guards, (pieces[0], want)])
+            elif (str(text).strip().lower() in _TRUE) == want:
+                ways.append([*output.guards])
+            elif not want:
+                ways += [[(test, not outcome)] for test, outcome in output.guards[-1:]]
+        situation.any_of(ways, lambda one, goals: self._all(one, scope, goals))
+
+    def _all(self, situation: Situation, scope: Scope, goals: Goals) -> None:
+        for expression, want in sorted(goals, key=lambda goal: not goal[1]):
+            self._make(situation, scope, expression, want)
+
+    def _make(self, situation: Situation, scope: Scope, goal: Expression, want: bool) -> None:
+        self._steps += 1
+        kind, operands = goal.kind, goal.operands
+        if goal.value.truth is not None or self._steps > _MOST_STEPS:
+            situation.clashes += goal.value.truth is (not want)
+        elif kind == "not" or goal.callee in ("bool", "default"):
+            self._all(situation, scope, [(one, want != (kind == "not")) for one in operands[:1]])
+        elif kind in ("and", "or", "if"):
+            situation.any_of(_ways(goal, want), lambda one, way: self._all(one, scope, way))
+        elif kind == "variable" and (definition := _definition(goal)):
+            self._make(situation, scope, definition, want)
+        elif kind == "variable" and goal.origin == "outside":
+            for setting in scope.variables.get(goal.name, ())[:1]:
+                if setting.node and setting.scope and setting.node.is_template:
+                    inner = _started_by(situation.trigger, setting.scope)
+                    self.template(situation, inner, setting.node, want)
+        elif goal.callee in ("is_state", "is_state_attr") and len(operands) > 1:
+            _is_state(situation, operands, want)
+        elif symbol := TESTS_THAT_COMPARE.get(goal.name if kind == "test" else kind):
+            if len(operands) == 2:
+                _compare(situation, operands[0], symbol, operands[1], want)
+        elif (measure := _measure(situation, goal)) and measure.reading.attribute:
+            situation.put(measure.reading, want)
+
+
+def _pieces(output: Expression) -> list[Expression]:
+    return [piece for piece in output.operands if piece.kind != "text" or piece.name.strip()]
+
+
+def _ways(goal: Expression, want: bool) -> list[Goals]:
+    if goal.kind == "if":
+        test, *sides = goal.operands
+        ways = [[(test, index == 0), (side, want)] for index, side in enumerate(sides)]
+        return ways + [[(test, False)]] * (len(sides) == 1 and not want)
+    each = [(operand, want) for operand in goal.operands]
+    return [each] if (goal.kind == "and") == want else [[one] for one in each]
+
+
+def _definition(variable: Expression) -> Expression | None:
+    """What it was set to. A loop's variable is only one item of that."""
+    return next((one for one in variable.definitions if one.value is variable.value), None)
+
+
+def _is_state(situation: Situation, operands: list[Expression], want: bool) -> None:
+    *names, wanted = operands[:3]
+    texts = [[text for text in one.value.constants if isinstance(text, str)] for one in names]
+    if all(texts) and (options := _options(wanted, may_be_many=len(names) == 1)):
+        readings = [Reading(name.lower(), *(rest[0] for rest in texts[1:])) for name in texts[0]]
+        situation.one_of(_likeliest(situation, readings), options, want)
+
+
+def _options(expression: Expression, may_be_many: bool) -> list[Any]:
+    known = [value for value in expression.value.constants if value is not None]
+    if not (known and expression.value.is_finite and isinstance(known[0], _PLAIN)):
+        return []
+    return list(known[0]) if may_be_many and isinstance(known[0], list | tuple) else known[:1]
+
+
+_PLAIN = (str, int, float, list, tuple)
+
+
+def _compare(
+    situation: Situation, left: Expression, symbol: str, right: Expression, want: bool
+) -> None:
+    measure, other = _measure(situation, left), _measure(situation, right)
+    if other and not measure:
+        left, right, measure, other = right, left, other, None
+        symbol = _MIRRORED.get(symbol, symbol)
+    if not measure:
+        return
+    options = _options(right, may_be_many=symbol in ("in", "not in"))
+    if other and not other.reading.attribute:
+        situation.put(other.reading, situation.guesses.usual(other.reading.entity))
+        held = situation.current(other.reading)
+        number = as_number(held)
+        options = [held if number is None else number * other.scale + other.offset] * bool(held)
+    if symbol not in _MIRRORED:
+        if measure[1:] == (1, 0):
+            situation.one_of(measure.reading, options, want == (symbol in ("==", "in")))
+    elif options and (number := as_number(options[0])) is not None:
+        edge = (number - measure.offset) / measure.scale
+        is_above = symbol.startswith(">") == (measure.scale > 0)
+        is_strict = len(symbol) == 1
+        # `>=` holds wherever `<` does not, and that is a range without its end.
+        bounds = (edge, None) if is_above == is_strict else (None, edge)
+        situation.within(measure.reading, bounds, want == is_strict)
+
+
+def _measure(situation: Situation, expression: Expression, depth: int = 20) -> _Measure | None:
+    if sources := expression.value.sources:
+        return _Measure(_likeliest(situation, sources))
+    operands = expression.operands
+    inner = operands[0] if operands and expression.callee in _KEEP_THE_NUMBER else None
+    if depth and (inner := inner or _definition(expression)):
+        return _measure(situation, inner, depth - 1)
+    if not depth or expression.kind not in _ARITHMETIC:
+        return None
+    for side in (0, 1) if expression.kind in ("+", "*") else (0,):
+        number = as_number(operands[1 - side].value.only)
+        if number and (measure := _measure(situation, operands[side], depth - 1)):
+            return _ARITHMETIC[expression.kind](measure, number)
+    return None
+
+
+_ARITHMETIC: dict[str, Callable[[_Measure, float], _Measure]] = {
+    "+": lambda m, number: m._replace(offset=m.offset + number),
+    "-": lambda m, number: m._replace(offset=m.offset - number),
+    "*": lambda m, number: _Measure(m.reading, m.scale * number, m.offset * number),
+    "/": lambda m, number: _Measure(m.reading, m.scale / number, m.offset / number),
+}
+
+
+def _likeliest(situation: Situation, readings: list[Reading]) -> Reading:
+    """A trial fires a trigger with the first of its entities."""
+    fired = situation.guesses.wiring.targets(situation.trigger)[:1] if situation.trigger else []
+    return next((reading for reading in readings if reading.entity in fired), readings[0])
