@@ -11,7 +11,8 @@ from pathlib import Path
 from hassay.base.errors import CannotRun, Crash
 from hassay.base.wording import count, some
 from hassay.client.process import UnsupportedRelease
-from hassay.report.model import Finding, Report, TestResult
+from hassay.findings.model import Finding
+from hassay.report.model import Report, TestResult
 from hassay.scenarios import folders, pictures
 from hassay.scenarios.adapter import Adapter
 from hassay.scenarios.comparison import Comparison, compare
