@@ -2,6 +2,7 @@ import pytest
 
 from hassay.check.run import check
 from hassay.client.engines import Engines
+from hassay.privacy.masking import forget
 from hassay.project.project import Project
 from hassay.workspace import Workspace
 from support import LATEST, VERSIONS
@@ -30,6 +31,11 @@ class Warm:
     def close(self):
         for engines in self._by_version.values():
             engines.close()
+
+
+@pytest.fixture(autouse=True)
+def no_private_values_of_an_earlier_test():
+    forget()
 
 
 @pytest.fixture(scope="session")

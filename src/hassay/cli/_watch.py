@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, NoReturn
 from hassay.cli import common
 
 if TYPE_CHECKING:
-    from hassay.report.model import Report
     from hassay.workspace import Workspace
 
 _ENDINGS = (".yaml", ".yml", ".json", ".jinja", ".toml", ".txt", ".py", ".yamllint", ".HA_VERSION")
@@ -37,21 +36,6 @@ def run(workspace: Workspace, is_watching: bool, command: Callable[[], int]) -> 
             common.say("\nWatching for changes; Ctrl-C stops.\n", err=True)
             wait_for_change(root, read(), before)
         sys.exit(command())
-
-
-def print_result(
-    workspace: Workspace, directory: Path, format_name: str, work: Callable[[], Report]
-) -> int:
-    from hassay.privacy.redact import Redactor
-    from hassay.report.partial import failed_report
-
-    try:
-        report = work()
-    except (Exception, SystemExit) as error:
-        report = failed_report(error, common.reason_for(error))
-    if workspace.files_read():
-        report = Redactor(workspace.project.secrets).everything_in(report)
-    return common.print_report(report, directory, format_name)
 
 
 def stamps(root: Path, read: set[Path]) -> Stamps:

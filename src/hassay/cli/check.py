@@ -58,6 +58,4 @@ def check(
         report.strict = strict
         return report
 
-    _watch.run(
-        workspace, watch, lambda: _watch.print_result(workspace, directory, format_name, work)
-    )
+    _watch.run(workspace, watch, lambda: common.print_result(directory, format_name, work))

@@ -74,6 +74,6 @@ def test(
             return scenario.run_and_print(
                 (directory,), select, ha_version, snapshot_update, format_name, strict
             )
-        return _watch.print_result(workspace, directory, format_name, work)
+        return common.print_result(directory, format_name, work)
 
     _watch.run(workspace, watch, command)

@@ -19,20 +19,14 @@ from hassay.client.frozen import ScenarioHome, load
 from hassay.client.process import EngineProcess, RequestRefused
 from hassay.environments.environment import Environment
 from hassay.environments.launcher import Launch
-from hassay.protocol import EngineInput, IntegrationSource, Overlay, Site
+from hassay.protocol import EngineInput, IntegrationSource, Overlay
+from hassay.protocol.verbs import FrontendVerbs
 
 
-class BrowsableHome(ScenarioHome):
+class BrowsableHome(ScenarioHome, FrontendVerbs):
     """It answers the browser while it is being asked something, so keep it waiting."""
 
     origin: str
-
-    def serve(self, site: Site) -> str:
-        """Gives the link that logs a browser in."""
-        return self.origin + str(self._ask("serve", site=site))
-
-    def add_dashboard_cards(self, url_path: str, cards: list[dict[str, Any]]) -> None:
-        self._ask("add_dashboard_cards", url_path=url_path, cards=cards)
 
     def wait(self, seconds: float) -> None:
         self.seconds_left = seconds + SET_UP_SECONDS
@@ -73,6 +67,7 @@ def browsable(
 class _HandingDown:
     def __init__(self, environment: Environment, descriptor: int) -> None:
         self._environment, self._descriptor = environment, descriptor
+        self.folder = environment.folder
 
     def launch(self) -> Launch:
         return replace(self._environment.launch(), inherited=(self._descriptor,))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from threading import Lock
-from typing import Any, Self
+from typing import Self, cast
 
 from hassay.base.cache import Results
 from hassay.base.errors import CannotRun
@@ -14,10 +14,13 @@ from hassay.client.engine_input import describe
 from hassay.client.home import DEFAULT_START, Home
 from hassay.client.pool import Pool, Runtime
 from hassay.client.process import EngineProcess, RequestRefused
+from hassay.client.self_test import require_supported
 from hassay.environments.environment import is_built
 from hassay.environments.launcher import Launcher
 from hassay.project.project import NO_VERSION, Project
-from hassay.protocol import EngineInput, NodeTable, Observed, StateUpdate
+from hassay.protocol import EngineInput, NodeTable, Observed, Preset, StateUpdate
+from hassay.protocol.engine_input import Remembered
+from hassay.protocol.verbs import EngineVerbs
 from hassay.source.nodes import Node
 
 SET_UP_SECONDS = 600
@@ -44,19 +47,24 @@ class Engine:
         self._owner = owner
         self._is_prepared = False
         world = owner.world  # first, since a new process may still be importing
-        if process.is_new:
-            self._set_up("recall", remembered=owner.remembered.read())
-        self._set_up("load", world=world)
+        runtime = runtime_of(owner.project)
+        require_supported(runtime.launcher(), runtime.version, world)
+        with self._setting_up("load") as engine:
+            if process.is_new:
+                engine.recall(cast(Remembered, owner.remembered.read()))
+            engine.load(world)
 
     def validate(self) -> Observed:
-        observed: Observed = self._set_up("validate")
+        with self._setting_up("validate") as engine:
+            observed = engine.validate()
         self._is_prepared = False
         self._remember()
         return observed
 
     def prepare(self) -> None:
         if not self._is_prepared:
-            self._set_up("prepare")
+            with self._setting_up("prepare") as engine:
+                engine.prepare()
             self._is_prepared = True
             self._remember()
 
@@ -67,6 +75,7 @@ class Engine:
         *,
         cold: bool = False,
         inspect: bool = False,
+        presets: Sequence[Preset] = (),
     ) -> Home:
         """A fresh, running home. Close it before opening the next.
 
@@ -75,15 +84,18 @@ class Engine:
         """
         self.prepare()
         arguments = {"at": at, "given": given or {}, "cold": cold, "inspect": inspect}
+        arguments["presets"] = list(presets)
         return Home(self.process, self._owner.project.settings.test_timeout, arguments)
 
     def _remember(self) -> None:
-        if remembered := self._set_up("to_remember"):
-            self._owner.remembered.write(remembered)
+        with self._setting_up("remember") as engine:
+            if remembered := engine.to_remember():
+                self._owner.remembered.write(dict(remembered))
 
-    def _set_up(self, verb: str, **arguments: Any) -> Any:
+    @contextmanager
+    def _setting_up(self, verb: str) -> Iterator[EngineVerbs]:
         try:
-            return self.process.ask(verb, SET_UP_SECONDS, **arguments)
+            yield self.process.within(SET_UP_SECONDS)
         except RequestRefused as refusal:
             self.process.close()
             raise CannotRun(f"the engine could not {verb} the configuration: {refusal}") from None

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from hassay.base.documents import checked, read_json
 from hassay.base.errors import CannotRun
@@ -17,28 +17,19 @@ from hassay.client.engines import SET_UP_SECONDS
 from hassay.client.home import Home
 from hassay.client.pool import Pool, Runtime
 from hassay.client.process import EngineProcess, RequestRefused
+from hassay.client.self_test import require_supported
 from hassay.environments.environment import Environment
-from hassay.protocol import EngineInput, Entry, EntryResult, IntegrationSource, NodeTable, Overlay
+from hassay.protocol import EngineInput, IntegrationSource, NodeTable, Overlay
+from hassay.protocol.verbs import ScenarioVerbs
 from hassay.source.nodes import Location, Node
 
 
-class ScenarioHome(Home):
+class ScenarioHome(Home, ScenarioVerbs):
     def __init__(
         self, process: EngineProcess, timeout: float, at: datetime, setting: Overlay
     ) -> None:
         opening = {"at": at.isoformat(), "given": {}, "cold": True, "inspect": False}
         super().__init__(process, timeout, {**opening, "setting": setting})
-
-    def add_entry(self, source: IntegrationSource, entry: Entry) -> None:
-        self._ask("add_entry", source=source, entry=entry)
-
-    def outcome(self, patience: float = 60) -> EntryResult:
-        """Once pending work is done: the entry's entities, or with no entry, every entity.
-
-        A task that outlasts `patience`, in seconds of the loop's timers, is a standing one.
-        """
-        outcome: EntryResult = self._ask("outcome", patience=patience)
-        return outcome
 
 
 @dataclass(frozen=True)
@@ -109,7 +100,9 @@ class IntegrationRunner:
         self, integration: Integration, ha_version: str, timeout: float, pool: Pool | None = None
     ) -> None:
         """With no pool it has its own, which closing ends."""
-        self.source = source = integration.installed_in(Environment(ha_version))
+        environment = Environment(ha_version)
+        require_supported(environment, ha_version, None)
+        self.source = source = integration.installed_in(environment)
         extra = (source["folder"] or source["domain"], *source["packages"])
         self._runtime = Runtime(ha_version, extra_packages=extra)
         self._timeout = timeout
@@ -145,10 +138,13 @@ class IntegrationRunner:
 def load(process: EngineProcess, subject: EngineInput | IntegrationSource) -> None:
     """A repository, or no configuration and an integration. A failure ends the process."""
     try:
-        process.ask("load", SET_UP_SECONDS, world=_empty() if "domain" in subject else subject)
+        engine = process.within(SET_UP_SECONDS)
         if "domain" in subject:
-            process.ask("import_integration", SET_UP_SECONDS, source=subject)
-        process.ask("prepare", SET_UP_SECONDS)
+            engine.load(_empty())
+            engine.import_integration(cast(IntegrationSource, subject))
+        else:
+            engine.load(subject)
+        engine.prepare()
     except BaseException as error:
         process.close()
         if isinstance(error, RequestRefused):

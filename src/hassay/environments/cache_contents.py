@@ -26,6 +26,7 @@ _BUILT = {
     "docker": (_DIGEST, "The clock for a Docker image"),
     "python": (r"(\d+(?:\.\d+)+)", "Python {} or later"),
     "staging": (_DIGEST, "A deploy's copy of a repository"),
+    "zha": (_DIGEST, "The buttons of Zigbee remotes"),
 }
 _DOWNLOADS = {"uv": "Downloaded Python packages", "conda": "Downloaded interpreters"}
 _REMOVING = ".hassay-removing-"

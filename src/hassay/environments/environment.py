@@ -9,7 +9,9 @@ from pathlib import Path
 
 from hassay.base.cache import cache_folder, digest
 from hassay.base.errors import CannotRun
+from hassay.base.files import write_whole
 from hassay.base.progress import Notice, emit
+from hassay.base.versions import note_release
 from hassay.environments import releases
 from hassay.environments.building import READY, build_once, conda_python, locked, uv
 from hassay.environments.installer import InstallFailed
@@ -30,6 +32,7 @@ def _folder(version: str, python: str | None) -> Path:
 class Environment:
     def __init__(self, version: str, python: str | None = None) -> None:
         releases.require_supported(version)
+        note_release(version)
         self._version = version
         self._base = python
         self._is_offline = False
@@ -53,15 +56,14 @@ class Environment:
             if self._was_tried(record):
                 return
             emit(Notice(f"installing {', '.join(requirements)}"))
-            record.parent.mkdir(exist_ok=True)
-            self._unfinished.write_text("\n".join(requirements), encoding="utf-8")
+            write_whole(self._unfinished, "\n".join(requirements))
             try:
                 self._pip(*requirements)
-                record.touch()
+                write_whole(record, "")
             except InstallFailed as error:
                 self._is_offline = error.is_offline
                 if not error.is_offline:
-                    record.with_suffix(".failed").write_text(error.output, encoding="utf-8")
+                    write_whole(record.with_suffix(".failed"), error.output)
             self._unfinished.unlink()
 
     def overlay(self, requirements: tuple[str, ...], preferred: list[str]) -> Path:

@@ -12,6 +12,7 @@ from weakref import WeakSet
 
 from uv import find_uv_bin
 
+from hassay.base.disk import says_disk_is_full
 from hassay.base.errors import CannotRun
 from hassay.base.progress import Notice, emit
 from hassay.privacy.credentials import mask_credentials
@@ -69,6 +70,11 @@ def run_uv(downloads: Path, arguments: Sequence[str | Path], stdin: str) -> str:
             process.wait()
         if process.returncode < 0:  # no InstallFailed, which would be remembered
             raise CannotRun("installing packages was interrupted")
+        if process.returncode and says_disk_is_full("".join(said)):
+            raise CannotRun(
+                f"{downloads.parent}: no space is left to install packages; "
+                "free some, or set HASSAY_CACHE"
+            )
         if process.returncode:
             raise InstallFailed("".join(said))
         printed.seek(0)

@@ -25,6 +25,8 @@ class Launch:
 
 
 class Launcher(Protocol):
+    folder: Path  # in the cache, for what is known of this environment
+
     def launch(self) -> Launch: ...
 
     def install(self, requirements: list[str]) -> None: ...

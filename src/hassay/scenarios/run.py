@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
+from hassay.base.disk import says_disk_is_full
 from hassay.base.errors import CannotRun, Crash
 from hassay.base.wording import count, some
 from hassay.client.process import UnsupportedRelease
@@ -127,9 +128,9 @@ def run_scenario(path: Path, root: Path, subjects: Subjects, writes: Writes) -> 
     try:
         with adapter_faults():
             _run(path, root, subjects, writes if path.is_dir() else Writes.NOTHING, result)
-    except UnsupportedRelease:  # like a crash, it is no verdict on the scenario
-        raise
     except CannotRun as error:
+        if isinstance(error, UnsupportedRelease) or says_disk_is_full(str(error)):
+            raise  # like a crash, it is no verdict on the scenario
         result.failure, result.could_run = str(error), False
     return result
 
@@ -216,6 +217,8 @@ def _run(path: Path, root: Path, subjects: Subjects, writes: Writes, result: Res
         try:
             drawn = pictures.draw(scenario, result.name, adapter, ran.outputs, failed)
         except Exception as error:
+            if isinstance(error, Crash) or says_disk_is_full(str(error)):
+                raise
             why = f"the pictures could not be drawn: {type(error).__name__}: {error}"
             result.warnings.append(("scenario-pictures", why))
         else:

@@ -13,7 +13,7 @@ from hassay.base.errors import CannotRun
 from hassay.client.browsable import BrowsableHome, browsable
 from hassay.client.engines import launcher_for
 from hassay.environments.environment import Environment
-from hassay.privacy.redact import Redactor
+from hassay.privacy import masking
 from hassay.project.project import NO_VERSION, Project
 from hassay.protocol import EngineInput, IntegrationSource, Overlay, Site, StateUpdate
 from hassay.scenarios import folders, run
@@ -59,7 +59,7 @@ def simulate(
             subject, scenario.environment.ha_version if scenario else None
         )
         environment, loaded = _environment_of(engines.project), engines.world
-        site, mask = _site_of(engines.project), Redactor(engines.project.secrets).text
+        site, mask = _site_of(engines.project), masking.mask
     else:
         assert scenario
         entry = adapter.entry(scenario)
@@ -69,7 +69,7 @@ def simulate(
     if needs_dashboard := not site["dashboards"]:
         site["dashboards"].append({"url_path": _OWN_DASHBOARD, "title": "Entities", "config": {}})
     with browsable(environment, loaded, setting, port) as home:
-        link = home.serve(site)
+        link = home.origin + home.serve(site)
         if entry is not None:
             home.add_entry(source, entry)
         outcome = home.outcome(patience=2)

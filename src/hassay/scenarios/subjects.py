@@ -9,22 +9,21 @@ from typing import Self
 from pydantic import Field
 
 from hassay.base.documents import checked
-from hassay.base.errors import CannotRun, Crash
+from hassay.base.errors import CannotRun
 from hassay.base.files import read_text
 from hassay.base.models import Strict
 from hassay.client.engines import Engines
 from hassay.client.frozen import Integration, IntegrationRunner, ScenarioHome
 from hassay.client.pool import Pool
-from hassay.client.process import RequestRefused
+from hassay.client.process import EngineDied, RequestRefused
 from hassay.ha.domains import domain_of
-from hassay.privacy.redact import Redactor
+from hassay.privacy.masking import mask, mask_data
 from hassay.project.project import CONFIGURATION_FILE, Project
 from hassay.project.settings import SETTINGS_FILE, Settings, parse_settings
 from hassay.protocol import EntryResult, Overlay, TimelineEntry
 from hassay.scenarios.adapter import Adapter
 from hassay.scenarios.haeo import Haeo
 from hassay.scenarios.model import Scenario
-from hassay.scenarios.values import with_texts
 
 ADAPTER_FILE = "hassay_adapter.py"
 _SHIPPED = {"haeo": Haeo}
@@ -152,8 +151,8 @@ class Subjects:
             try:
                 home.add_entry(runner.source, entry)
                 return home.outcome()
-            except Crash as crash:
-                if str(crash) != "the engine died" or not subject.folder:
+            except EngineDied:
+                if not subject.folder:
                     raise
                 # hassay's own faults are reported. Only the integration's code ends a process.
                 raise CannotRun(f"the engine died while {subject.domain} ran") from None
@@ -204,7 +203,6 @@ def _run_configuration(engines: Engines, scenario: Scenario) -> EntryResult:
     project = engines.project
     patterns = checked(_Selection, scenario.config, scenario.files["config"]).outputs
     setting = _setting(scenario)
-    mask = Redactor(project.secrets).text
     try:
         with engines.take() as engine:
             engine.prepare()
@@ -224,9 +222,7 @@ def _run_configuration(engines: Engines, scenario: Scenario) -> EntryResult:
         chosen |= {name for call in home.calls for name in call["entity_id"]}
     kept = {name: states[name] for name in sorted(chosen & states.keys())}
     return EntryResult(
-        states={
-            name: {**with_texts(state, mask), "entity_id": name} for name, state in kept.items()
-        },
+        states={name: {**mask_data(state), "entity_id": name} for name, state in kept.items()},
         disabled=outcome["disabled"],
         failure=mask(_placed(home.errors[0], engines)) if home.errors else None,
         logged=list(map(mask, outcome["logged"])),
