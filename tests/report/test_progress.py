@@ -5,7 +5,8 @@ from hassay.base.progress import Advance, Notice, Output, emit, sent_to
 from hassay.report.progress import show
 
 
-def test_the_innermost_sink_hears_every_thread(capfd):
+def test_the_innermost_sink_hears_every_thread(capfd, monkeypatch):
+    monkeypatch.setattr("hassay.base.progress._sinks", [])  # the pytest plugin has one
     outer, inner = [], []
     emit(Notice("nobody listens"))
     with sent_to(outer.append):

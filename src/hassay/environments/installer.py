@@ -1,5 +1,6 @@
 """Running uv: it says when it compiles, and neither it nor a compiler outlives the run."""
 
+import errno
 import os
 import re
 import subprocess
@@ -41,7 +42,7 @@ class InstallFailed(CannotRun):
 
 
 def run_uv(downloads: Path, arguments: Sequence[str | Path], stdin: str) -> str:
-    command = [find_uv_bin(), "--no-progress", "--color", "never", "--cache-dir", downloads]
+    command = [find_uv_bin(), "--no-progress", "--color", "never", "--cache-dir", str(downloads)]
     said = []
     with (
         tempfile.TemporaryFile("w+", encoding="utf-8") as given,
@@ -51,7 +52,7 @@ def run_uv(downloads: Path, arguments: Sequence[str | Path], stdin: str) -> str:
         given.seek(0)
         with _process_group() as group:
             process = subprocess.Popen(
-                [*command, *arguments],
+                [*command, *map(str, arguments)],
                 cwd=downloads.parent,  # away from any uv settings of the user's repository
                 env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},  # it cannot read the terminal
                 stdin=given,
@@ -72,8 +73,8 @@ def run_uv(downloads: Path, arguments: Sequence[str | Path], stdin: str) -> str:
             raise CannotRun("installing packages was interrupted")
         if process.returncode and says_disk_is_full("".join(said)):
             raise CannotRun(
-                f"{downloads.parent}: no space is left to install packages; "
-                "free some, or set HASSAY_CACHE"
+                f"{downloads.parent}: packages cannot be installed: {os.strerror(errno.ENOSPC)}; "
+                "free some space, or set HASSAY_CACHE"
             )
         if process.returncode:
             raise InstallFailed("".join(said))

@@ -56,11 +56,13 @@ def _possible(project: Project, facts: Facts, entity_id: str, state: str) -> fro
     fixed = facts.states(domain)
     if fixed is None or not (state in fixed or facts.rules_out(state, fixed)):
         return None
-    # Home Assistant does not enforce its lists, so a custom integration can go beyond them.
-    if facts.is_built_in(inventory.registry.get(entity_id, {}).get("platform", "")):
+    # Home Assistant does not enforce its lists, so an integration can go beyond them, and a
+    # custom one can keep a state that was removed.
+    entry, live = inventory.registry.get(entity_id), inventory.states.get(entity_id)
+    if entry and facts.is_built_in(entry["platform"]) and state in facts.removed_states(domain):
         return fixed
-    seen = inventory.states.get(entity_id, {}).get("state")
-    return fixed | {state} if state == seen or state in facts.removed_states(domain) else fixed
+    is_seen = live is not None and live["state"] == state
+    return fixed | {state} if is_seen or state in facts.removed_states(domain) else fixed
 
 
 def _options_set_at_run_time(project: Project) -> set[str]:
