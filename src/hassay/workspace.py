@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from hassay.base.errors import CannotRun
 from hassay.base.files import write_whole
@@ -154,10 +154,3 @@ class Workspace:
         report.summary += [*coverage.table(), f"Wrote {wanted.xml}"]
         if wanted.fail_under is not None and coverage.percent < wanted.fail_under:
             report.shortfalls.append(f"Coverage is under {wanted.fail_under:g}%")
-
-
-def run_gate(project: Project, engines: Engines | None = None, **options: Any) -> Report:
-    if engines:
-        return Workspace.of(project, engines).test(**options)
-    with Workspace.of(project) as workspace:
-        return workspace.test(**options)

@@ -126,11 +126,13 @@ def test_docker_runs_the_engine_without_network_falling_back_to_the_minor_tag(tm
     assert [c for c in commands if c.startswith("pull")] == [f"pull {image}.2", f"pull {image}"]
     assert f"using {image}" in run.err
     assert all("--network none" in command for command in commands if command.startswith("run"))
-    engine, removal = commands[-2:]
-    assert engine.endswith(f"--entrypoint python3 {image} -P /opt/hassay/engine/launch.py")
-    assert str(tmp_path) not in engine
-    assert all(mount.split()[0].endswith(":ro") for mount in engine.split("--volume ")[1:])
-    assert f"--name {removal.removeprefix('rm --force ')} " in engine
+    engines = [command for command in commands if "--name" in command]  # a self-test's too
+    assert engines
+    for engine in engines:
+        assert engine.endswith(f"--entrypoint python3 {image} -P /opt/hassay/engine/launch.py")
+        assert str(tmp_path) not in engine
+        assert all(mount.split()[0].endswith(":ro") for mount in engine.split("--volume ")[1:])
+        assert f"rm --force {engine.split('--name ')[1].split()[0]}" in commands
 
 
 def test_without_a_docker_engine_it_says_so_and_runs_locally(tmp_path):

@@ -21,10 +21,6 @@ READY = ".hassay-ready"
 _held: dict[Path, int] = {}
 
 
-def progress(message: str) -> None:
-    emit(Notice(message))
-
-
 def lock_file(folder: Path) -> Path:
     return folder.with_name(f"{folder.name}.lock")
 
