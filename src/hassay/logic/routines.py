@@ -76,6 +76,13 @@ class Routine:
         for part in self.parts:
             yield from part.walk()
 
+    def every_part(self) -> list[Part]:
+        """Also those that never run, which Home Assistant still validates."""
+        parts = self.parts
+        for part in parts:
+            parts += part.children
+        return parts
+
     def find(self, kind: type[_P]) -> list[_P]:
         """Its parts of one class, at any depth, but for those that are disabled or switched off."""
         return [part for part in self.walk() if isinstance(part, kind)]

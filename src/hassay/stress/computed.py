@@ -9,10 +9,9 @@ from hassay.base.wording import some
 from hassay.ha.domains import ANY_ENTITYS_STATES
 from hassay.logic.literals import as_number
 from hassay.protocol import StateUpdate
-from hassay.report.text import gist
 from hassay.source.nodes import Node
 from hassay.stress.outages import can_drop_out, outage
-from hassay.stress.probes import Probe, Reproduction
+from hassay.stress.probes import Probe, Reproduction, in_brief
 from hassay.trials.guesses import Guesses
 from hassay.trials.runner import TrialRunner
 from hassay.trials.trial import Trial, Written
@@ -113,7 +112,7 @@ def _raises(name: str, sources: list[str], runner: TrialRunner) -> Reproduction 
         return Reproduction(
             "outage-raises",
             _template_in(definition, errors[0]),
-            f"{name} raises while {source} is unavailable: {gist(errors[0])}",
+            f"{name} raises while {source} is unavailable: {in_brief(errors[0])}",
             f"add `availability: \"{{{{ has_value('{source}') }}}}\"`, or give it a default",
             f"{name} copes with an outage of {source}",
             start.then(*steps, {"expect_no_log": name}),

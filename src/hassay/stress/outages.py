@@ -9,9 +9,8 @@ from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of, names
 from hassay.logic.parts import Templated
 from hassay.logic.triggers import StartOrStopTrigger, StateTrigger, TimePatternTrigger, Trigger
 from hassay.protocol import Call, StateUpdate, TimelineEntry
-from hassay.report.text import gist
 from hassay.stress.commands import is_guarded, is_idle, is_noticed_twice, is_outward, worded
-from hassay.stress.probes import Probe, Reproduction, place, recently, title
+from hassay.stress.probes import Probe, Reproduction, in_brief, place, recently, title
 from hassay.trials.guesses import Guesses, merged
 from hassay.trials.recipes import Recipe
 from hassay.trials.runner import TrialRunner
@@ -242,7 +241,7 @@ def _raised(
     return Reproduction(
         "outage-raises",
         node if node.location.file == owner.heading.location.file else owner.heading,
-        f"{title(routine)} raises while {source} is unavailable: {gist(error['text'])}",
+        f"{title(routine)} raises while {source} is unavailable: {in_brief(error['text'])}",
         f"guard it with `has_value('{source}')`, or give the template a default",
         f"{routine.name} copes with an outage of {source}",
         trial.then({"expect_no_log": runner.wiring.entity_of(owner) or owner.name}),

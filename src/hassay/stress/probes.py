@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from hassay.findings.messages import without_python
 from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
+from hassay.report.text import gist
 from hassay.source.nodes import Node
 from hassay.trials.runner import TrialRunner
 from hassay.trials.trial import Trial
@@ -35,6 +37,10 @@ class Probe:
 
 def title(routine: Routine) -> str:
     return f'"{routine.name}"'
+
+
+def in_brief(error: str) -> str:
+    return without_python(gist(error))
 
 
 def described(routine: Routine) -> str:

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from hassay.client.home import Home
 from hassay.client.wiring import Wiring
 from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
+from hassay.ha.facts import facts_for
 from hassay.logic.literals import Duration, Limit, as_number
 from hassay.logic.parts import Ranged
 from hassay.logic.templates import Reading
@@ -17,9 +18,11 @@ from hassay.protocol import StateUpdate
 _MOMENT = "2026-06-15T06:00:00+00:00"
 _LATER = "2026-06-15T07:00:00+00:00"
 _ON_OFF = ("off", "on")
-# The state at rest comes first.
+# The state at rest, and the likeliest other.
 _BY_DOMAIN = {
     "alarm_control_panel": ("disarmed", "armed_away"),
+    "assist_satellite": ("idle", "listening"),
+    "camera": ("idle", "recording"),
     "climate": ("off", "heat"),
     "cover": ("closed", "open"),
     "device_tracker": ("home", "not_home"),
@@ -56,6 +59,7 @@ class Guesses:
     def __init__(self, wiring: Wiring, home: Home) -> None:
         """Reads a home at rest."""
         self.wiring = wiring
+        self._facts = facts_for(wiring.project.ha_version)
         self.states = home.states()
         self.zone = ZoneInfo(home.render("{{ now().tzinfo }}"))
         self.sun = {event: home.next_sun(event) for event in ("sunrise", "sunset")}
@@ -72,7 +76,7 @@ class Guesses:
         domain, now = domain_of(entity_id), self.states.get(entity_id, {}).get("state", "unknown")
         if options := self.attribute(entity_id, "options"):
             return list(dict.fromkeys([*[now] * (now in options), *map(str, options)]))
-        usual: tuple[str, ...] = _BY_DOMAIN.get(domain, _ON_OFF)
+        usual: tuple[str, ...] = self._usual(domain)
         compared = [
             s for s in self._compared[entity_id] if s.lower() not in (*ANY_ENTITYS_STATES, "none")
         ]
@@ -88,6 +92,12 @@ class Guesses:
         ordered = [*compared, *usual] if is_free else [*usual, *compared]
         return list(dict.fromkeys([*[now] * (now not in ANY_ENTITYS_STATES), *ordered]))
 
+    def _usual(self, domain: str) -> tuple[str, ...]:
+        """The state at rest, then the likeliest other, then the rest that the release has."""
+        known = sorted(self._facts.usual_states(domain))
+        likely = _BY_DOMAIN.get(domain) or (() if known and "on" not in known else _ON_OFF)
+        return tuple(dict.fromkeys((*likely, *known)))
+
     def usual(self, entity_id: str) -> str:
         return self.choices(entity_id)[0]
 
@@ -95,7 +105,7 @@ class Guesses:
         """The states in which the entity is likely to spend most of its time."""
         domain = domain_of(entity_id)
         now = self.states.get(entity_id, {}).get("state", "")
-        return [now, _BY_DOMAIN.get(domain, _ON_OFF)[0], "idle", "standby"]
+        return [now, self._usual(domain)[0], "idle", "standby"]
 
     def other(self, reading: Reading, avoid: Collection[Any]) -> Any:
         choices = (
