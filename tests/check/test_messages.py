@@ -7,7 +7,9 @@ import pytest
 from hassay.findings.messages import without_python
 from support import small_home, write
 
-PYTHON = re.compile(r"<\w|Error\b|NoneType|Extension|positional|data\[|Node\w+Class|[A-Z]\w+Class")
+PYTHON = re.compile(
+    r"<\w|Error\b|NoneType|Extension|positional|data\[|\['|Node\w+Class|[A-Z]\w+Class"
+)
 FAULTY = """
 script:
   dim:

@@ -28,11 +28,14 @@ _REWORDINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"<\w+\.\w+: '?([^'>]*)'?>", r"\1"),
+        (r" \(<class '[\w.]+'>\)| at 0x[0-9a-f]+", ""),
         (r"<class '(?:[\w.]+\.)?(\w+)'>", r"'\1'"),
         (r"<(?:function|bound method) (?:\S+\.)?(\w+)[^>]*>+", r"\1"),
         (r"<template TemplateState\(<state ([\w.]+)=.*?>\)>", r"the state object of \1"),
         (r"Template<template=\((.*?)\) renders=\d+>", r"\1"),
-        (r"\b(?:[A-Z]\w*(?:Error|Exception)|TemplateNotFound): (?:Template error: )?", ""),
+        (r"\bKeyError: ", "there is no key "),
+        (r"\bTemplateNotFound: ", "there is no macro file "),
+        (r"\b[A-Z]\w*(?:Error|Exception): (?:Template error: )?", ""),
         (r" for dictionary value(?: @ data\S*)?| @ data\[\S*", ""),
         (r"expected [A-Z]\w+ or one of", "expected one of"),
         (r"\b(?:\w+\.|<locals>\.)+(\w+\(\))", r"\1"),
@@ -40,6 +43,7 @@ _REWORDINGS = [
         (r"positional (arguments?)", r"\1"),
         (r"got an unexpected keyword argument", "has no argument called"),
         (r"(must contain )?at least one of \W*entity_id\b.*\blabel_id\W*(is required)?", NO_TARGET),
+        (r"one of (?:frozenset\(|dict_keys\()?[\[{]([^\]}]*)[\]}]\)?", r"one of \1"),
         (r"unsupported operand type\(s\) for (\S+)(?: or pow\(\))?: ", r"`\1` cannot combine "),
         (r"'(\S+)' not supported between instances of", r"`\1` cannot compare"),
         (

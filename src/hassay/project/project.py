@@ -145,7 +145,7 @@ class Project:
         """Home Assistant starts without these, or has them on the live host alone."""
         ignored = self.sources.problems.get("ignored-file", ())
         files = {Location(p.location.file) for p in ignored if isinstance(p, Problem)}
-        return files | self.sources.withheld
+        return files | self.sources.withheld.keys()
 
     def _all(self, patterns: list[str]) -> list[Path]:
         return [path for pattern in patterns for path in matching(self.root, pattern)]

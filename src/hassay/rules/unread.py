@@ -47,7 +47,9 @@ def has_unread_files(project: Project) -> bool:
 def _unread(project: Project) -> list[tuple[frozenset[str], str | None]]:
     """For each such part, the domains that it could add to, and its words if they are known."""
     problems = project.sources.problems.get("missing-include", ())
-    absent = {p.location for p in problems if isinstance(p, Problem)} | project.sources.withheld
+    absent = {p.location for p in problems if isinstance(p, Problem)} | set(
+        project.sources.withheld
+    )
     return [
         (domains, _words(project, node.location, absent))
         for node, domains in _places_of_definitions(project)

@@ -18,7 +18,7 @@ class Sources:
         self.texts: dict[str, str] = {}
         self.problems: dict[str, list[Problem | Skip]] = defaultdict(list)
         # Where a broken node stands for a file that only the live host can read, which is no fault.
-        self.withheld: set[Location] = set()
+        self.withheld: dict[Location, Skip] = {}
         self._lines: dict[str, list[str]] = {}
 
     def name(self, path: Path) -> str:
@@ -56,7 +56,7 @@ class Sources:
     def withhold(self, rule: str, location: Location, skip: Skip) -> Node:
         """Reports a file that cannot be read here, and gives a node to stand in its place."""
         self.report(rule, skip)
-        self.withheld.add(location)
+        self.withheld[location] = skip
         return Node(None, location, kind=Kind.BROKEN)
 
     def line(self, file: str, number: int) -> str:
