@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-from hassay.findings.model import Finding as Finding
-from hassay.findings.model import Reproduced as Reproduced
+from hassay.findings.model import Finding
 from hassay.source.problems import Skip
 
 

@@ -1,1 +1,0 @@
-"""Tier 0: the files themselves."""
