@@ -30,7 +30,7 @@ STATE = "(state|passed)"
 STATED = [
     # A snapshot leaves out what may be private.
     Stated("it has few attributes", r"\S+ snapshot .*", lambda it: it.own in (None, ABSENT)),
-    Stated("it hides some states", r"(binary_sensor|datetime|lock|text)\S+ snapshot state"),
+    Stated("it hides some states", r"\S+ snapshot state"),
     Stated(
         "a default takes the place of what the entity class needs",
         r"\S+ snapshot (\w+_color|percentage|display_precision|away_mode)",

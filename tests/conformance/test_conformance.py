@@ -151,7 +151,9 @@ def disagreements(repository, real):
             for about, pair in own.follow(result, own_result).items():
                 yield Disagreement(result["entity_id"], cause, about, *pair, result.get("error"))
 
+        saved = engines.project.inventory.states
         for name, state in real["first"].items():
+            assert own.state(name)["state"] == saved[name]["state"], name
             yield from follow("snapshot", state, own.state(name))
             yield from follow("set", state, own.state(name))
         for sent, result in real["commands"]:
