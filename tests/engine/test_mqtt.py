@@ -16,6 +16,7 @@ mqtt:
   - switch: {name: Pump, command_topic: pump/set, state_topic: pump, payload_on: "1", payload_off: "0"}
   - light: {name: Desk, schema: json, command_topic: desk/set, state_topic: desk, brightness: true}
   - cover: {name: Gate, command_topic: gate/set, position_topic: gate}
+  - sensor: {name: Invalid, state_topic: tank, no_such_key: 1}
   - button: {name: Bell, command_topic: bell}
 automation:
   - triggers: {trigger: state, entity_id: binary_sensor.leak, to: "on"}

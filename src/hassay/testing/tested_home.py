@@ -10,12 +10,14 @@ from pydantic import ValidationError
 
 from hassay.base.errors import Crash
 from hassay.base.models import Strict, describe
+from hassay.base.wording import some
 from hassay.client.engines import Engines
 from hassay.client.home import DEFAULT_START, Home
 from hassay.client.process import RequestRefused, TimedOut
 from hassay.protocol import Call, ConditionPreset, DevicePreset, MockPreset, Preset, StateUpdate
 from hassay.testing import explain, model
 from hassay.testing.expectations import Unmet, verify
+from hassay.testing.made_up import MadeUp
 from hassay.testing.model import Step
 from hassay.testing.plausible import require_possible, require_target
 
@@ -30,7 +32,7 @@ class Failed(AssertionError):
 
 
 class TestedHome:
-    """One fresh home. It boots at the first verb after `at` and `given`."""
+    """One fresh home. It boots at the first verb that is not about how it starts."""
 
     __test__ = False
 
@@ -40,6 +42,9 @@ class TestedHome:
         self._opened: Home | None = None
         self._at = DEFAULT_START
         self._given: dict[str, StateUpdate] = {}
+        self._presets: list[Preset] = []
+        self._made_up = MadeUp(engines)
+        self._topics: dict[str, bool] = {}  # with whether anything listens
         self.crash: Crash | None = None  # kept, since the test's own code could swallow it
         self.covered: list[tuple[int, str]] = []
 
@@ -55,6 +60,7 @@ class TestedHome:
         except Unmet as unmet:
             raise Failed(str(unmet)) from None
         self._given |= _wanted(parsed)
+        self._made_up.given(parsed)
 
     def start_with(
         self, at: str | datetime | None = None, given: Mapping[str, Any] | None = None
@@ -136,6 +142,7 @@ class TestedHome:
         return dict(self._read(entity_id)["attributes"])
 
     def render(self, template: str) -> Any:
+        self._with_home(lambda home: self._made_up.check_template(home, template))
         return self._with_home(lambda home: home.render(template))
 
     @property
@@ -145,15 +152,25 @@ class TestedHome:
     @property
     def calls(self) -> list[Call]:
         """The calls since the last `expect_calls`."""
+        self._with_home(lambda home: self._made_up.check_calls(home, [], True, None))
         return self._with_home(lambda home: list(home.calls))
+
+    @property
+    def is_booted(self) -> bool:
+        return self._opened is not None
 
     def boot(self) -> None:
         self._with_home(lambda home: None)
 
     def perform(self, step: Step) -> Any:
+        if not self._opened and _is_for_start_up(step):
+            self._presets += _presets(step)
+            return None
+        self.boot()
         if step.verb != "expect_error":
             self.raise_errors()
         if step.verb.startswith("expect"):
+            self._with_home(lambda home: self._made_up.check(home, step))
             return self._with_home(lambda home: verify(self._engines, home, step))
         return self._with_home(lambda home: self._act(home, step))
 
@@ -161,7 +178,20 @@ class TestedHome:
         require_possible(step.set or {}, self._engines.project.ha_version)
         if step.call:
             require_target(self._engines, home, step.call.target)
-        return act(home, step)
+        self._made_up.performed(step)
+        result = act(home, step)
+        if step.mqtt:
+            self._topics[step.mqtt.topic] = result
+        return result
+
+    def finish(self) -> None:
+        """What can be judged only once the last step is done."""
+        self.raise_errors()
+        if self._topics and not any(self._topics.values()):
+            raise self._failure(
+                f"not checked: nothing in the configuration listens to {some(self._topics)}\n"
+                "fix: correct the topic; for an entity that MQTT discovers, use `set`"
+            )
 
     def raise_errors(self) -> None:
         """An automation's error fails the test, unless the very next step expects it."""
@@ -182,13 +212,14 @@ class TestedHome:
             raise Failed(f"`{verb}` must come before every other step")
 
     def _read(self, entity_id: str) -> dict[str, Any]:
+        self._with_home(lambda home: self._made_up.check_entities(home, [entity_id]))
         return self._with_home(lambda home: home.states([entity_id])[entity_id])
 
     def _with_home(self, work: Callable[[Home], _Result]) -> _Result:
         try:
             if self._opened is None:
                 engine = self._stack.enter_context(self._engines.take())
-                self._opened = engine.open(self._at, self._given)
+                self._opened = engine.open(self._at, self._given, presets=self._presets)
             return work(self._opened)
         except RequestRefused as refusal:
             place = explain.place_of(self._engines, refusal.node)
@@ -230,6 +261,11 @@ def act(home: Home, step: Step) -> Any:
     elif step.trigger:
         home.trigger(step.trigger)
     return None
+
+
+def _is_for_start_up(step: Step) -> bool:
+    """At the head of a test these come before the boot, since runs at start-up may need them."""
+    return bool(step.condition or (step.mock and step.mock.error is None))
 
 
 def _presets(step: Step) -> list[Preset]:

@@ -5,6 +5,8 @@ from datetime import timedelta
 from typing import Protocol
 
 from hassay.client.home import Home
+from hassay.privacy.credentials import MASK
+from hassay.privacy.masking import mask
 from hassay.protocol import ConditionPreset, MockPreset, StateUpdate
 from hassay.protocol.verbs import EngineVerbs
 
@@ -23,7 +25,7 @@ def core(engine: EngineVerbs, open_home: Opener) -> Claims:
         rules = [problem["rule"] for problem in home.inspection()["problems"]]
         yield "an error at boot is seen", rules == ["template-error"]
     with open_home({"input_boolean.kept": "on", "sensor.computed": "given"}) as home:
-        for claims in (_given, _time, _calls, _errors, _conditions, _devices, _restart):
+        for claims in (_given, _time, _calls, _errors, _conditions, _devices, _restart, _privacy):
             yield from claims(home)
     with open_home({}) as home:
         home.watch(for_history=True)
@@ -122,6 +124,11 @@ def _devices(home: Home) -> Claims:
 def _restart(home: Home) -> Claims:
     home.restart(10)
     yield "a restart restores", _state(home, "counter.later") == "1"
+
+
+def _privacy(home: Home) -> Claims:
+    home.fire("private", {})
+    yield "a value made from a secret is masked", mask(home.calls[-1]["data"]["message"]) == MASK
 
 
 def _state(home: Home, entity_id: str) -> str:

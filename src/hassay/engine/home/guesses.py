@@ -31,6 +31,7 @@ class Guesses:
         self.unsettled = set(self._made_up.get("states", ()))
         self._blank: Collection[str] | None = None  # only during start-up
         self._blanks_read: dict[int, set[tuple[Part | None, str]]] = defaultdict(set)
+        self._stopped_with: dict[int, set[int]] = defaultdict(set)  # an error ends its callers
 
     def watch_reads(self) -> None:
         def noting(get: Callable[[Any, str], Any]) -> Callable[[Any, str], Any]:
@@ -77,7 +78,8 @@ class Guesses:
                 del self._journal.errors[error]
                 what = f"a start-up in which {entry['text']}"
                 supply = " and ".join(sorted(read))
-                guess = Guess(what=what, supply=supply, node=entry["node"], routines=[position])
+                guess = Guess(what=what, supply=supply, node=entry["node"])
+                guess["routines"] = sorted({position, *self._stopped_with[position]})
                 self._journal.guesses.append(guess)
 
     def response(self, action: str) -> None:
@@ -88,7 +90,10 @@ class Guesses:
         if entity_id in (self._blank or ()):
             self._doubt(run, f"give {entity_id} a state")
         if entity_id in self.unsettled:
-            self._note(f"{entity_id}, whose definition is not known", f"give {entity_id} a state")
+            self._note(
+                f"{entity_id}, whose definition is not known",
+                f"give {entity_id} a state, or define it in YAML",
+            )
 
     def _causes(self, position: int, failed_at: int | None) -> set[str]:
         """What a condition read went no further, unless that condition is what raised."""
@@ -101,6 +106,7 @@ class Guesses:
     def _doubt(self, run: Run, supply: str) -> None:
         for position in _with_callers(run):
             self._blanks_read[position].add((run.at, supply))
+        self._stopped_with[run.position].update(_with_callers(run))
 
     def _aimed_at_places(self, reach: str, data: dict[str, Any]) -> None:
         for kind in self._made_up.get("places", ()):
@@ -125,7 +131,7 @@ class Guesses:
         if entities:
             guess["entities"], guess["spared"] = entities, spared
         else:
-            guess["routines"] = _with_callers(run)
+            guess["routines"] = _with_callers(run)[:1]
         if guess not in self._journal.guesses:
             self._journal.guesses.append(guess)
 

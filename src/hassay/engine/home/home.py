@@ -41,6 +41,7 @@ from hassay.engine.stand_ins import mqtt, triggers, webhooks
 from hassay.engine.stand_ins.conditions import Conditions, has_fields
 from hassay.engine.stand_ins.device import Device
 from hassay.engine.stand_ins.history import History
+from hassay.engine.stand_ins.presses import Presses
 from hassay.ha.domains import ANY_ENTITYS_STATES
 from hassay.protocol import (
     Activity,
@@ -72,6 +73,7 @@ class Home(HomeVerbs):
         self._guesses = Guesses(loaded, self.journal)
         self._conditions = Conditions(self._guesses.condition)
         self._calls = Calls(loaded, self.devices, self.journal, self._guesses)
+        self._presses = Presses(loaded.snapshot)
         self._zones = Zones(loaded, self.devices)
         self._inspector: Inspector | None = None
         self._past_lives: list[Instance] = []  # kept, or collecting them would log lost tasks
@@ -139,7 +141,9 @@ class Home(HomeVerbs):
         self.wait(max(0, goal - time.time()))
 
     def fire(self, event_type: str, data: dict[str, Any]) -> None:
-        self._in_loop(lambda: self.hass.bus.async_fire(event_type, data))
+        for press in self._in_loop(lambda: self._presses.fire(self.hass, event_type, data)):
+            why = f"{press['why']}; `trigger:` fires one"
+            self.journal.note(f"{event_type} reached no device trigger: {why}")
 
     def call(self, action: str, target: dict[str, Any], data: dict[str, Any]) -> Any:
         """Does not wait for the action to end, since a script may hold a delay."""
@@ -380,8 +384,3 @@ class Home(HomeVerbs):
         if action not in (actions := self._actions()):
             meant = did_you_mean(action, actions)
             raise RequestError(f"unknown action {action}" + (f"; {meant}" if meant else ""))
-
-    _hass = property(lambda self: self.hass)
-    _devices = property(lambda self: self.devices)
-    _loaded = property(lambda self: self.loaded)
-    _runs = property(lambda self: self.runs)

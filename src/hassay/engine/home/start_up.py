@@ -7,6 +7,7 @@ from homeassistant.helpers.script import _set_result_unless_done
 from hassay.engine.clock import VirtualLoop
 from hassay.engine.home.runs import Run, current_part, current_run
 from hassay.logic.routines import Part
+from hassay.logic.steps import Repeat
 
 _MOST_WAITS = 1000
 
@@ -33,11 +34,13 @@ def cut_waits_short(loop: VirtualLoop) -> None:
 
 
 def _is_in_open_loop(run: Run, part: Part) -> bool:
-    repeats = (step.node["repeat"] for step in _steps_around(run, part))
-    return any("while" in repeat or "until" in repeat for repeat in repeats)
+    repeats = (step for step in _steps_around(run, part) if isinstance(step, Repeat))
+    return any(repeat.branches[0].conditions for repeat in repeats)
 
 
 def _steps_around(run: Run, part: Part) -> Iterator[Part]:
-    yield from (step for step in run.parts.values() if part in step.walk())
+    step: Part | None = part
+    while step := step and step.parent:
+        yield step
     if run.caller and run.caller.at:
         yield from _steps_around(run.caller, run.caller.at)

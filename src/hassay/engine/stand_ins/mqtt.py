@@ -4,6 +4,7 @@ Such an entity is a stand-in, so that tests can set and command it. Beside it, o
 machine, its real class reads each message, and the stand-in takes on whatever that changes.
 """
 
+import copy
 import logging
 import re
 import time
@@ -14,6 +15,7 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
+import voluptuous as vol
 from homeassistant.core import HassJob
 from homeassistant.helpers.entity_platform import EntityPlatform, current_platform
 
@@ -49,8 +51,15 @@ class Broker:
         self.subscriber: _Reader | None = None
 
     async def add_reader(self, device: Device, config: dict[str, Any]) -> None:
-        if domain_of(device.entity_id) not in _READ_NO_STATE:
-            await _Reader(self, device, config).start()
+        if (domain := domain_of(device.entity_id)) in _READ_NO_STATE:
+            return
+        config = {key: value for key, value in config.items() if key not in _IDENTITY}
+        try:
+            platform = import_module(f"homeassistant.components.mqtt.{domain}")
+            platform.PLATFORM_SCHEMA_MODERN(copy.deepcopy(config))
+        except (ImportError, vol.Invalid):  # tier 1 reports it, or lists it as skipped
+            return
+        await _Reader(self, device, platform, config).start()
 
     def async_subscribe(
         self, topic: str, listener: Any, qos: int, encoding: str | None = None, job_type: Any = None
@@ -81,10 +90,13 @@ class Broker:
 
 
 class _Reader:
-    def __init__(self, broker: Broker, device: Device, config: dict[str, Any]) -> None:
+    def __init__(
+        self, broker: Broker, device: Device, platform: Any, config: dict[str, Any]
+    ) -> None:
         self._broker = broker
         self._device = device
-        self._config = {key: value for key, value in config.items() if key not in _IDENTITY}
+        self._platform = platform
+        self._config = config
         self._entity: Any = None
         self._before_outage = "unknown"
 
@@ -100,14 +112,12 @@ class _Reader:
             entity_namespace=None,
         )
         made: list[Any] = []
-        broker.data.config = [{domain: [self._config]}]
+        broker.data.config = [{domain: [copy.deepcopy(self._config)]}]
         token = current_platform.set(platform)
-        await import_module(f"homeassistant.components.mqtt.{domain}").async_setup_entry(
+        await self._platform.async_setup_entry(
             hass, SimpleNamespace(entry_id="hassay", subentries={}), made.extend
         )
         current_platform.reset(token)
-        if not made:  # its configuration is invalid, which tier 1 reports
-            return
         entity = self._entity = made[0]
         entity.entity_id = self._device.entity_id
         entity.add_to_platform_start(hass, platform, None)

@@ -43,6 +43,10 @@ automation:
       - {condition: device, domain: zwave_js, device_id: remote, type: alive}
       - {condition: outside.is_ready}
     actions: {domain: mobile_app, device_id: remote, type: notify, message: hello}
+  - id: private
+    variables: {password: self-test-7f3a91}
+    triggers: {trigger: event, event_type: private}
+    actions: {action: notify.tablet, data: {message: "{{ password | base64_encode }}"}}
   - id: noon
     triggers: {trigger: time, at: "12:00:00"}
     actions: {action: counter.increment, entity_id: counter.noon}
