@@ -162,22 +162,24 @@ def _actions(project: Project) -> list[str]:
 
 def _invent_registry(project: Project, snapshot: dict[str, Any]) -> dict[str, str]:
     """With no registries, what is named is taken to exist. Gives registry ids by entity id."""
+    parts = [part for routine in project.routines for part in routine.every_part()]
     if snapshot.get("devices") is None:
         devices = {reference.name for reference in project.references.of("device")}
+        # Home Assistant looks up the devices of disabled parts too.
+        devices |= {part.node["device_id"].text for part in parts if part.type == "device"} - {""}
         snapshot["devices"] = [{"id": device} for device in sorted(devices)]
     if snapshot.get("entities"):
         return {}
     entries = {}
-    for routine in project.routines:
-        for part in routine.walk():
-            for target in part.targets():
-                if REGISTRY_ID.fullmatch(target.text):
-                    domain = part.node["domain"].text or domain_of(part.action.text) or "sensor"
-                    entries[target.text] = {
-                        "entity_id": f"{domain}.stand_in_{digest(target.text)[:8]}",
-                        "id": target.text,
-                        "platform": "hassay",
-                        "device_id": part.node["device_id"].text or None,
-                    }
+    for part in parts:
+        for target in part.targets():
+            if REGISTRY_ID.fullmatch(target.text):
+                domain = part.node["domain"].text or domain_of(part.action.text) or "sensor"
+                entries[target.text] = {
+                    "entity_id": f"{domain}.stand_in_{digest(target.text)[:8]}",
+                    "id": target.text,
+                    "platform": "hassay",
+                    "device_id": part.node["device_id"].text or None,
+                }
     snapshot["entities"] = list(entries.values())
     return {str(entry["entity_id"]): registry_id for registry_id, entry in entries.items()}
