@@ -5,8 +5,8 @@ import shlex
 import subprocess
 from contextlib import contextmanager
 
+from hassay.deploy.checkout.staging import staged
 from hassay.deploy.session import open_session
-from hassay.deploy.staging import staged
 from realhome import VERSION
 from support import ROOT, hassay, write
 

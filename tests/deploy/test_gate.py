@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from hassay.deploy.payload import Payload
+from hassay.deploy.checkout.payload import Payload
 from site_under_test import FILES, commit, contents, staged_in
 from support import LATEST, hassay, require, write
 

@@ -7,7 +7,7 @@ from textwrap import dedent
 import pytest
 import yaml
 
-from hassay.deploy.merging.files import merge, merge_undeployed
+from hassay.deploy.edits.merge import merge, merge_undeployed
 
 BASE = """\
 # My automations
@@ -97,6 +97,12 @@ def test_from_nothing(empty):
     assert [item["id"] for item in yaml.safe_load(result)] == ["git", "17"]
     assert yaml.safe_load(merged(empty, empty, saved([BELL]))) == [BELL]
     assert yaml.safe_load(merged(NEW, NEW, empty)) == []
+    assert yaml.safe_load(merged(empty, "[]", saved([BELL]))) == [BELL]
+
+
+@pytest.mark.parametrize("live", ["- id: [\n", "[" * 5000 + "]" * 5000, "a: 1\na: 2\n", "&a [*a]"])
+def test_a_live_file_that_does_not_load_is_merged_by_lines(live):
+    assert merged(BASE, BASE, live) == live
 
 
 def test_scripts_and_scenes():

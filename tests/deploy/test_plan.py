@@ -7,9 +7,9 @@ import pytest
 
 from hassay.base.errors import CannotRun
 from hassay.deploy.changed import changed_parts
-from hassay.deploy.configuration_part import ConfigurationPart
-from hassay.deploy.edits import Edit
-from hassay.deploy.payload import Payload
+from hassay.deploy.checkout.payload import Payload
+from hassay.deploy.configuration.deployment import ConfigurationDeployment
+from hassay.deploy.edits.edit import Edit
 from hassay.deploy.run import pull
 from hassay.deploy.session import open_session
 from site_under_test import AUTOMATIONS, CONFIGURATION, FILES, commit, contents, git, staged_in
@@ -40,7 +40,7 @@ def repository(tmp_path):
 def planned(repository):
     with staged_in(repository) as (session, stage):
         payload = Payload(stage.project)
-        yield payload, ConfigurationPart(session, stage, payload, may_write=True, wait=0)
+        yield payload, ConfigurationDeployment(session, stage, payload, may_write=True, wait=0)
 
 
 def edits(repository):

@@ -6,10 +6,10 @@ import subprocess
 import fake_supervisor as supervisor
 import pytest
 
-from hassay.deploy.records import About
 from hassay.deploy.rollback import roll_back
 from hassay.deploy.session import Stopped, open_session
-from hassay.deploy.target import Change, Target, checksum
+from hassay.deploy.target.folder import Change, Target, checksum
+from hassay.deploy.target.records import About
 from hassay.live.shell import Shell
 from hassay.project.settings import Deploy
 from realhome import debian, eventually

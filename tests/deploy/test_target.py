@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hassay.base.errors import CannotRun
-from hassay.deploy.target import Change, Target, checksum
+from hassay.deploy.target.folder import Change, Target, checksum
 from hassay.live.shell import Shell
 from hassay.project.settings import Deploy
 from realhome import debian, eventually

@@ -5,7 +5,7 @@ import pytest
 
 from fake_grafana import TOKEN, Grafana, dashboard
 from hassay.base.errors import CannotRun
-from hassay.deploy.grafana_checks import verify
+from hassay.deploy.grafana.checks import verify
 from hassay.live.grafana import LiveGrafana
 from hassay.project.project import Project
 from support import SHARED, hassay, needs_shared, write

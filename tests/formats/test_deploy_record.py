@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from hassay.deploy import records
-from hassay.deploy.lovelace_part import fingerprint
+from hassay.deploy.lovelace import fingerprint
 from hassay.deploy.session import open_session
-from hassay.deploy.target import checksum
+from hassay.deploy.target import records
+from hassay.deploy.target.folder import checksum
 from site_under_test import contents
 from support import hassay, write
 

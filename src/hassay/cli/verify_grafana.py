@@ -26,7 +26,7 @@ def verify_grafana(
     directory: Path, url: str | None, through_ssh: bool, query: bool, format_name: str, strict: bool
 ) -> None:
     """Check that Grafana serves the repository's dashboards."""
-    from hassay.deploy.grafana_checks import find_grafana, verify
+    from hassay.deploy.grafana.checks import find_grafana, verify
     from hassay.deploy.session import open_session
 
     def work(project: Project) -> Report:

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from hassay.deploy.grafana_part import grafana_files
-from hassay.deploy.lovelace_part import dashboard_files
-from hassay.deploy.payload import Payload, matches
+from hassay.deploy.checkout.payload import Payload, matches
+from hassay.deploy.checkout.staging import staged
+from hassay.deploy.grafana.deployment import grafana_files
+from hassay.deploy.lovelace import dashboard_files
 from hassay.deploy.session import PARTS, Session
-from hassay.deploy.staging import staged
 from hassay.project.settings import SETTINGS_FILE
 
 

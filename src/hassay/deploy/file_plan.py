@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import chain
 
 from hassay.base.errors import CannotRun
-from hassay.deploy import records
-from hassay.deploy.edits import Edit, plain_lines
-from hassay.deploy.payload import File, is_protected
-from hassay.deploy.records import RECORD, Record
-from hassay.deploy.repository import Repository
-from hassay.deploy.target import Change, Target, checksum
+from hassay.deploy.checkout.payload import File, is_protected
+from hassay.deploy.checkout.repository import Repository
+from hassay.deploy.edits.edit import Edit, plain_lines
+from hassay.deploy.target import records
+from hassay.deploy.target.folder import Change, Target, checksum
+from hassay.deploy.target.records import RECORD, Record
 
 # What a checkout holds in place of a file when git lacks the filter that gives its content.
 _PLACEHOLDERS = {

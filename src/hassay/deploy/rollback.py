@@ -6,14 +6,14 @@ from contextlib import suppress
 
 from hassay.base.errors import CannotRun
 from hassay.base.wording import some
-from hassay.deploy import records
-from hassay.deploy.activation import Activation
-from hassay.deploy.configuration_part import NOT_ACTIVATED
-from hassay.deploy.instance import Instance
-from hassay.deploy.lovelace_part import fingerprint, put_back
-from hassay.deploy.records import ABOUT, RECORD, About, DashboardRecord
+from hassay.deploy.configuration.activation import Activation
+from hassay.deploy.configuration.deployment import NOT_ACTIVATED
+from hassay.deploy.configuration.instance import Instance
+from hassay.deploy.lovelace import fingerprint, put_back
 from hassay.deploy.session import PARTS, Session, Stopped
-from hassay.deploy.target import Change, Target
+from hassay.deploy.target import records
+from hassay.deploy.target.folder import Change, Target
+from hassay.deploy.target.records import ABOUT, RECORD, About, DashboardRecord
 from hassay.live.dashboards import Dashboards
 
 

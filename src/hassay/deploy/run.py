@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Protocol
 
 from hassay.base.errors import CannotRun
-from hassay.deploy import records
-from hassay.deploy.configuration_part import ConfigurationPart
-from hassay.deploy.edits import Edit, noted_conflicts
-from hassay.deploy.grafana_part import GrafanaPart, grafana_files
-from hassay.deploy.lovelace_part import LovelacePart, dashboard_files
-from hassay.deploy.payload import Payload
+from hassay.deploy.checkout.payload import Payload
+from hassay.deploy.checkout.staging import Stage, staged
+from hassay.deploy.configuration.deployment import ConfigurationDeployment
+from hassay.deploy.edits.edit import Edit, noted_conflicts
+from hassay.deploy.grafana.deployment import GrafanaDeployment, grafana_files
+from hassay.deploy.lovelace import LovelaceDeployment, dashboard_files
 from hassay.deploy.preview import show_replay
-from hassay.deploy.records import CONFLICTS, RECORD, Conflicts, Record
 from hassay.deploy.session import PARTS, Session, Stopped
-from hassay.deploy.staging import Stage, staged
-from hassay.deploy.target import Target
+from hassay.deploy.target import records
+from hassay.deploy.target.folder import Target
+from hassay.deploy.target.records import CONFLICTS, RECORD, Conflicts, Record
 from hassay.privacy.masking import CREDENTIALS, mask_report, remember
 from hassay.privacy.values import Known
 from hassay.project.project import CONFIGURATION_FILE
@@ -44,7 +44,9 @@ class Options:
     history: Path | None = None  # for the replay, in place of the live home's
 
 
-class Part(Protocol):
+class Deployment(Protocol):
+    """Of one part of the repository: the configuration, the dashboards or Grafana's."""
+
     target: Target
     edits: list[Edit]
 
@@ -87,7 +89,9 @@ def deploy(session: Session, options: Options) -> None:
         for part in parts:
             part.apply()
         outcome = "Deployed" if any(parts) else "The target is up to date"
-        if any(isinstance(part, GrafanaPart) and part and not part.is_verified for part in parts):
+        if any(
+            isinstance(part, GrafanaDeployment) and part and not part.is_verified for part in parts
+        ):
             outcome += f", but not verified: {_GRAFANA_UNVERIFIED}"
         session.say(outcome)
 
@@ -107,7 +111,7 @@ def pull(session: Session, only: Collection[str]) -> None:
     session.say("Review with `git diff`, then commit" if results else "There is nothing to take in")
 
 
-def _pull_part(session: Session, part: Part) -> list[tuple[str, bool]]:
+def _pull_part(session: Session, part: Deployment) -> list[tuple[str, bool]]:
     conflicts = noted_conflicts(part.target)
     before = conflicts.encoded()
     results = [edit.pull(session.repository, conflicts) for edit in _open_edits(session, part)]
@@ -116,7 +120,7 @@ def _pull_part(session: Session, part: Part) -> list[tuple[str, bool]]:
     return results
 
 
-def _open_edits(session: Session, part: Part) -> list[Edit]:
+def _open_edits(session: Session, part: Deployment) -> list[Edit]:
     conflicts = noted_conflicts(part.target) if part.edits else Conflicts()
     return [edit for edit in part.edits if not edit.is_resolved(session.repository, conflicts)]
 
@@ -176,14 +180,18 @@ def _pass_gate(session: Session, stage: Stage) -> None:
         raise Stopped(f"Tier {', '.join(map(str, unchecked))} did not run. Nothing was sent.")
 
 
-def _parts(session: Session, stage: Stage, payload: Payload, options: Options) -> Iterator[Part]:
+def _parts(
+    session: Session, stage: Stage, payload: Payload, options: Options
+) -> Iterator[Deployment]:
     only, may_write = options.only, not options.dry_run
     if "ha" in (only or PARTS):
-        yield ConfigurationPart(session, stage, payload, may_write=may_write, wait=options.wait)
+        yield ConfigurationDeployment(
+            session, stage, payload, may_write=may_write, wait=options.wait
+        )
     if "lovelace" in (only or PARTS):
         dashboards = dashboard_files(stage.project, payload)
         if dashboards and session.home and not session.trouble:
-            yield LovelacePart(session, stage, session.home, dashboards)
+            yield LovelaceDeployment(session, stage, session.home, dashboards)
         elif only and "ha" not in only:
             reason = session.trouble if dashboards else "no file matches paths.lovelace"
             raise CannotRun(f"no dashboard can be deployed: {reason}")
@@ -192,7 +200,7 @@ def _parts(session: Session, stage: Stage, payload: Payload, options: Options) -
     if "grafana" in (only or PARTS):
         files = grafana_files(stage.project)
         if only or session.deploy.grafana.folder:
-            part = GrafanaPart(session, stage, files, may_write=may_write)
+            part = GrafanaDeployment(session, stage, files, may_write=may_write)
             if only and "ha" not in only and not (files or part):
                 raise CannotRun("no dashboard can be deployed: no file matches paths.grafana")
             yield part
@@ -200,7 +208,7 @@ def _parts(session: Session, stage: Stage, payload: Payload, options: Options) -
             session.say("skipped: Grafana: deploy.grafana.folder is not set")
 
 
-def _respect_edits(session: Session, parts: list[Part], overwrite: Collection[str]) -> None:
+def _respect_edits(session: Session, parts: list[Deployment], overwrite: Collection[str]) -> None:
     discarded = {os.path.normpath(name).replace(os.sep, "/") for name in overwrite}
     edits = [edit for part in parts for edit in _open_edits(session, part)]
     for edit in edits:

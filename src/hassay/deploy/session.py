@@ -12,10 +12,10 @@ from click import unstyle
 
 from hassay.base.errors import CannotRun
 from hassay.base.progress import Output, emit
+from hassay.deploy.checkout.payload import Payload
+from hassay.deploy.checkout.repository import Repository
 from hassay.deploy.live_secrets import LiveSecrets
-from hassay.deploy.payload import Payload
-from hassay.deploy.repository import Repository
-from hassay.deploy.target import Target
+from hassay.deploy.target.folder import Target
 from hassay.live.home import LiveHome, NotConfigured, ailment
 from hassay.live.shell import Shell, open_shell
 from hassay.live.web import Unreachable

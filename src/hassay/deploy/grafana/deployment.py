@@ -9,14 +9,14 @@ from pathlib import PurePosixPath
 
 from hassay.base.errors import CannotRun
 from hassay.dashboards.grafana.panels import Dashboard, read_dashboards
-from hassay.deploy.edits import Edit
+from hassay.deploy.checkout.payload import File, read_file
+from hassay.deploy.checkout.staging import Stage
+from hassay.deploy.edits.edit import Edit
 from hassay.deploy.file_plan import FilePlan
-from hassay.deploy.grafana_checks import find_grafana, verify
-from hassay.deploy.grafana_versions import as_file, holds, parsed, served_version
-from hassay.deploy.payload import File, read_file
-from hassay.deploy.records import About
+from hassay.deploy.grafana.checks import find_grafana, verify
+from hassay.deploy.grafana.versions import as_file, holds, parsed, served_version
 from hassay.deploy.session import Session, Stopped
-from hassay.deploy.staging import Stage
+from hassay.deploy.target.records import About
 from hassay.live.grafana import LiveGrafana
 from hassay.project.project import Project
 from hassay.project.settings import matching
@@ -68,7 +68,7 @@ def _require_provisionable(dashboards: list[Dashboard]) -> None:
         raise CannotRun(f"{name}: Grafana would not provision this: {problem}")
 
 
-class GrafanaPart:
+class GrafanaDeployment:
     def __init__(
         self, session: Session, stage: Stage, files: dict[str, File], *, may_write: bool
     ) -> None:

@@ -11,14 +11,23 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 import yaml
+from yaml.composer import Composer
 
 from hassay.base.files import MAX_FILE_BYTES
-from hassay.deploy.merging import values
-from hassay.deploy.merging.values import Unmergeable, Value
+from hassay.deploy.edits import yaml_values
+from hassay.deploy.edits.yaml_values import Unmergeable, Value
 
 _EMPTY = re.compile(r"(--- +)?(\[ *\]|\{ *\})\s*")
 _ALIAS = re.compile(r"(^|[\s\[{,])[&*]\w")  # or an anchor, or text that looks like either
 _WIDTH = 100
+
+
+class _Composer(Composer, yaml.CSafeLoader):
+    """libyaml's parser, but not its composer, which deep nesting would crash."""
+
+    def __init__(self, text: str) -> None:
+        yaml.CSafeLoader.__init__(self, text)
+        Composer.__init__(self)
 
 
 class Document:
@@ -28,16 +37,17 @@ class Document:
             raise Unmergeable
         try:
             self._text = content.decode("utf-8-sig")
-            node = yaml.compose(self._text, yaml.SafeLoader)  # the C one has no limit on depth
-            is_blank = node is None or node.tag.endswith(":null")
-            self.value: Value = None if is_blank else values.value_of(node)
+            node = _Composer(self._text).get_single_node()
+            self.value: Value = None
+            if node is not None and not node.tag.endswith(":null"):
+                self.value = yaml_values.value_of(node)
         except (ValueError, KeyError, yaml.YAMLError, RecursionError):
             raise Unmergeable from None
         lines = self._text.removesuffix("\n").split("\n") if self._text else []
         self.block = Block([f"{line}\n" for line in lines], 0, node, self.value)
 
     def has_comments(self) -> bool:
-        tokens = pairwise(yaml.scan(self._text, yaml.SafeLoader))
+        tokens = pairwise(yaml.scan(self._text, yaml.CSafeLoader))
         return any("#" in self._text[a.end_mark.index : b.start_mark.index] for a, b in tokens)
 
 
@@ -93,7 +103,7 @@ def _rewritten(ours: Document, block: Block, wanted: Value, live: Document) -> b
 def _edited(entries: Entries, had: Value, wanted: Value, live: Block | None) -> list[str]:
     theirs = _entries(live) if live and type(live.value) is type(wanted) else None
     if isinstance(wanted, dict):
-        keys = [key for key in values.interleaved(had, wanted) if key in wanted]
+        keys = [key for key in yaml_values.interleaved(had, wanted) if key in wanted]
         wanted = {key: wanted[key] for key in keys}
     places = _places(had, wanted)
     live_places = _places(live.value, wanted) if live and theirs else [None] * len(wanted)
@@ -131,7 +141,7 @@ def _changed(block: Block, key: Hashable, wanted: Value, live: Block | None) -> 
 def _written(key: Hashable, value: Value, column: int, live: Block | None) -> list[str]:
     if live and live.value == value and not _ALIAS.search("".join(live.lines)):
         return _moved(live.lines, live.column, column)
-    node = values.node_of({key: value} if key else [value])
+    node = yaml_values.node_of({key: value} if key else [value])
     text = yaml.serialize(node, allow_unicode=True, width=_WIDTH).removesuffix("...\n")
     return _moved([f"{line}\n" for line in text.split("\n")[:-1]], 0, column)
 
@@ -150,10 +160,10 @@ def _headings(blocks: list[Block], passed: range, kept: list[int | None]) -> lis
 
 def _places(had: Value, wanted: Value) -> list[int | None]:
     """For each entry of `wanted`, the number of the one in `had` that it is a version of."""
-    if pair := [had, wanted] if isinstance(wanted, dict) else values.by_id(had, wanted):
+    if pair := [had, wanted] if isinstance(wanted, dict) else yaml_values.by_id(had, wanted):
         numbers = {key: number for number, key in enumerate(pair[0])}
         return [numbers.get(key) for key in pair[1]]
-    old, new = ([values.frozen(item) for item in side] for side in (had, wanted))
+    old, new = ([yaml_values.frozen(item) for item in side] for side in (had, wanted))
     places: list[int | None] = []
     for _, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         places += range(a, b) if b - a == d - c else [None] * (d - c)

@@ -8,7 +8,7 @@ import pytest
 from fake_grafana import TOKEN, Grafana, dashboard
 from hassay.base.errors import CannotRun
 from hassay.deploy import run
-from hassay.deploy.grafana_part import GrafanaPart, grafana_files
+from hassay.deploy.grafana.deployment import GrafanaDeployment, grafana_files
 from hassay.deploy.session import Stopped, open_session
 from site_under_test import commit, contents, staged_in
 from support import write
@@ -38,7 +38,7 @@ def repository(tmp_path, grafana):
 @contextmanager
 def planned(repository):
     with staged_in(repository) as (session, stage):
-        yield GrafanaPart(session, stage, grafana_files(stage.project), may_write=True)
+        yield GrafanaDeployment(session, stage, grafana_files(stage.project), may_write=True)
 
 
 def edits(repository):

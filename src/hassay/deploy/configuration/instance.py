@@ -8,9 +8,9 @@ from typing import Any
 
 from hassay.base.errors import CannotRun
 from hassay.base.wording import some
-from hassay.deploy.activation import ROUTINE_DOMAINS, Activation
+from hassay.deploy.configuration.activation import ROUTINE_DOMAINS, Activation
 from hassay.deploy.session import Session, Stopped
-from hassay.deploy.target import Target
+from hassay.deploy.target.folder import Target
 from hassay.ha.domains import domain_of
 from hassay.live.dashboards import Dashboards
 from hassay.live.home import ApiError, LiveHome, ailment

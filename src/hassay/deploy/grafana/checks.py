@@ -16,7 +16,7 @@ from hassay.dashboards.grafana.panels import (
     read_dashboard,
     variable_name,
 )
-from hassay.deploy.grafana_versions import difference, served_version
+from hassay.deploy.grafana.versions import difference, served_version
 from hassay.live.grafana import LiveGrafana
 from hassay.live.shell import Shell
 from hassay.live.web import token_from

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from hassay.base.documents import require_format
 from hassay.base.errors import CannotRun
-from hassay.deploy.target import Target
+from hassay.deploy.target.folder import Target
 
 FORMAT = 1
 RECORD = "record.json"

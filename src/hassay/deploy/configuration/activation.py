@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from hassay.deploy.payload import Payload
+from hassay.deploy.checkout.payload import Payload
 from hassay.ha.domains import HELPERS, LOGIC, PLATFORMS, domain_of, names
 from hassay.project.project import Project
 from hassay.source.nodes import Kind, Node

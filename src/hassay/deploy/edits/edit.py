@@ -8,11 +8,11 @@ from pathlib import Path
 
 from hassay.base.files import write_whole
 from hassay.base.wording import count
-from hassay.deploy import records
-from hassay.deploy.merging.files import Merge, has_markers, merge, merge_undeployed
-from hassay.deploy.records import CONFLICTS, Conflict, Conflicts
-from hassay.deploy.repository import Repository
-from hassay.deploy.target import Target, checksum
+from hassay.deploy.checkout.repository import Repository
+from hassay.deploy.edits.merge import Merge, has_markers, merge, merge_undeployed
+from hassay.deploy.target import records
+from hassay.deploy.target.folder import Target, checksum
+from hassay.deploy.target.records import CONFLICTS, Conflict, Conflicts
 from hassay.privacy.masking import mask_diff
 
 _SHOWN_LINES = 80

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from hassay.base.errors import CannotRun
-from hassay.deploy.payload import BY_CONVENTION
+from hassay.deploy.checkout.payload import BY_CONVENTION
 from hassay.project.settings import SETTINGS_FILE, Paths
 from hassay.scenarios import folders as scenarios
 from hassay.testing.discovery import find_tests, walk

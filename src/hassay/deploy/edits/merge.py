@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hassay.base.git import git
-from hassay.deploy.merging import values
-from hassay.deploy.merging.layout import Document, rewrite
+from hassay.deploy.edits import yaml_values
+from hassay.deploy.edits.yaml_layout import Document, rewrite
 
 _MARKER = re.compile(rb"^(<{7}|>{7}) ", re.MULTILINE)
 
@@ -55,7 +55,7 @@ def has_markers(content: bytes) -> bool:
 def merge(name: str, ours: bytes, base: bytes, live: bytes) -> Merge:
     by_lines = _by_lines(ours, base, live)
     if name.lower().endswith((".yaml", ".yml")):
-        with suppress(values.Unmergeable):
+        with suppress(yaml_values.Unmergeable):
             documents = Document(ours), Document(base), Document(live)
             return _best(by_lines, *documents)
     return by_lines
@@ -63,22 +63,22 @@ def merge(name: str, ours: bytes, base: bytes, live: bytes) -> Merge:
 
 def merge_undeployed(ours: bytes, history: Iterable[bytes], live: bytes) -> Merge | None:
     """With no deploy to start from, only automations, scripts and scenes can be merged."""
-    with suppress(values.Unmergeable):
+    with suppress(yaml_values.Unmergeable):
         mine, theirs = Document(ours), Document(live)
-        if values.holds_routines(mine.value, theirs.value):
+        if yaml_values.holds_routines(mine.value, theirs.value):
             versions = [mine.value, *_values_of(history)]
-            return _by_values(mine, values.likely_base(versions, theirs.value), theirs)
+            return _by_values(mine, yaml_values.likely_base(versions, theirs.value), theirs)
     return None
 
 
-def _values_of(contents: Iterable[bytes]) -> Iterator[values.Value]:
+def _values_of(contents: Iterable[bytes]) -> Iterator[yaml_values.Value]:
     for content in contents:
-        with suppress(values.Unmergeable):
+        with suppress(yaml_values.Unmergeable):
             yield Document(content).value
 
 
 def _best(by_lines: Merge, ours: Document, base: Document, live: Document) -> Merge:
-    if not values.holds_routines(ours.value, base.value, live.value):
+    if not yaml_values.holds_routines(ours.value, base.value, live.value):
         if by_lines.is_clean:
             return by_lines
         by_values = _by_values(ours, base.value, live)
@@ -86,14 +86,17 @@ def _best(by_lines: Merge, ours: Document, base: Document, live: Document) -> Me
     by_values = _by_values(ours, base.value, live)
     # Home Assistant's editors drop every comment. With one left, the layout is a person's too.
     if by_lines.is_clean and by_values.is_clean and live.has_comments():
-        with suppress(values.Unmergeable):
+        with suppress(yaml_values.Unmergeable):
             if Document(by_lines.for_ours).value == Document(by_values.for_ours).value:
                 return by_lines
     return by_values
 
 
-def _by_values(ours: Document, base: values.Value, live: Document) -> Merge:
-    one, other = (values.merged(ours.value, base, live.value, side) for side in (True, False))
+def _by_values(ours: Document, base: yaml_values.Value, live: Document) -> Merge:
+    sides = (ours.value, base, live.value)
+    empty: yaml_values.Value = [] if any(isinstance(side, list) for side in sides) else {}
+    mine, was, theirs = (side or empty for side in sides)
+    one, other = (yaml_values.merged(mine, was, theirs, choice) for choice in (True, False))
     for_ours = rewrite(ours, one, live)
     return Merge(for_ours, for_ours if one == other else rewrite(ours, other, live))
 

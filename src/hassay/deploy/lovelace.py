@@ -9,13 +9,13 @@ from typing import Any
 import yaml
 
 from hassay.base.errors import CannotRun
-from hassay.deploy import records
-from hassay.deploy.edits import Edit
-from hassay.deploy.payload import Payload
-from hassay.deploy.records import RECORD, About, DashboardRecord, Record
+from hassay.deploy.checkout.payload import Payload
+from hassay.deploy.checkout.staging import Stage
+from hassay.deploy.edits.edit import Edit
 from hassay.deploy.session import Session, Stopped
-from hassay.deploy.staging import Stage
-from hassay.deploy.target import checksum
+from hassay.deploy.target import records
+from hassay.deploy.target.folder import checksum
+from hassay.deploy.target.records import RECORD, About, DashboardRecord, Record
 from hassay.live.dashboards import DEFAULT, LARGEST, Config, Dashboards
 from hassay.live.home import LiveHome, size_as_sent
 from hassay.live.web import json_or_none
@@ -52,7 +52,7 @@ def fingerprint(config: Config | None) -> str | None:
     return None if config is None else checksum(json.dumps(config, sort_keys=True).encode())
 
 
-class LovelacePart:
+class LovelaceDeployment:
     def __init__(
         self, session: Session, stage: Stage, home: LiveHome, files: Mapping[str, str]
     ) -> None:

@@ -165,7 +165,7 @@ def interleaved(first: Iterable[Hashable], second: Iterable[Hashable]) -> list[H
 def likely_base(versions: Sequence[Value], live: Value) -> Value:
     """Each live entry if the repository ever held it, or else its first version. Newest first."""
     is_list = isinstance(live or versions[0], list)
-    base = {}
+    base: dict[Hashable, Value] = {}
     for version in filter(None, versions):
         pair = by_id(version, live or []) if is_list else [version, live or {}]
         if not pair or not isinstance(pair[0], dict):

@@ -1,0 +1,1 @@
+"""Sending Home Assistant's own files, and bringing them into use."""

@@ -1,0 +1,1 @@
+"""Edits made on the live side: finding them, and merging them into the repository."""

@@ -1,0 +1,1 @@
+"""Sending Grafana's dashboards, and verifying them."""

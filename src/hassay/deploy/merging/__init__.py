@@ -1,1 +1,0 @@
-"""Three-way merges of the repository's version of a file with the live one."""
