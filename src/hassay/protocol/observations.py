@@ -19,6 +19,8 @@ class Observation(TypedDict):
     explained_by: NotRequired[list[int]]
     # An action, and perhaps a field, that the release lacks and a custom integration could add.
     addable: NotRequired[list[str]]
+    # The headings of the routines in which it showed, which tell a blueprint's users apart.
+    seen_in: NotRequired[list[int]]
 
 
 class Observed(TypedDict):
