@@ -98,7 +98,8 @@ class Workspace:
 
         By default no scenario's file is written, and one without stored outputs fails.
         """
-        report = self.check() if check else Report()
+        withheld = self.project.sources.withheld.values()  # the checks would name these
+        report = self.check() if check else Report(skipped=list(withheld))
         try:
             self.project.require_loaded()
         except CannotRun as error:

@@ -9,6 +9,7 @@ from hassay.environments.environment import Environment
 from hassay.ha import domains, tables
 from hassay.ha.domains import names
 from hassay.ha.facts import facts_for
+from hassay.trials import guesses
 from support import LATEST, ROOT
 
 NEWEST = tables.releases()[-1]
@@ -89,3 +90,11 @@ def test_a_helpers_defaults_are_settings_that_it_has_and_cover_those_that_it_nee
         is_required = tables.value("domains", domain, release)["settings"]
         assert defaults.keys() <= is_required.keys(), domain
         assert {key for key in is_required if is_required[key]} <= {"name", *defaults}, domain
+
+
+@pytest.mark.parametrize("release", tables.releases())
+def test_the_states_that_trials_start_from_are_possible(release):
+    facts = facts_for(release)
+    for domain in domains.ENTITY_DOMAINS:
+        if possible := facts.usual_states(domain):
+            assert set(guesses._BY_DOMAIN.get(domain, ("on", "off"))) <= possible, domain

@@ -9,6 +9,7 @@ from typing import Self
 
 from hassay.base.errors import CannotRun
 from hassay.base.progress import Notice, emit
+from hassay.base.versions import note_release
 from hassay.client.process import EngineProcess
 from hassay.environments.docker import Container, has_docker
 from hassay.environments.environment import Environment
@@ -34,6 +35,7 @@ class Runtime:
 def _launcher(version: str, runner: str, python: str | None) -> Launcher:
     if runner == "docker":
         if has_docker():
+            note_release(version)
             return Container(version)
         emit(Notice("no Docker engine is running; using the local environment"))
     return Environment(version, python)

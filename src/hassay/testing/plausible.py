@@ -13,7 +13,7 @@ from hassay.testing.expectations import Unmet
 from hassay.testing.model import WrittenState
 
 
-def require_possible(states: Mapping[str, WrittenState], version: str | None = None) -> None:
+def require_possible(states: Mapping[str, WrittenState], version: str | None) -> None:
     facts = facts_for(version)
     for entity_id, wanted in states.items():
         domain = domain_of(entity_id)
