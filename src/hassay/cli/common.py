@@ -34,17 +34,13 @@ def run_and_print(
     ha_version: str | None,
     format_name: str,
     work: Callable[[Project], Report],
-    before_loading: Callable[[Project], None] | None = None,
 ) -> int:
     """Loads the repository, does the work, prints its report and gives the exit status."""
 
     def load_and_work() -> Report:
-        from hassay.privacy.redact import Redactor
         from hassay.project.project import Project
 
-        project = Project(directory, ha_version, before_loading=before_loading)
-        Redactor(project.secrets)
-        return work(project)
+        return work(Project(directory, ha_version))
 
     return print_result(directory, format_name, load_and_work)
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from hassay.base.errors import CannotRun
-from hassay.deploy.payload import Payload
-from hassay.deploy.target import Target
+from hassay.deploy.checkout.payload import Payload
+from hassay.deploy.target.folder import Target
 from hassay.privacy.masking import remember_secrets
 from hassay.source.nodes import Kind, Node
 from hassay.source.secrets import SECRETS_FILE
@@ -28,9 +28,6 @@ class LiveSecrets:
         }
         for file in self._files.values():
             remember_secrets(file)
-
-    def values(self) -> Iterator[Node]:
-        return (value for file in self._files.values() for value in file.children())
 
     def missing(self) -> Iterator[str]:
         for path, line, name in self._uses:

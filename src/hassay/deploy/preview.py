@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hassay.base.errors import CannotRun
-from hassay.deploy.configuration_part import ConfigurationPart
+from hassay.deploy.checkout.staging import Stage
+from hassay.deploy.configuration.deployment import ConfigurationDeployment
 from hassay.deploy.session import Session, Stopped
-from hassay.deploy.staging import Stage
 from hassay.privacy.masking import mask_report
 from hassay.replay.history.sources import Source
 from hassay.replay.run import Options, replay
@@ -16,7 +16,7 @@ from hassay.report.formats import render
 def show_replay(
     session: Session, stage: Stage, parts: Iterable[object], history: Path | None
 ) -> None:
-    old = next((part.old for part in parts if isinstance(part, ConfigurationPart)), None)
+    old = next((part.old for part in parts if isinstance(part, ConfigurationDeployment)), None)
     if old is None:
         session.say("skipped: the replay: no file would change, or the live ones do not load")
         return

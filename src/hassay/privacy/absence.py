@@ -31,6 +31,10 @@ _FOLLOW_PEOPLE = names(
 # What these are worked out from is taken for private, unless it can be seen.
 _MAY_FOLLOW = names("template bayesian history_stats")
 _FAR_OR_LONG = (None, "", "km", "mi", "m", "ft", "h", "min", "d")
+_SOMEONE_IS_IN = re.compile(
+    r"^(?!.*\b(?:no|not|nobody|away|left|out|empty|alone|holiday|vacation|occupancy|presence)\b)"
+    r".*\b(?:(?:any|some|every) ?(?:one|body)|home)\b"
+)
 # A group, a sensor or a select can repeat a person's, a lock's or an alarm's state.
 _ECHOES = (
     (re.compile(r"(un)?lock(ed|ing)|jammed"), "locked"),
@@ -51,6 +55,7 @@ class Absence:
             for name, own in traits.items()
             if _tells(name, own, platforms.get(name), is_explained=name in flows)
         }
+        self._computed = {*flows, *(n for n, one in platforms.items() if one in _MAY_FOLLOW)}
         self._telling = _downstream({PEOPLE, *seen}, flows)
         codes = {name for name, own in traits.items() if holds_secret(name, own)}
         self.secret = _downstream({SECRETS, *codes}, flows)
@@ -76,9 +81,19 @@ class Absence:
         if options:
             return neutral_option(options)
         if state in ("on", "off") or domain in ("automation", "binary_sensor", "input_boolean"):
-            return "on" if domain == "automation" else "off"
+            return self._neutral_flag(entity_id, _title(entity_id, attributes), kind)
         is_number = re.fullmatch(r"-?\d+(\.\d+)?", state) or attributes.get("unit_of_measurement")
         return str(attributes.get("min", 0)) if is_number else "unknown"
+
+    def _neutral_flag(self, entity_id: str, title: str, kind: str | None) -> str:
+        """As it would be with everyone in and sitting still, where its name shows which that is."""
+        if domain_of(entity_id) == "automation" or (
+            is_about_absence(title) and _SOMEONE_IS_IN.search(title.lower())
+        ):
+            return "on"
+        is_plain = is_about_absence(title) or kind in _SIGNS_OF_LIFE
+        is_guess = entity_id in self._computed or not is_plain
+        return "unknown" if is_guess and domain_of(entity_id) == "binary_sensor" else "off"
 
 
 def neutral_option(options: Collection[Any], wanted: str = "home") -> str:
@@ -116,8 +131,11 @@ def _tells(entity_id: str, traits: State, platform: str | None, is_explained: bo
         return traits.get("unit_of_measurement") in _FAR_OR_LONG or is_about_absence(entity_id)
     # A temperature for when nobody is in is a setting, and says nothing of when that is.
     is_setting = domain in ("input_number", "number") and traits.get("unit_of_measurement")
-    name = f"{entity_id.partition('.')[2]} {traits.get('friendly_name', '')}"
-    return is_about_absence(name) and not is_setting
+    return is_about_absence(_title(entity_id, traits)) and not is_setting
+
+
+def _title(entity_id: str, traits: State) -> str:
+    return f"{entity_id.partition('.')[2]} {traits.get('friendly_name', '')}".replace("_", " ")
 
 
 def _downstream(sources: set[str], flows: Flows) -> set[str]:

@@ -199,7 +199,8 @@ def is_precise(value: object) -> bool:
 
 def is_near(value: object, home: Iterable[float]) -> bool:
     """Whether a number, under whatever name, is a fix within a day trip of one of these."""
-    return bool(_FIX.fullmatch(str(value))) and any(abs(float(str(value)) - x) < 2 for x in home)
+    large = (degrees for degrees in home if abs(degrees) > 10)  # prices are near the small ones
+    return bool(_FIX.fullmatch(str(value))) and any(abs(float(str(value)) - x) < 2 for x in large)
 
 
 def coarse(value: Any) -> Any:

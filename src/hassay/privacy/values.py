@@ -46,7 +46,7 @@ class KnownValues:
     def __init__(self) -> None:
         self.all: dict[Known, None] = {}
         self._labels: dict[str, set[str]] = {}  # of short and common values
-        self._forms: dict[str, Span] = {}  # with the private part of each
+        self._forms: dict[str, set[Span]] = {}  # with the private parts of each
         self._lengths: dict[str, set[int]] = {}  # of the forms, by how they start
 
     def add(self, known: Known) -> bool:
@@ -68,7 +68,7 @@ class KnownValues:
             left, middle, right = (_folded(encode(part)) for part in (before, value, after))
             if len(left + value + right) >= _START:
                 form = left + middle + right
-                self._forms[form] = (len(left), len(left + middle))
+                self._forms.setdefault(form, set()).add((len(left), len(left + middle)))
                 self._lengths.setdefault(form[:_START], set()).add(len(form))
 
     def find(self, text: str, label: str = "", about: str = "") -> Iterator[Span]:
@@ -76,20 +76,24 @@ class KnownValues:
         if not self.all:
             return
         folded, label = _folded(text), label.lower()
-        for at in range(len(text) - _START + 1):
-            for length in self._lengths.get(folded[at : at + _START], ()):
-                if part := self._forms.get(form := folded[at : at + length]):
-                    start, end = at + part[0], at + part[1]
-                    is_sure = form not in self._labels
-                    if _stands_alone(text, start, end, is_in_context=part != (0, len(form))) and (
-                        is_sure or self._is_private_at(text, start, end, label, about) is not False
-                    ):
-                        yield start, end
+        for start, end, is_in_context in self._occurrences(folded):
+            is_distinct = is_in_context or folded[start:end] not in self._labels
+            if _stands_alone(text, start, end, is_in_context) and (
+                is_distinct or self._is_private_at(text, start, end, label, about) is not False
+            ):
+                yield start, end
         for token in _SHORT_TOKEN.finditer(folded):
             is_known = token[0] in self._labels and _stands_alone(text, *token.span())
             if is_known and self._is_private_at(text, *token.span(), label, about):
                 yield token.span()
         yield from self._cut_short(folded)
+
+    def _occurrences(self, folded: str) -> Iterator[tuple[int, int, bool]]:
+        """Each with whether the text that was seen around it is there too."""
+        for at in range(len(folded) - _START + 1):
+            for length in self._lengths.get(folded[at : at + _START], ()):
+                for start, end in self._forms.get(folded[at : at + length], ()):
+                    yield at + start, at + end, end - start < length
 
     def _is_private_at(
         self, text: str, start: int, end: int, label: str, about: str

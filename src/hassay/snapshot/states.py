@@ -2,9 +2,11 @@
 
 import math
 import re
+from functools import cache
 from typing import Any
 
-from hassay.ha.domains import ENTITY_ID, domain_of, names
+from hassay.ha.domains import ENTITY_DOMAINS, ENTITY_ID, domain_of, names
+from hassay.ha.facts import facts_for
 from hassay.privacy import classifier
 from hassay.privacy.absence import Absence, with_neutral_modes
 from hassay.privacy.identifiers import Identifiers
@@ -43,13 +45,6 @@ _CHOSEN_FROM = {
     "preset_mode": "preset_modes",
     "swing_mode": "swing_modes",
 }
-_WORDS = names(
-    """on off unavailable idle active paused open opening closed closing playing standby buffering
-    heat cool heat_cool auto dry fan_only cleaning docked returning mowing error recording
-    streaming above_horizon below_horizon ok problem clear-night cloudy exceptional fog hail
-    lightning lightning-rainy partlycloudy pouring rainy snowy snowy-rainy sunny windy
-    windy-variant"""
-)
 CLOCK = re.compile(r"\d\d:\d\d(:\d\d)?")  # a date, under any name, may be that of a holiday
 _NUMBER = re.compile(r"-?\d{1,12}(\.\d+)?")
 
@@ -61,7 +56,7 @@ def clean_state(state: dict[str, Any], privacy: Identifiers, absence: Absence) -
         attributes.pop("id", None)
     value = absence.neutral_state(entity_id, str(state["state"]), attributes)
     if value is None:
-        is_secret = entity_id in absence.secret and state["state"] not in _WORDS
+        is_secret = entity_id in absence.secret and state["state"] not in _fixed_words()
         value = UNKNOWN if is_secret else _reading(entity_id, str(state["state"]), attributes)
         attributes |= {
             key: classifier.coarse(raw[key]) for key in _READINGS if _is_number(raw.get(key))
@@ -114,7 +109,9 @@ def _reading(entity_id: str, state: str, attributes: dict[str, Any]) -> str:
     name = f"{entity_id} {attributes.get('friendly_name', '')}"
     if domain in ("input_text", "text"):
         return UNKNOWN
-    if state in _WORDS or state in attributes.get("options", attributes.get("operation_list", ())):
+    if state in _fixed_words() or state in attributes.get(
+        "options", attributes.get("operation_list", ())
+    ):
         return state
     if domain in ("input_datetime", "time"):
         return state if CLOCK.fullmatch(state) else UNKNOWN
@@ -124,6 +121,14 @@ def _reading(entity_id: str, state: str, attributes: dict[str, Any]) -> str:
     if is_quantity and _NUMBER.fullmatch(state) and not may_be_private(name, state, unit):
         return str(classifier.coarse(state))
     return UNKNOWN
+
+
+@cache
+def _fixed_words() -> frozenset[str]:
+    """Home Assistant's own states, but for those that say whether the house is locked up."""
+    domains = ENTITY_DOMAINS - {"alarm_control_panel", "lock"}
+    words = (facts_for(None).states(domain) or () for domain in domains)
+    return names("unavailable ok problem").union(*words)
 
 
 def _is_number(value: Any) -> bool:

@@ -7,7 +7,7 @@ from hassay.client.engines import Engines
 from hassay.client.home import Home
 from hassay.logic.references import entity_ids
 from hassay.logic.routines import Routine
-from hassay.privacy.redact import Redactor
+from hassay.privacy.masking import mask
 from hassay.protocol import TimelineEntry
 
 _TIMELINE_LINES = 30
@@ -27,7 +27,7 @@ def failure_message(
             lines += ["why:", *(f"  {located(engines, line)}" for line in reasons)]
         if timeline := home.timeline():
             lines += ["timeline:", *_timeline(engines, timeline, home.now)]
-    masked = Redactor(engines.project.secrets).text("\n".join(lines))
+    masked = mask("\n".join(lines))
     # Cut only now: half of a secret would not have been recognised.
     return "\n".join(line[:_WIDEST] for line in masked.split("\n"))
 
