@@ -93,6 +93,7 @@ GENERATE = ["bench", "generate", "--count", "10000"]
         (["--help"], "textwrap", KILL),
         (GENERATE, "pydantic", KILL),
         (GENERATE, "pydantic", "Interrupting()"),  # where Python would print it and carry on
+        (GENERATE, "pydantic", f"try: {KILL}\n        finally: raise ImportError"),
     ],
 )
 def test_ctrl_c_during_an_import_ends_quietly(tmp_path, arguments, module, how):

@@ -39,6 +39,7 @@ def contents(folder):
         ("bench run --planner none --jobs 1", 0),
         ("bench run --planner none --jobs 1", 700),
         ("bench profile --output a.prof", 1000),
+        ("init", 10),
         ("check", 10),
     ],
 )

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -11,9 +12,11 @@ from typing import Any, NoReturn
 STATUS = 130
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _AGAIN_SECONDS = 0.05
+_REPEAT_SECONDS = 2
 _EXIT_SECONDS = 5
 
 _has_come = False
+_deaf_until = 0.0
 
 
 def raise_if_interrupted() -> None:
@@ -48,7 +51,9 @@ def _install() -> None:
 
     def on_unraisable(event: Any) -> None:
         """Python drops what is raised in a finaliser, so the interrupt is sent again."""
+        global _deaf_until
         if isinstance(event.exc_value, KeyboardInterrupt):
+            _deaf_until = 0
             _after(_AGAIN_SECONDS, lambda: os.kill(os.getpid(), signal.SIGTERM))
         elif not _has_come:
             unraisable(event)
@@ -65,10 +70,11 @@ def _handle_with(handler: Any) -> None:
             signal.signal(each, handler)
 
 
-def _interrupt(*_: object) -> NoReturn:
-    global _has_come
-    _has_come = True
-    raise KeyboardInterrupt
+def _interrupt(*_: object) -> None:
+    global _has_come, _deaf_until
+    if time.monotonic() >= _deaf_until:  # a key held down must not cut the tidying short
+        _has_come, _deaf_until = True, time.monotonic() + _REPEAT_SECONDS
+        raise KeyboardInterrupt
 
 
 def _after(seconds: float, action: Callable[[], None]) -> None:

@@ -35,6 +35,11 @@ def _end(*_: object) -> None:
         os.killpg(0, signal.SIGKILL)
 
 
+def _unless_interrupted(event: Any) -> None:
+    if not isinstance(event.exc_value, KeyboardInterrupt):
+        sys.__unraisablehook__(event)
+
+
 def _follow(parent: int) -> None:
     """A run that is killed outright leaves no planner behind."""
     while os.getppid() == parent:
@@ -82,6 +87,8 @@ def _serve(connection: Connection) -> None:
         return
     with _opened:
         _opened.callback(planner.close)
+        signal.signal(signal.SIGTERM, _end)
+        signal.signal(signal.SIGINT, _end)
         connection.send(_version(planner))
         while True:
             problem, profile = connection.recv()
@@ -105,11 +112,12 @@ def _serve(connection: Connection) -> None:
 if __name__ == "__main__":
     descriptor, parent = map(int, sys.argv[1:])
     os.set_inheritable(descriptor, False)
-    signal.signal(signal.SIGTERM, _end)
-    signal.signal(signal.SIGINT, _end)
-    threading.Thread(target=_follow, args=[parent], daemon=True).start()
+    # Until the planner is open, only unwinding can close what it has started.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.unraisablehook = _unless_interrupted
     try:
-        with suppress(EOFError, OSError), sent_to(show):
+        threading.Thread(target=_follow, args=[parent], daemon=True).start()
+        with suppress(EOFError, OSError, KeyboardInterrupt), sent_to(show):
             _serve(Connection(descriptor))
     except BaseException:
         traceback.print_exc()
