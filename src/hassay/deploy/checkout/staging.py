@@ -13,7 +13,6 @@ from hassay.deploy.checkout.repository import Repository
 from hassay.deploy.checkout.staged_tests import copy_tests
 from hassay.environments.building import locked
 from hassay.live.home import LiveHome
-from hassay.privacy.masking import remember_secrets
 from hassay.project.origins import with_origins
 from hassay.project.project import CONFIGURATION_FILE, Project
 from hassay.project.settings import SETTINGS_FILE, Settings
@@ -40,8 +39,6 @@ class Stage:
         if not (self.root / paths.config / CONFIGURATION_FILE).exists():
             Project(repository.root)  # raises, naming the user's folder rather than this one
         self.project = Project(self.root)
-        for secret in self.project.secrets.values():
-            remember_secrets(secret)
 
     def take_inventory(self, home: LiveHome, deployed: str | None) -> None:
         """What exists now comes from the home. Tests still start from the committed states.
