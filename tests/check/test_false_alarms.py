@@ -224,6 +224,35 @@ def test_an_integration_that_another_depends_on_keeps_its_actions(tmp_path, warm
     assert warm.check(write(tmp_path, {"configuration.yaml": text}), tiers=[1]).findings == []
 
 
+def test_a_misspelt_heading_is_one_finding_however_much_was_under_it(tmp_path, warm):
+    path = (
+        small_home(tmp_path, {"packages/a.yaml": script("action: script.gone")})
+        / "configuration.yaml"
+    )
+    path.write_text(
+        path.read_text().replace("script:", "scripts:").replace("template:", "tempalte:")
+    )
+    (tmp_path / "hassay.toml").unlink()  # which requires some of those entities
+    assert {finding.message for finding in warm.check(tmp_path).findings} == {
+        "there is no integration called tempalte",
+        "there is no integration called scripts",
+        "the action script.gone does not exist",
+    }
+    assert any("correct `scripts`" in finding.hint for finding in findings(tmp_path))
+
+
+def test_a_field_that_spook_adds_is_no_error_at_start_up(tmp_path, warm):
+    text = """
+    input_number: {cups: {min: 0, max: 9}}
+    automation:
+      - id: a
+        alias: A
+        triggers: {trigger: homeassistant, event: start}
+        actions: {action: input_number.increment, entity_id: input_number.cups, data: {amount: 2}}
+    """
+    assert warm.check(write(tmp_path, {"configuration.yaml": text, **SPOOK})).findings == []
+
+
 def test_a_missing_id_hides_no_fault_of_its_automation(tmp_path, warm):
     text = "automation:\n  - {alias: A, actions: []}\n"
     report = warm.check(write(tmp_path, {"configuration.yaml": text}))

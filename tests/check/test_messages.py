@@ -74,6 +74,28 @@ def test_a_fault_in_a_blueprint_names_those_that_use_it(tmp_path, warm):
         ]
 
 
+def test_it_names_only_those_whose_inputs_bring_the_fault_out(tmp_path, warm):
+    files = {
+        "configuration.yaml": """
+        automation:
+          - {id: a, alias: Porch, use_blueprint: {path: b.yaml, input: {n: 0, calls: false}}}
+          - {id: b, alias: Shed, use_blueprint: {path: b.yaml, input: {n: 1, calls: true}}}
+        """,
+        "blueprints/automation/b.yaml": """
+        blueprint: {name: B, domain: automation, input: {n: , calls: }}
+        variables: {n: !input n}
+        triggers: {trigger: homeassistant, event: start}
+        actions:
+          - delay: "{{ 1 / n }}"
+          - {action: script.gone, enabled: !input calls}
+        """,
+    }
+    assert [finding.message for finding in warm.check(write(tmp_path, files)).findings] == [
+        'division by zero (in the blueprint used by "Porch")',
+        'the action script.gone does not exist (in the blueprint used by "Shed")',
+    ]
+
+
 REPAIRS = """
 template:
   - sensor:

@@ -9,6 +9,7 @@ from hassay.client.engines import Engine, Engines
 from hassay.client.process import RequestRefused
 from hassay.findings.messages import NO_TARGET, without_python
 from hassay.protocol import Observation, Observed
+from hassay.source.nodes import Node
 from hassay.source.problems import Problem, Skip
 
 BOOT_SECONDS = 600
@@ -22,11 +23,21 @@ Results = Iterator[tuple[str, Problem | Skip]]
 
 def observe(engines: Engines, tiers: Collection[int]) -> Results:
     """Each problem or skip, with the id of its rule."""
+    # Fields that only a custom integration takes. The engine's own action refuses them.
+    added: set[Node] = set()
     with engines.take() as engine:
         if 1 in tiers:
-            yield from _located(engines, engine.validate(), "invalid-config")
-        if 4 in tiers:
-            yield from _boot(engines, engine)
+            observed = engine.validate()
+            added = {engines.node(one["node"]) for one in observed["problems"] if "addable" in one}
+            yield from _located(engines, observed, "invalid-config")
+        for rule, result in _boot(engines, engine) if 4 in tiers else ():
+            if not (rule == "boot-error" and isinstance(result, Problem) and _holds(result, added)):
+                yield rule, result
+
+
+def _holds(problem: Problem, keys: set[Node]) -> bool:
+    nodes = (node for cause in problem.explained_by for node in cause.walk())
+    return any(not keys.isdisjoint((node.keys or {}).values()) for node in nodes)
 
 
 def _boot(engines: Engines, engine: Engine) -> Results:
@@ -66,5 +77,6 @@ def _problem(engines: Engines, seen: Observation) -> Problem:
         seen.get("severity"),
         seen.get("subject"),
         tuple(map(engines.node, seen.get("explained_by", [seen["node"]]))),
+        seen_in=tuple(map(engines.node, seen.get("seen_in", ()))),
         cause=f"old options of {option[1]}" if (option := _OLD_OPTION.match(message)) else None,
     )

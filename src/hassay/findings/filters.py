@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
+from hassay.findings.blueprints import blueprint_users
 from hassay.findings.identity import Owners
 from hassay.findings.messages import used_by
 from hassay.findings.model import Finding, Impact, Related
@@ -58,7 +59,7 @@ def finding_of(
 ) -> Finding:
     owners = Owners.of_project(project)
     start, end = span_of(project.sources, problem)
-    users = owners.blueprint_users(problem) if rule.impact != "housekeeping" else []
+    users = blueprint_users(project, problem) if rule.impact != "housekeeping" else []
     related = [Related(*_location(at), text) for at, text in problem.related]
     related += [Related(*user.heading.location, f"used by {user.name}") for user in users]
     return Finding(
@@ -81,17 +82,19 @@ def finding_of(
 
 def _unexplained(
     project: Project, noticed: Iterable[tuple[Rule, Problem]]
-) -> Iterator[tuple[Rule, Problem, Severity]]:
+) -> list[tuple[Rule, Problem, Severity]]:
     """Leaves out what only follows from another tier's error, or from a file that is withheld."""
     errors: dict[Location, int | None] = dict.fromkeys(project.sources.withheld)
+
+    def is_explained(rule: Rule, problem: Problem) -> bool:
+        nodes = (node for cause in problem.explained_by for node in _with_keys(cause))
+        return any(errors.get(node.location, rule.tier) != rule.tier for node in nodes)
+
+    kept = []
     # The static tiers go first: where both see a fault, they explain it better than the engine.
     for rule, problem in sorted(noticed, key=lambda n: (n[0].needs_engine, n[0].tier)):
         setting = project.settings.rules.get(rule.id)
-        if setting == "off" or any(
-            errors.get(node.location, rule.tier) != rule.tier
-            for cause in problem.explained_by
-            for node in _with_keys(cause)
-        ):
+        if setting == "off" or is_explained(rule, problem):
             continue
         severity = setting or problem.severity or rule.severity
         if severity == "error" and rule.impact != "housekeeping":
@@ -100,7 +103,9 @@ def _unexplained(
             errors.setdefault(
                 Location(place.file) if place.file.endswith(".jinja") else place, rule.tier
             )
-        yield rule, problem, severity
+        kept.append((rule, problem, severity))
+    # What only the engine could find may in turn explain what the static tiers saw.
+    return [one for one in kept if one[0].needs_engine or not is_explained(*one[:2])]
 
 
 def _location(at: Node | Location) -> Location:

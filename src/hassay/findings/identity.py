@@ -3,11 +3,9 @@
 import hashlib
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from hassay.logic.routines import Routine
 from hassay.privacy.credentials import mask_credentials
 from hassay.project.project import Project
 from hassay.source.nodes import Kind, Location, Node
@@ -49,10 +47,6 @@ class Owners:
     def exists(self, owner: str) -> bool:
         return owner in self._names or owner in self._project.sources.texts
 
-    def blueprint_users(self, problem: Problem) -> list[Routine]:
-        """The routines that bring in the blueprint where a problem lies, if it lies in one."""
-        return self._users.get(problem.location.file, [])
-
     def _owner_and_key(self, problem: Problem) -> tuple[str, str]:
         found = self._index.get(problem.location) if isinstance(problem.at, Node) else None
         return found or (problem.location.file, "")
@@ -60,16 +54,6 @@ class Owners:
     @cached_property
     def _names(self) -> set[str]:
         return {owner for owner, _ in self._index.values()}
-
-    @cached_property
-    def _users(self) -> dict[str, list[Routine]]:
-        users = defaultdict(list)
-        for routine in self._project.routines:
-            blueprint = self._project.configuration.blueprint_for(routine.domain, routine.source)
-            for file in {node.location.file for node in blueprint.walk()} if blueprint else ():
-                if file != routine.heading.location.file:
-                    users[file].append(routine)
-        return users
 
     @cached_property
     def _index(self) -> dict[Location, tuple[str, str]]:

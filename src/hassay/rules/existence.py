@@ -10,6 +10,7 @@ from hassay.ha.domains import (
     ALWAYS_LOADED,
     DEFAULT_CONFIG,
     ENTITY_ID,
+    HELPERS,
     REGISTRY_ID,
     domain_of,
 )
@@ -17,6 +18,7 @@ from hassay.logic.references import Reference
 from hassay.project.definitions import slug
 from hassay.project.project import Project
 from hassay.rules.unread import may_be_unloaded
+from hassay.source.nodes import Node
 from hassay.source.problems import Problem, Severity
 
 _OWN_ACTIONS = {
@@ -35,7 +37,7 @@ def missing_entity(project: Project, reference: Reference) -> Iterator[Problem]:
             return
         if name not in inventory.by_registry_id:
             hint = "the entity was removed or added again; pick it afresh, or use its entity id"
-            yield _problem(reference, f"no entity has the registry id {name}", hint)
+            yield _problem(project, reference, f"no entity has the registry id {name}", hint)
             return
         name = inventory.by_registry_id[name]
     if inventory.exists(name) or may_be_unloaded(project, name):
@@ -57,7 +59,7 @@ def missing_entity(project: Project, reference: Reference) -> Iterator[Problem]:
     could_be_made = domain in inventory.unpredictable and name not in inventory.removed
     is_guess = not reference.certain or (could_be_made and not slip_of(name, peers))
     hint = f"did you mean {meant}?" if meant else advice
-    yield _problem(reference, message, hint, "warning" if is_guess else None)
+    yield _problem(project, reference, message, hint, "warning" if is_guess else None)
 
 
 def _unproven(project: Project, reference: Reference, peers: list[str]) -> Iterator[Problem]:
@@ -72,9 +74,9 @@ def _unproven(project: Project, reference: Reference, peers: list[str]) -> Itera
             hint = f"right if the UI renamed script.{keys[name]} after its alias; a snapshot tells"
         elif meant := meant or _nearest_object(name, peers):
             hint = f"did you mean {meant}?"
-        yield _problem(reference, message, hint, "warning")
+        yield _problem(project, reference, message, hint, "warning")
     elif meant:
-        yield _problem(reference, message, f"did you mean {meant}?", "warning")
+        yield _problem(project, reference, message, f"did you mean {meant}?", "warning")
 
 
 def _is_built_on(project: Project, entity_id: str, source: str) -> bool:
@@ -104,7 +106,7 @@ def missing_action(project: Project, reference: Reference) -> Iterator[Problem]:
         "define it" if domain_of(name) in _OWN_ACTIONS else "correct it, or refresh the snapshot"
     )
     hint = f"did you mean {meant}?" if meant else advice
-    yield _problem(reference, f"the action {name} does not exist", hint)
+    yield _problem(project, reference, f"the action {name} does not exist", hint)
 
 
 @lru_cache(maxsize=256)
@@ -176,11 +178,30 @@ def _nearest_object(name: str, peers: frozenset[str] | list[str]) -> str | None:
     return meant and f"{domain}.{meant}"
 
 
+def _misspelt_sections(project: Project, name: str) -> tuple[Node, ...]:
+    """Headings, such as `scripts:`, under which this would have been defined but for a slip."""
+    domain, _, object_id = name.partition(".")
+    entry = project.inventory.registry.get(name) if name in project.inventory.removed else None
+    meant = [domain, entry["platform"]] if entry else [domain]
+    return tuple(
+        section.key
+        for written, sections in project.configuration.by_domain.items()
+        if written not in meant and slip_of(written, meant)
+        for section in sections
+        if object_id in section.body or (entry and domain not in HELPERS | ACTION_PER_KEY)
+    )
+
+
 def _problem(
-    reference: Reference, message: str, hint: str, severity: Severity | None = None
+    project: Project,
+    reference: Reference,
+    message: str,
+    hint: str,
+    severity: Severity | None = None,
 ) -> Problem:
+    name = reference.name
+    if sections := _misspelt_sections(project, name):
+        hint = f"correct `{sections[0].value}` at {sections[0].location}"
     if reference.node.secret:
         hint = f"correct the secret {reference.node.secret}"
-    return Problem(
-        reference.node, message, hint, severity, subject=reference.name, cause=reference.name
-    )
+    return Problem(reference.node, message, hint, severity, name, explained_by=sections, cause=name)

@@ -21,6 +21,8 @@ class Problem:
     explained_by: tuple[Node, ...] = field(default=(), compare=False)
     # Other places that bear on it, each with a few words that say how.
     related: tuple[tuple[Node | Location, str], ...] = field(default=(), compare=False)
+    # The headings of the routines in which it showed, where that is known.
+    seen_in: tuple[Node, ...] = field(default=(), compare=False)
     # What all the places of one fault share, such as a missing entity. People are shown it once.
     cause: str | None = None
 

@@ -116,7 +116,10 @@ class Inspector:
                 seen["subject"] = trouble.run.title if trouble.run else self._entity_at(node)
                 doubted.setdefault(node.number, seen)
             else:
-                problems.setdefault(node.number, seen)
+                seen = problems.setdefault(node.number, seen)
+                if trouble.run:
+                    heading = trouble.run.routine.heading.number
+                    seen["seen_in"] = sorted({*seen.get("seen_in", ()), heading})
         found = [*problems.values(), *await repair_issues(self._hass, self._loaded)]
         found += not_loaded(self._hass, self._loaded, excused=set(doubted), reported=set(problems))
         skipped = []

@@ -35,13 +35,13 @@ class SetupFailed(Exception):
 
 async def validate_action_data(hass: Any, loaded: LoadedConfig, verdicts: Verdicts) -> None:
     calls = [
-        (call.name, call)
+        (call.name, call, routine)
         for routine in loaded.routines
         for call in routine.find(Call)
         if call.name and call.node not in verdicts.invalid_parts
     ]
     complete, failed = set(), set()
-    for domain in sorted({domain_of(name) for name, _ in calls}):
+    for domain in sorted({domain_of(name) for name, *_ in calls}):
         try:
             with logs.captured() as records:
                 if await _register_actions(hass, loaded, verdicts, domain, records):
@@ -50,7 +50,8 @@ async def validate_action_data(hass: Any, loaded: LoadedConfig, verdicts: Verdic
             why = "action data is not validated: its actions could not be set up here"
             verdicts.skip_for(error, domain, why)
             failed.add(domain)
-    for name, part in calls:
+    for name, part, routine in calls:
+        verdicts.routine = routine
         domain, _, action = name.partition(".")
         handler = hass.services.async_services_for_domain(domain).get(action)
         if handler:

@@ -12,6 +12,7 @@ from hassay.engine.loaded_config import LoadedConfig, has_platform, manifest
 from hassay.engine.validation.faults import Fault
 from hassay.engine.validation.located import MENTION
 from hassay.ha.domains import ENTITY_DOMAINS
+from hassay.logic.routines import Routine
 from hassay.protocol import Observation, Observed
 from hassay.source.nodes import Kind, Node
 from hassay.source.placeholder_secrets import OTHER_GUESSES
@@ -34,6 +35,7 @@ class Verdicts:
         self._problems: dict[tuple[int, str], Observation] = {}
         self._skipped: dict[str, set[str]] = {}
         self.invalid_parts: set[Node] = set()
+        self.routine: Routine | None = None  # the one being judged
         self._guesses: dict[Node, Iterator[Any]] = {}
 
     def observed(self) -> Observed:
@@ -42,7 +44,9 @@ class Verdicts:
 
     def report(self, rule: str, node: Node, message: str, hint: str | None, **more: Any) -> None:
         seen = Observation(rule=rule, node=node.number, message=message, hint=hint, **more)  # type: ignore[typeddict-item]
-        self._problems.setdefault((node.number, message), seen)
+        seen = self._problems.setdefault((node.number, message), seen)
+        if self.routine:
+            seen.setdefault("seen_in", []).append(self.routine.heading.number)
 
     def skip(self, what: str, why: str) -> None:
         self._skipped.setdefault(why, set()).add(what)
