@@ -6,13 +6,14 @@ from pathlib import Path, PurePosixPath
 
 from hassay.base.cache import Memo
 from hassay.base.errors import CannotRun
+from hassay.base.versions import note_release
 from hassay.dashboards.lovelace.loading import load_dashboards
 from hassay.dashboards.lovelace.references import add_dashboard
 from hassay.logic import templates
 from hassay.logic.graph import DependencyGraph
 from hassay.logic.references import References
 from hassay.logic.routines import Routine, find_routines
-from hassay.privacy.masking import remember, remember_secrets
+from hassay.privacy.masking import mask, remember, remember_secrets
 from hassay.project.inventory import Inventory
 from hassay.project.private_values import private_values
 from hassay.project.settings import SETTINGS_FILE, Settings, matching, parse_settings
@@ -51,6 +52,8 @@ class Project:
         self.folder = (self.root / paths.config).resolve()
         pinned = self.sources.optional(self.sources.name(self.folder / ".HA_VERSION")).strip()
         self.ha_version = ha_version or self.settings.ha_version or pinned or None
+        if self.ha_version:
+            note_release(self.ha_version)
         if before_loading:
             before_loading(self)
         self.secrets = Secrets(
@@ -93,7 +96,7 @@ class Project:
         memo = Memo("templates", self.root, templates.method())
 
         def analyse(node: Node) -> templates.Analysis:
-            if node.secret:  # never written to the cache
+            if node.secret or mask(node.text) != node.text:  # never written to the cache
                 return templates.analyse(node.text)
             analysis: templates.Analysis = memo.get(node.text, templates.analyse)
             return analysis

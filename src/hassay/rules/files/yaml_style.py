@@ -50,7 +50,7 @@ def check(project: Project) -> Iterator[Problem | Skip]:
     for name, text in project.sources.texts.items():
         if not name.endswith((".yaml", ".yml")) or config.is_file_ignored(name):
             continue
-        if _DISABLED.match(text):
+        if _DISABLED.match(text) or Location(name) in project.sources.withheld:
             continue
         if len(text) > _LARGEST:
             yield Skip(f"the style of {name}", "the file is over 1 MB")
