@@ -207,6 +207,10 @@ class Home(HomeVerbs):
     def webhook(
         self, webhook_id: str, method: str, body: Any, form: Any, query: dict[str, Any]
     ) -> None:
+        for routine in self.loaded.routines:
+            if self.loaded.entity_of(routine) == webhook_id:
+                hooks = (t.option("webhook_id") for t in routine.triggers if t.type == "webhook")
+                webhook_id = next((str(hook.value) for hook in hooks), webhook_id)
         self._loop.complete(webhooks.send_webhook(self.hass, webhook_id, method, body, form, query))
 
     def trigger(self, fields: dict[str, Any]) -> None:
