@@ -24,7 +24,7 @@ def database(path, states, events=(), runs=()):
     """Times are hours from the start.
 
     A state's fourth value is its attributes, or when it last changed. Events at one time share a
-    context.
+    context, and an event's fifth value is the time of the one that caused it.
     """
     names = sorted({name for _, name, *_ in states})
     with closing(sqlite3.connect(path)) as db, db:
@@ -36,11 +36,12 @@ def database(path, states, events=(), runs=()):
             db.execute("INSERT INTO state_attributes VALUES (?, ?)", (n, json.dumps(attributes)))
             row = (names.index(name), state, START + hour * HOUR, changed, n)
             db.execute("INSERT INTO states VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL)", row)
-        for n, (hour, kind, data, user) in enumerate(events):
+        for n, (hour, kind, data, user, *cause) in enumerate(events):
             db.execute("INSERT INTO event_types VALUES (?, ?)", (n, kind))
             db.execute("INSERT INTO event_data VALUES (?, ?)", (n, json.dumps(data)))
-            row = (n, n, n, START + hour * HOUR, str(hour).encode(), user)
-            db.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, NULL)", row)
+            parent = str(cause[0]).encode() if cause else None
+            row = (n, n, n, START + hour * HOUR, str(hour).encode(), user, parent)
+            db.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         for hour in runs:
             begun = datetime.fromtimestamp(START + hour * HOUR, UTC)
             db.execute("INSERT INTO recorder_runs VALUES (?)", (f"{begun:%F %T.%f}",))

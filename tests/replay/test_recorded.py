@@ -4,6 +4,7 @@ import json
 import time
 
 from hassay.live import web
+from hassay.replay.history.sources import Source, open_history
 from realhome import URL, VERSION, HomeAssistant, Network, eventually
 from site_under_test import commit
 from support import hassay, write
@@ -76,6 +77,7 @@ def live_a_little(home):
     home.wait()
     eventually(lambda: home.state("counter.boots")["state"] == "2")
     damp(50)
+    web.request(URL, "/api/states/sensor.action", home.token, {"state": ""})
 
 
 def test_a_real_recording_is_reproduced_from_each_source(tmp_path):
@@ -118,6 +120,9 @@ def test_a_real_recording_is_reproduced_from_each_source(tmp_path):
             fetched = replay("--url", URL, "--days", "1", HA_TOKEN=home.token)
             assert calls(fetched) == expected
             assert "input_boolean.unseen" in [skip["what"] for skip in fetched["skipped"]]
+            with open_history(Source(home.api, 1)) as history:
+                rows = [*history.opening(["sensor.action"]), *history.changes(["sensor.action"])]
+                assert [row.state for row in rows] == [*3 * ("", "single"), ""]
 
             commit(repository)
             variables = {"HA_URL": URL, "HA_TOKEN": home.token}

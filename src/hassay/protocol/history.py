@@ -30,6 +30,7 @@ class EventInput(TypedDict):
     time: float
     event_type: str
     data: dict[str, Any]
+    button: NotRequired[tuple[str, str]]  # the type and subtype of a trigger that it really fired
 
 
 class CallInput(TypedDict):

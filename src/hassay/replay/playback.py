@@ -33,7 +33,7 @@ class Playback:
         self.base, self.head, self.history, self.read = base, head, history, read
         self.wanted = {n for n in history.entity_ids if base.needs(n, read) or head.needs(n, read)}
         self.calls: Ledger[SideCall] = Ledger(_SAME_MOMENT)
-        self.remotes = Remotes((base, head), history)
+        self.remotes = Remotes(base, head, history)
         self.fidelity = Fidelity()
         self.covered: set[tuple[int, str]] = set()  # in the head
         self.same = self.fed = self.echoes = 0
@@ -73,6 +73,7 @@ class Playback:
 
     def _feed(self, batch: list[Input], until: float) -> None:
         """The head runs a batch behind, since what the base does itself is no input to it."""
+        self.remotes.label(batch)
         fed, made, activity = self.base.feed(batch, until)
         self._take(self.base, until, fed, made, activity)
         echoes = set(fed["echoes"])
@@ -84,7 +85,6 @@ class Playback:
                 one["may_be_echo"] = False
                 self.has_stirred |= self.read is None or one["entity_id"] in self.read
         self.has_stirred |= bool(fed["unmatched"])
-        self.remotes.hear(batch)
         self.on_input(batch)
         self._catch_up()
         self._behind = until, self._pool.submit(self.head.feed, batch, until)

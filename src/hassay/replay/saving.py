@@ -15,6 +15,7 @@ from hassay.protocol.history import Input
 from hassay.replay.playback import Playback
 from hassay.replay.side import Side, SideCall
 from hassay.testing.matching import narrowed
+from hassay.trials.shrinking import shrink
 from hassay.trials.trial import Result, Trial, Written, attempt, change, wait
 
 _LOOKS_BACK = (24 * 3600, 6 * 3600, 3600, 900, 60, 2)
@@ -168,22 +169,21 @@ def _expected(call: Call) -> dict[str, Any]:
 
 
 def _trimmed(trial: Trial, still_shows: Callable[[Trial], bool]) -> Trial:
-    """Drops steps in ever smaller runs, then starting states, while the difference remains."""
-    tries = iter(range(_MOST_TRIMS))
-    size = len(trial.steps)
-    while size := size // 2:
-        for first in range(0, len(trial.steps), size):
-            dropped = range(first, first + size)
-            steps = (
-                wait(0) if n in dropped and "wait" not in s else s
-                for n, s in enumerate(trial.steps)
-            )
-            shorter = replace(trial, steps=tuple(steps))
-            if shorter != trial and next(tries, None) is not None and still_shows(shorter):
-                trial = shorter
-    for name in list(trial.given)[:_MOST_TRIMS]:
-        # What a step changes keeps its state, so that a new snapshot cannot alter the test.
-        is_changed = any(name in step.get("set", ()) for step in trial.steps)
-        leaner = replace(trial, given={n: s for n, s in trial.given.items() if n != name})
-        trial = leaner if not is_changed and still_shows(leaner) else trial
-    return trial.tidied()
+    """Without the steps and starting states that the difference does not need. Waits stay."""
+
+    def with_steps(kept: list[int]) -> Trial:
+        steps = (step for n, step in enumerate(trial.steps) if n in kept or "wait" in step)
+        return replace(trial, steps=tuple(steps)).tidied()
+
+    acts = [n for n, step in enumerate(trial.steps) if "wait" not in step]
+    short = with_steps(shrink(acts, lambda kept: still_shows(with_steps(kept)), _MOST_TRIMS))
+    # What a step changes keeps its state, so that a new snapshot cannot alter the test.
+    changed = {name for step in short.steps for name in step.get("set", ())}
+
+    def with_given(kept: list[str]) -> Trial:
+        return replace(
+            short, given={n: s for n, s in short.given.items() if n in {*changed, *kept}}
+        )
+
+    others = [name for name in short.given if name not in changed]
+    return with_given(shrink(others, lambda kept: still_shows(with_given(kept)), _MOST_TRIMS))

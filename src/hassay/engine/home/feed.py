@@ -122,7 +122,8 @@ class Feeder:
         if one["kind"] == "state":
             self._state(one)
         elif one["kind"] == "event":
-            self._unmatched += self._presses.fire(self._home.hass, one["event_type"], one["data"])
+            press = one["event_type"], one["data"], one.get("button", ())
+            self._unmatched += self._presses.fire(self._home.hass, *press)
             self._home.wait(0)
         elif one["kind"] == "call":
             self._call(one["action"], one["data"])

@@ -3,7 +3,7 @@
 Each judgement is True, False, or None where the event may or may not be the awaited press.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -28,16 +28,23 @@ class Presses:
     def __init__(self, snapshot: Data) -> None:
         self._devices = {device["id"]: device for device in snapshot.get("devices") or ()}
         self.remotes: dict[str, list[Remote]] = {}  # by integration
-        self._keys: dict[
-            tuple[str, str], str
-        ] = {}  # where a type of event was seen to hold a field
+        # Where each type of event was seen to hold each of a trigger's fields.
+        self._keys: dict[tuple[str, str], str] = {}
 
-    def fire(self, hass: Any, event_type: str, data: Data) -> list[UnmatchedPress]:
-        """Fires the event and the triggers that it is for, at the loop's next turn."""
+    def fire(
+        self, hass: Any, event_type: str, data: Data, button: Sequence[str] = ()
+    ) -> list[UnmatchedPress]:
+        """Fires the event and the triggers that it is for, at the loop's next turn.
+
+        `button` is what the event is known to have been, and settles what would be in doubt.
+        """
         event, device_id = Event(event_type, data), data.get("device_id")
         attached = [e for e in hass.data.get(ATTACHED, ()) if self._is_for(e[0], device_id)]
         configs = [config for config, _, _ in attached]
         judged = [self._judge(config, configs, event_type, data) for config in configs]
+        for at, config in enumerate(configs):
+            if button and judged[at][0] is None and _fields(config).keys() <= {"type", "subtype"}:
+                judged[at] = _button(config) == tuple(button), ""
         is_known = any(is_press for is_press, _ in judged)
         hass.loop.call_soon(lambda: hass.bus.async_fire(event_type, data, context=event.context))
         unmatched = []
