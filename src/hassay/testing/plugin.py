@@ -16,12 +16,12 @@ import pytest
 
 from hassay.base.errors import CannotRun, Crash
 from hassay.report.pytest_support import add_option_if_given, end_with
-from hassay.testing.pytest_homes import homes_of
+from hassay.testing.python.homes import homes_of
 
 if TYPE_CHECKING:
     from hassay.testing.files import Case
+    from hassay.testing.python.time_limit import TimeLimit
     from hassay.testing.tested_home import TestedHome
-    from hassay.testing.time_limit import TimeLimit
 
 _HOME = pytest.StashKey["TestedHome"]()
 _LIMIT = pytest.StashKey["TimeLimit | None"]()
@@ -121,13 +121,13 @@ def pytest_runtest_setup(item: pytest.Item) -> Generator[None]:
 def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     watcher = None
     if limit := item.stash.get(_LIMIT, None):
-        from hassay.testing.python_checks import CheckWatcher
+        from hassay.testing.python.checks import CheckWatcher
 
         watcher = CheckWatcher()
     with _running(limit), watcher or nullcontext():
         yield
     if tested := item.stash.get(_HOME, None):
-        tested.raise_errors()  # of the last step
+        tested.finish()
     if watcher:
         watcher.require_a_check()
 
@@ -232,7 +232,7 @@ def _seconds_for(item: pytest.Item) -> float | None:
 def _new_limit(config: pytest.Config, seconds: float | None) -> TimeLimit | None:
     if seconds is None:
         return None
-    from hassay.testing.time_limit import TimeLimit
+    from hassay.testing.python.time_limit import TimeLimit
 
     limit = config.stash[_LIMIT] = TimeLimit(seconds, config)  # the latest, for a debugger to stop
     return limit

@@ -59,7 +59,7 @@ def run_tests(
         engines.warm_up(workers)
     outcome.results += in_parallel(run, cases, workers)
     if files.python:
-        from hassay.testing.python_tests import run_python_tests
+        from hassay.testing.python.session import run_python_tests
 
         run_python_tests(engines, files.python, is_selected, outcome)
     return outcome
@@ -71,10 +71,11 @@ def run_case(home: TestedHome, case: Case) -> TestResult:
         return TestResult(case.name, file, "failed", case.error, line)
     try:
         home.start_with(case.test.at, case.test.given)
-        home.boot()
-        for line, step in zip(case.step_lines, case.test.steps, strict=True):  # noqa: B007
+        for step_line, step in zip(case.step_lines, case.test.steps, strict=True):
+            line = step_line
             home.perform(step)
-        home.raise_errors()
+        home.finish()
     except Failed as failure:
+        line = line if home.is_booted else case.location.line  # its start is what failed
         return TestResult(case.name, file, "failed", str(failure), line)
     return TestResult(case.name, file, "passed", None, case.location.line)

@@ -17,7 +17,7 @@ from hassay.report.model import TestResult
 from hassay.report.pytest_support import ENDED_BY
 from hassay.source.problems import Skip
 from hassay.testing import plugin
-from hassay.testing.pytest_homes import homes_of
+from hassay.testing.python.homes import homes_of
 
 if TYPE_CHECKING:
     from hassay.testing.run import TestRun

@@ -17,7 +17,7 @@ _NOTHING_CHECKED = (
     "this test checks nothing: no `assert`, `pytest.raises` or `home.expect...` ran, "
     "in the test or in anything that it called"
 )
-_PACKAGES = (Path(__file__).parents[1], Path(pytest.__file__).parents[1] / "_pytest")
+_PACKAGES = (Path(__file__).parents[2], Path(pytest.__file__).parents[1] / "_pytest")
 _LIBRARIES = (
     "<frozen",
     *(f"{path}{os.sep}" for path in (*_PACKAGES, sysconfig.get_path("stdlib"))),

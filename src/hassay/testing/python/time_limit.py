@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 import pytest
 
-from hassay.testing.python_checks import is_the_users
+from hassay.testing.python.checks import is_the_users
 
 _AGAIN_SECONDS = 1  # for a `finally` that hangs in its turn
 _LAST_RESORT_SECONDS = 30
