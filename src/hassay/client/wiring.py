@@ -29,5 +29,3 @@ class Wiring(DependencyGraph):
     def sources_of(self, entity_ids: Iterable[str]) -> list[str]:
         """The devices that these entities are, or are computed from."""
         return [name for name in self.upstream(entity_ids) if name in self.stand_ins]
-
-    behind = DependencyGraph.upstream

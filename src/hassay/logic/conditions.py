@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from hassay.ha.domains import ENTITY_ID, HELPERS, domain_of
 from hassay.logic import literals
-from hassay.logic.literals import Duration, Expected, Moment, Name
+from hassay.logic.literals import Duration, ExpectedState, Name, TimeOfDay
 from hassay.logic.parts import Named, Part, Ranged, Templated, Watching
 from hassay.source.nodes import Kind, Node
 
@@ -45,7 +45,7 @@ class GroupCondition(Condition):
 
 class StateCondition(Condition, Watching):
     @property
-    def expected(self) -> list[Expected]:
+    def expected(self) -> list[ExpectedState]:
         """Any one of these will do, as will the state of any of `helpers`."""
         listed = literals.expected(self.option("state"), bool(self.attribute))
         return [one for one in listed if not _is_input_helper(one.node.text)]
@@ -74,11 +74,11 @@ class TemplateCondition(Condition, Templated):
 
 class TimeCondition(Condition):
     @property
-    def after(self) -> Moment | None:
+    def after(self) -> TimeOfDay | None:
         return literals.moment(self.option("after"))
 
     @property
-    def before(self) -> Moment | None:
+    def before(self) -> TimeOfDay | None:
         return literals.moment(self.option("before"))
 
     @property

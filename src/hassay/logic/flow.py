@@ -33,7 +33,7 @@ def given_by(triggers: Iterable[Trigger], *others: Value) -> Variable:
     return Variable(None, supplied=lambda: values.union([*(t.gives for t in triggers), *others]))
 
 
-class Flow:
+class VariableFlow:
     def __init__(self, triggers: list[Trigger]) -> None:
         self._triggers = triggers
 

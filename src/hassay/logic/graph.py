@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from hassay.ha.domains import ENTITY_DOMAINS, ENTITY_ID, domain_of
 from hassay.logic import literals
-from hassay.logic.literals import PLACES, Target
+from hassay.logic.literals import PLACES, WrittenTarget
 from hassay.logic.parts import Part
-from hassay.logic.places import Places
+from hassay.logic.places import PlaceIndex
 from hassay.logic.routines import Routine
 from hassay.logic.steps import Call, Command
 from hassay.logic.templates import Analysis
@@ -29,7 +29,7 @@ class Defined(Protocol):
     def platform(self) -> str: ...
 
 
-class Use(NamedTuple):
+class EntityUse(NamedTuple):
     """A routine `triggers` on an entity, `reads` it, `writes` it, or `calls` a script."""
 
     routine: Routine
@@ -52,7 +52,7 @@ class DependencyGraph:
         self.routines = routines
         self.defined = defined
         self.analyse = analyse
-        self.places = Places(snapshot)
+        self.places = PlaceIndex(snapshot)
         self._entities = entities
         self._macros = macros
         self._by_registry_id = {
@@ -65,7 +65,7 @@ class DependencyGraph:
         }
         self._entity_by_heading = {definition.heading: name for name, definition in defined.items()}
         self._named: dict[Node, list[str]] = {}
-        self._uses: dict[Routine, list[Use]] = {}
+        self._uses: dict[Routine, list[EntityUse]] = {}
 
     def exists(self, entity_id: str) -> bool:
         return entity_id in self._entities
@@ -103,12 +103,12 @@ class DependencyGraph:
         placed = [name for scene in scenes for name in self.named_in(scene)]
         return self.existing(m for name in (*targets, *placed) for m in (name, *self.members(name)))
 
-    def uses(self, routine: Routine) -> list[Use]:
+    def uses(self, routine: Routine) -> list[EntityUse]:
         if routine not in self._uses:
             self._uses[routine] = list(dict.fromkeys(self._find_uses(routine)))
         return self._uses[routine]
 
-    def users(self, entity_id: str, *how: How) -> list[Use]:
+    def users(self, entity_id: str, *how: How) -> list[EntityUse]:
         """Every use of an entity, or those of some kinds."""
         return [use for use in self._by_entity.get(entity_id, ()) if not how or use.how in how]
 
@@ -154,7 +154,7 @@ class DependencyGraph:
     def is_computed(self, entity_id: str) -> bool:
         return entity_id in self.defined
 
-    def _resolved(self, target: Target, domain: str, every: bool) -> list[str]:
+    def _resolved(self, target: WrittenTarget, domain: str, every: bool) -> list[str]:
         placed = [
             name
             for kind, places in target.places.items()
@@ -175,25 +175,25 @@ class DependencyGraph:
         nodes = holder.as_list() if definition.platform == "group" else []
         return self.existing(name for node in nodes for name in literals.entity_ids(node))
 
-    def _find_uses(self, routine: Routine) -> Iterator[Use]:
+    def _find_uses(self, routine: Routine) -> Iterator[EntityUse]:
         for part in routine.walk():
             how: How = "triggers" if part.role == "trigger" else "reads"
             named = [name for node in part.own_nodes() for name in self._named_by(node)]
             if isinstance(part, Command):
                 scripts = self._scripts_of(part)
-                yield from (Use(routine, "calls", name, part) for name in scripts)
+                yield from (EntityUse(routine, "calls", name, part) for name in scripts)
                 written = [name for name in self.affected(part) if name not in scripts]
-                yield from (Use(routine, "writes", name, part) for name in written)
+                yield from (EntityUse(routine, "writes", name, part) for name in written)
                 named = []
             for template in part.templates.values():
                 named += [read.name for read in template.reads if read.kind == "entity"]
             for node in part.templates:
                 named += self._looked_up(node)
-            yield from (Use(routine, how, name, part) for name in self.existing(named))
+            yield from (EntityUse(routine, how, name, part) for name in self.existing(named))
         inner = {node for part in routine.parts for node in part.node.walk()}
         rest = (node for node in routine.body.walk() if node.is_template and node not in inner)
         read = self.existing(name for node in rest for name in self._named_by(node))
-        yield from (Use(routine, "reads", name, None) for name in read)
+        yield from (EntityUse(routine, "reads", name, None) for name in read)
 
     def _scripts_of(self, command: Command) -> list[str]:
         if not isinstance(command, Call):
@@ -240,7 +240,7 @@ class DependencyGraph:
         return {f"script.{script.key}": name for name, script in self._scripts.items()}
 
     @cached_property
-    def _by_entity(self) -> dict[str, list[Use]]:
+    def _by_entity(self) -> dict[str, list[EntityUse]]:
         found = defaultdict(list)
         for use in (use for routine in self.routines for use in self.uses(routine)):
             found[use.entity].append(use)

@@ -24,7 +24,7 @@ class Name(NamedTuple):
     node: Node
 
 
-class Expected(NamedTuple):
+class ExpectedState(NamedTuple):
     """A state, which is text, or an attribute's value, which is anything."""
 
     value: Any
@@ -51,7 +51,7 @@ class Limit:
 
 
 @dataclass(frozen=True)
-class Moment:
+class TimeOfDay:
     """A time of day: a clock time, or the entity that holds one. A template gives neither."""
 
     node: Node
@@ -61,14 +61,14 @@ class Moment:
 
 
 @dataclass(frozen=True)
-class Target:
+class WrittenTarget:
     """What a part names. `DependencyGraph.targets` resolves it to entities."""
 
     entities: list[Name]  # entity ids, or their ids in the registry
     places: dict[str, list[Name]]  # by each of PLACES
     is_all: bool
     is_templated: bool  # it may name more than this
-    excluded: "Target | None" = None
+    excluded: "WrittenTarget | None" = None
 
 
 def entity_ids(node: Node) -> tuple[str, ...]:
@@ -100,8 +100,10 @@ def words(holder: Node) -> list[Name]:
     ]
 
 
-def expected(holder: Node, of_attribute: bool) -> list[Expected]:
-    return [Expected(node.plain() if of_attribute else text, node) for text, node in words(holder)]
+def expected(holder: Node, of_attribute: bool) -> list[ExpectedState]:
+    return [
+        ExpectedState(node.plain() if of_attribute else text, node) for text, node in words(holder)
+    ]
 
 
 def seconds_in(node: Node) -> float | None:
@@ -136,13 +138,13 @@ def limit(node: Node) -> Limit | None:
     return None if node.value is None else Limit(node, as_number(node.value), entity)
 
 
-def moment(node: Node) -> Moment | None:
+def moment(node: Node) -> TimeOfDay | None:
     entity = next(iter(entity_ids(node["entity_id"] or node)), None)
-    found = Moment(node, clock_of(node.text), entity, duration(node["offset"]))
+    found = TimeOfDay(node, clock_of(node.text), entity, duration(node["offset"]))
     return None if node.value is None else found
 
 
-def target(entity_holders: list[Node], place_holders: list[Node]) -> Target:
+def target(entity_holders: list[Node], place_holders: list[Node]) -> WrittenTarget:
     """Each holder is a mapping that may have `entity_id`, or `area_id` and the like."""
     listed = [node for holder in entity_holders for node in holder["entity_id"].as_list()]
     places = {
@@ -151,7 +153,7 @@ def target(entity_holders: list[Node], place_holders: list[Node]) -> Target:
     }
     written = (*entity_holders, *listed, *(node for nodes in places.values() for node in nodes))
     exclusions = [holder["exclude"] for holder in place_holders if holder["exclude"].is_mapping]
-    return Target(
+    return WrittenTarget(
         [Name(name, node) for node in listed for name in entity_ids(node)],
         {
             kind: [

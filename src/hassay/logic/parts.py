@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple
 
 from hassay.logic import literals
-from hassay.logic.literals import Duration, Limit, Target
+from hassay.logic.literals import Duration, Limit, WrittenTarget
 from hassay.logic.scopes import Scope
 from hassay.logic.templates import Template
 from hassay.source.nodes import Node
@@ -62,7 +62,7 @@ class Part:
         return self.node.first("data", "data_template")
 
     @cached_property
-    def target(self) -> Target:
+    def target(self) -> WrittenTarget:
         own = self.node["target"]
         return literals.target([self.node, own, self.data], [own])
 
@@ -105,9 +105,9 @@ class Part:
                 yield from child.walk()
 
     @property
-    def guards(self) -> list[Guard]:
+    def guards(self) -> list[Precondition]:
         """The conditions that decided whether a run gets here, from the first to the last."""
-        found: list[Guard] = []
+        found: list[Precondition] = []
         part: Part | None = self
         is_fresh = True
         while part:
@@ -115,14 +115,17 @@ class Part:
                 is_step = part in branch.steps
                 for step in reversed(branch.steps[: branch.steps.index(part)] if is_step else []):
                     if step.role == "condition":
-                        found.append(Guard([step], True, is_fresh))
+                        found.append(Precondition([step], True, is_fresh))
                     is_fresh = is_fresh and not any(inner.is_eventful for inner in step.walk())
                 is_fresh = is_fresh and branch.kind != "parallel"
                 if not branch.tests_afterwards:
                     own = branch.conditions[: None if is_step else branch.conditions.index(part)]
-                    found += [Guard([condition], True, is_fresh) for condition in reversed(own)]
+                    found += [
+                        Precondition([condition], True, is_fresh) for condition in reversed(own)
+                    ]
                 found += [
-                    Guard(b.conditions, False, is_fresh) for b in reversed(branch.passed_over)
+                    Precondition(b.conditions, False, is_fresh)
+                    for b in reversed(branch.passed_over)
                 ]
                 is_fresh = is_fresh and branch.kind != "repeat"
             part = part.parent
@@ -132,7 +135,7 @@ class Part:
 _PROSE = ("alias", "description", "metadata", "note")
 
 
-class Guard(NamedTuple):
+class Precondition(NamedTuple):
     """All of these conditions held or, where `holds` is false, one of them failed."""
 
     conditions: list[Part]

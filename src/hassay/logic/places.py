@@ -7,7 +7,7 @@ from typing import Any
 Entry = Mapping[str, Any]
 
 
-class Places:
+class PlaceIndex:
     def __init__(self, snapshot: Mapping[str, Any]) -> None:
         """Takes a snapshot as plain data. Without its registries, every place is empty."""
         self._entities = [e for e in snapshot.get("entities") or () if not e.get("disabled_by")]

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from hassay.ha.domains import LOGIC, PLATFORMS, domain_of
 from hassay.logic.conditions import read_conditions
-from hassay.logic.flow import THIS, Flow, given_by
+from hassay.logic.flow import THIS, VariableFlow, given_by
 from hassay.logic.parts import Branch, Part
 from hassay.logic.scopes import ANYTHING, Scope, Variable
 from hassay.logic.steps import Call, is_step, read_branch
@@ -203,9 +203,9 @@ def _follow(routine: Routine, passed: Collection[str], inputs: Collection[Node])
             trigger.scope = outer
             switches.enabled(trigger)
     scope = _at_the_start(routine, outer, passed)
-    routine.scope = scope.joined(Flow(routine.triggers).branch(routine.main, scope))
+    routine.scope = scope.joined(VariableFlow(routine.triggers).branch(routine.main, scope))
     for entry, branch in routine.embedded:
-        Flow([]).branch(branch, replace(routine.scope_of(entry), is_open=True))
+        VariableFlow([]).branch(branch, replace(routine.scope_of(entry), is_open=True))
     with suppress(RecursionError):
         for branch in (routine.main, *(branch for _, branch in routine.embedded)) if inputs else ():
             switches.branch(branch)

@@ -45,8 +45,8 @@ class Scope:
     def template(self, node: Node) -> Template:
         if node not in self._templates:
             is_known = node.kind is Kind.WRITTEN and not node.is_mapping and not node.is_list
-            text = str(node.value) if is_known else "{{ _ }}"
-            self._templates[node] = read_template(text, self.value)
+            read = read_template(str(node.value), self.value) if is_known else Template("")
+            self._templates[node] = read
         return self._templates[node]
 
     def value_of(self, node: Node) -> Value:

@@ -6,7 +6,7 @@ from functools import cached_property
 from hassay.ha.domains import ENTITY_DOMAINS, ENTITY_ID, domain_of
 from hassay.logic import literals
 from hassay.logic.conditions import GROUPS, read_condition, read_conditions
-from hassay.logic.literals import Duration, Name, Target
+from hassay.logic.literals import Duration, Name, WrittenTarget
 from hassay.logic.parts import Branch, BranchKind, Part, Templated
 from hassay.logic.triggers import Trigger, read_triggers
 from hassay.source.nodes import Kind, Node
@@ -49,7 +49,7 @@ class Call(Command):
         return domain_of(self.name) in (ENTITY_DOMAINS - {"notify"}) | {"homeassistant"}
 
     @cached_property
-    def target(self) -> Target:
+    def target(self) -> WrittenTarget:
         own = self.node["target"]
         places = [own, self.data] if self.targets_by_data else [own]
         return literals.target([self.node, own, self.data], places)
@@ -90,7 +90,7 @@ class SceneCommand(Command):
         return "scene.turn_on"
 
     @cached_property
-    def target(self) -> Target:
+    def target(self) -> WrittenTarget:
         return literals.target([self.node.holding({"entity_id": self.node["scene"]})], [])
 
 
@@ -232,11 +232,8 @@ def _branches(kind: str, node: Node, path: str) -> list[Branch]:
         body.tests_afterwards = key == "until"
         return [body]
     if kind == "parallel":
-        return [
-            read_branch("parallel", one["sequence"] or one, f"{path}/parallel/{index}/sequence")
-            for index, one in enumerate(node["parallel"].as_list())
-            if not literals.is_false(one["enabled"])
-        ]
+        listed = enumerate(node["parallel"].as_list())
+        return [_strand(one, f"{path}/parallel/{index}/sequence") for index, one in listed]
     return [read_branch("sequence", node[kind], f"{path}/{kind}")] if kind == "sequence" else []
 
 
@@ -248,6 +245,13 @@ def _options(node: Node, path: str) -> list[Branch]:
         conditions = read_conditions(written, f"{own}/conditions")
         branches.append(read_branch("option", option["sequence"], f"{own}/sequence", conditions))
     return branches
+
+
+def _strand(node: Node, path: str) -> Branch:
+    branch = read_branch("parallel", node["sequence"] or node, path)
+    for step in branch.steps if literals.is_false(node["enabled"]) else ():
+        step.enabled = False
+    return branch
 
 
 def _then(node: Node, path: str) -> Branch:

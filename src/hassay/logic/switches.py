@@ -15,6 +15,7 @@ class Switches:
     def __init__(self, inputs: Iterable[Node], triggers: list[Trigger]) -> None:
         self._inputs = set(inputs)
         self._triggers = triggers
+        self._truths: dict[tuple[Part, ...], bool | None] = {}
         self._known: dict[Variable, bool] = {}
 
     def enabled(self, part: Part) -> None:
@@ -40,11 +41,17 @@ class Switches:
                     self.enabled(trigger)
 
     def _truth(self, conditions: list[Part]) -> bool | None:
-        parts = [part for condition in conditions for part in condition.walk()]
-        for part in parts:
-            if isinstance(part, Condition):
-                part.depends_on_inputs = any(map(self._uses_inputs, part.walk()))
-        return all_hold(conditions) if any(map(self._uses_inputs, parts)) else None
+        if (key := tuple(conditions)) not in self._truths:
+            is_set = [self._mark(condition) for condition in conditions if condition.is_live]
+            self._truths[key] = all_hold(conditions) if any(is_set) else None
+        return self._truths[key]
+
+    def _mark(self, condition: Part) -> bool:
+        inner = [self._mark(child) for child in condition.children if child.is_live]
+        depends = any(inner) or self._uses_inputs(condition)
+        if isinstance(condition, Condition):
+            condition.depends_on_inputs = depends
+        return depends
 
     def _uses_inputs(self, condition: Part) -> bool:
         if isinstance(condition, TriggerCondition):

@@ -5,7 +5,7 @@ from typing import Any
 
 from hassay.ha.domains import ENTITY_ID, names
 from hassay.logic import literals
-from hassay.logic.literals import Duration, Expected, Moment, Name
+from hassay.logic.literals import Duration, ExpectedState, Name, TimeOfDay
 from hassay.logic.parts import Named, Part, Ranged, Templated, Watching
 from hassay.logic.templates import values
 from hassay.logic.templates.values import ANY, DATETIME, NONE, STATE, TEXT, Value
@@ -60,27 +60,27 @@ class Trigger(Part):
 class StateTrigger(Trigger, Watching):
     """Each list is empty where the key is absent or null."""
 
-    def _expected(self, key: str) -> list[Expected]:
+    def _expected(self, key: str) -> list[ExpectedState]:
         return literals.expected(self.option(key), bool(self.attribute))
 
     @property
-    def to(self) -> list[Expected]:
+    def to(self) -> list[ExpectedState]:
         return self._expected("to")
 
     @property
-    def from_(self) -> list[Expected]:
+    def from_(self) -> list[ExpectedState]:
         return self._expected("from")
 
     @property
-    def not_to(self) -> list[Expected]:
+    def not_to(self) -> list[ExpectedState]:
         return self._expected("not_to")
 
     @property
-    def not_from(self) -> list[Expected]:
+    def not_from(self) -> list[ExpectedState]:
         return self._expected("not_from")
 
     @property
-    def expected(self) -> list[Expected]:
+    def expected(self) -> list[ExpectedState]:
         return [*self.to, *self.from_, *self.not_to, *self.not_from]
 
     def _fields(self) -> dict[str, Value]:
@@ -115,7 +115,7 @@ class NamedTrigger(Trigger, Named):
 
 class TimeTrigger(Trigger):
     @property
-    def at(self) -> list[Moment]:
+    def at(self) -> list[TimeOfDay]:
         return [found for node in self.option("at").as_list() if (found := literals.moment(node))]
 
     @property

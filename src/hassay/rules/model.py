@@ -12,7 +12,7 @@ from hassay.logic.conditions import (
     TriggerCondition,
     ZoneCondition,
 )
-from hassay.logic.parts import Branch, Guard, Part
+from hassay.logic.parts import Branch, Part, Precondition
 from hassay.logic.routines import Routine
 from hassay.logic.scopes import Scope
 from hassay.logic.steps import (
@@ -62,7 +62,6 @@ __all__ = [
     "Expression",
     "FireEvent",
     "GroupCondition",
-    "Guard",
     "MqttTrigger",
     "NamedCondition",
     "NamedTrigger",
@@ -71,6 +70,7 @@ __all__ = [
     "Parallel",
     "Part",
     "Pause",
+    "Precondition",
     "Reading",
     "Repeat",
     "Routine",

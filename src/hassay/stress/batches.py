@@ -15,7 +15,7 @@ from hassay.stress import clock_changes, computed, restarts
 from hassay.stress.excerpt import excerpt
 from hassay.stress.neighbours import Neighbours
 from hassay.stress.probing import ProbeRunner, SearchPlan, SearchResult
-from hassay.trials.guesses import Guesses
+from hassay.trials.guesses import StateGuesser
 from hassay.trials.runner import TrialRunner
 from hassay.trials.trial import Trial, wait
 
@@ -28,7 +28,7 @@ _MOST_BYSTANDING = 1000  # runs and calls of one unrelated automation that a tri
 class Search:
     """Batches of automations are tried apart, so the number of engines changes no result."""
 
-    def __init__(self, engines: Engines, guesses: Guesses, seed: int) -> None:
+    def __init__(self, engines: Engines, guesses: StateGuesser, seed: int) -> None:
         self.guesses = guesses
         self._results: list[SearchResult] = []
         self._whole = TrialRunner(engines, guesses)

@@ -12,7 +12,7 @@ from hassay.logic.routines import Routine
 from hassay.logic.triggers import TimePatternTrigger, TimeTrigger, Trigger
 from hassay.stress.commands import is_outward, worded
 from hassay.stress.probes import Probe, Reproduction, place, title
-from hassay.trials.guesses import Guesses
+from hassay.trials.guesses import StateGuesser
 from hassay.trials.recipes import Recipe
 from hassay.trials.runner import TrialRunner
 from hassay.trials.trial import Result, Trial, Written, wait
@@ -36,12 +36,12 @@ def changes(zone: ZoneInfo) -> dict[str, datetime]:
     return found
 
 
-def probes(guesses: Guesses, recipe: Recipe, nights: dict[str, datetime]) -> Iterator[Probe]:
+def probes(guesses: StateGuesser, recipe: Recipe, nights: dict[str, datetime]) -> Iterator[Probe]:
     if nights and _may_fall_in(guesses, recipe.trigger, nights):
         yield Probe("clock-change-run", partial(_miscounts, recipe, nights), recipe.background)
 
 
-def _may_fall_in(guesses: Guesses, trigger: Trigger, nights: dict[str, datetime]) -> bool:
+def _may_fall_in(guesses: StateGuesser, trigger: Trigger, nights: dict[str, datetime]) -> bool:
     wiring = guesses.wiring
     if isinstance(trigger, TimeTrigger):
         near = {(night.hour + shift) % 24 for night in nights.values() for shift in (-1, 0, 1)}

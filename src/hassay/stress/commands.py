@@ -5,7 +5,7 @@ import re
 from hassay.base.wording import some
 from hassay.ha.domains import HELPERS, domain_of, names
 from hassay.protocol import Call
-from hassay.trials.guesses import Guesses
+from hassay.trials.guesses import StateGuesser
 
 # For each closing command: the state that it brings, and one that it ends.
 _CLOSES = {
@@ -38,7 +38,7 @@ def closed_and_open(entity_id: str, action: str) -> tuple[str, str]:
     return closed, _RUNNING.get(domain_of(entity_id), opened)
 
 
-def is_guarded(guesses: Guesses, entity_id: str) -> bool:
+def is_guarded(guesses: StateGuesser, entity_id: str) -> bool:
     """Locks, valves, covers and heating, and the switches that are named for them."""
     domain, _, name = entity_id.partition(".")
     text = f"{name} {guesses.attribute(entity_id, 'friendly_name') or ''}".lower()

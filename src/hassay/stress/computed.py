@@ -12,14 +12,14 @@ from hassay.protocol import StateUpdate
 from hassay.source.nodes import Node
 from hassay.stress.outages import can_drop_out, outage
 from hassay.stress.probes import Probe, Reproduction, in_brief
-from hassay.trials.guesses import Guesses
+from hassay.trials.guesses import StateGuesser
 from hassay.trials.runner import TrialRunner
 from hassay.trials.trial import Trial, Written
 
 _SWEPT_AT_ONCE = 100
 
 
-def subjects(guesses: Guesses) -> dict[str, list[str]]:
+def subjects(guesses: StateGuesser) -> dict[str, list[str]]:
     """The template entities and meters, each with the devices that it is computed from."""
     wiring = guesses.wiring
     return {
@@ -64,13 +64,13 @@ def _sweep(trial: Trial, runner: TrialRunner) -> None:
     runner.run(trial)
 
 
-def _is_meter(guesses: Guesses, name: str) -> bool:
+def _is_meter(guesses: StateGuesser, name: str) -> bool:
     definition = guesses.wiring.defined[name]
     is_total = definition.node["state_class"].text == "total_increasing"
     return name.startswith("sensor.") and (definition.platform == "utility_meter" or is_total)
 
 
-def _jump(guesses: Guesses, meter: str, *readings: str) -> bool:
+def _jump(guesses: StateGuesser, meter: str, *readings: str) -> bool:
     before, during, after = map(as_number, readings)
     if guesses.wiring.defined[meter].platform == "utility_meter":
         return after is not None and abs(after - (before or 0)) > 1e-6
@@ -78,7 +78,7 @@ def _jump(guesses: Guesses, meter: str, *readings: str) -> bool:
     return before is not None and during is not None and during < 0.9 * before and after == before
 
 
-def _at_rest(guesses: Guesses, names: list[str]) -> Trial:
+def _at_rest(guesses: StateGuesser, names: list[str]) -> Trial:
     given = guesses.background(names)
     meters = [name for name in names if _is_meter(guesses, name)]
     for source in guesses.wiring.sources_of(meters):
@@ -87,7 +87,7 @@ def _at_rest(guesses: Guesses, names: list[str]) -> Trial:
     return Trial(given=given)
 
 
-def _outage(guesses: Guesses, start: Trial, source: str) -> list[Written]:
+def _outage(guesses: StateGuesser, start: Trial, source: str) -> list[Written]:
     return outage(guesses, source, start.given.get(source, StateUpdate()))
 
 

@@ -11,7 +11,7 @@ from hassay.logic.triggers import StartOrStopTrigger, StateTrigger, TimePatternT
 from hassay.protocol import Call, StateUpdate, TimelineEntry
 from hassay.stress.commands import is_guarded, is_idle, is_noticed_twice, is_outward, worded
 from hassay.stress.probes import Probe, Reproduction, in_brief, place, recently, title
-from hassay.trials.guesses import Guesses, merged
+from hassay.trials.guesses import StateGuesser, merged
 from hassay.trials.recipes import Recipe
 from hassay.trials.runner import TrialRunner
 from hassay.trials.shrinking import shrink
@@ -27,16 +27,16 @@ _RECHECKS = (StartOrStopTrigger, TimePatternTrigger)
 _MOST_TRIES = 20
 
 
-def outage(guesses: Guesses, source: str, state: StateUpdate) -> list[Written]:
+def outage(guesses: StateGuesser, source: str, state: StateUpdate) -> list[Written]:
     back = StateUpdate(state=state.get("state") or guesses.usual(source))
     return [change(source, StateUpdate(state="unavailable")), wait(OUTAGE), change(source, back)]
 
 
-def can_drop_out(guesses: Guesses, entity_id: str) -> bool:
+def can_drop_out(guesses: StateGuesser, entity_id: str) -> bool:
     return entity_id in guesses.states and domain_of(entity_id) not in _NEVER_OUT
 
 
-def probes(guesses: Guesses, recipe: Recipe) -> Iterator[Probe]:
+def probes(guesses: StateGuesser, recipe: Recipe) -> Iterator[Probe]:
     yield from _of_the_trigger(guesses, recipe)
     wiring = guesses.wiring
     bodies = [one.body for one in (recipe.routine, *wiring.scripts_called_by(recipe.routine))]
@@ -50,7 +50,7 @@ def probes(guesses: Guesses, recipe: Recipe) -> Iterator[Probe]:
         yield Probe("outage-raises", partial(_raises_meanwhile, recipe, sources), recipe.background)
 
 
-def _of_the_trigger(guesses: Guesses, recipe: Recipe) -> Iterator[Probe]:
+def _of_the_trigger(guesses: StateGuesser, recipe: Recipe) -> Iterator[Probe]:
     trigger, wiring = recipe.trigger, guesses.wiring
     if _is_about_outages(trigger) or recipe.stimulus.is_clock:
         return
@@ -85,12 +85,12 @@ def _has_a_goal(trigger: Trigger) -> bool:
     return isinstance(trigger, StateTrigger) and bool(trigger.to)
 
 
-def _either_way(guesses: Guesses, source: str) -> list[str]:
+def _either_way(guesses: StateGuesser, source: str) -> list[str]:
     usual = guesses.usual(source)
     return [usual, "1000"] if usual == "20" else guesses.choices(source)[:2]
 
 
-def _is_urgent(guesses: Guesses, entity_id: str, state: StateUpdate) -> bool:
+def _is_urgent(guesses: StateGuesser, entity_id: str, state: StateUpdate) -> bool:
     if state.get("state") == "triggered":
         return True
     kind = guesses.attribute(entity_id, "device_class")
@@ -154,7 +154,7 @@ def _fires(
     )
 
 
-def _matters(guesses: Guesses, recipe: Recipe, call: Call, is_made_up: bool) -> bool:
+def _matters(guesses: StateGuesser, recipe: Recipe, call: Call, is_made_up: bool) -> bool:
     """Whether a person would mind. `is_made_up` says that a template gave a false reading."""
     trigger, after = recipe.trigger, recipe.stimulus.after
     if is_idle(call):

@@ -135,6 +135,7 @@ def _spare(runner: TrialRunner, found: Reproduction, optional: Iterable[str]) ->
     candidates = {
         n for n in optional if n in given and given[n].get("state") != "unavailable"
     } - needed
+    candidates.difference_update(runner.undefined_helpers)
     usual = _outcome(runner, found)
 
     def actions(result: Result) -> set[str]:
@@ -161,6 +162,6 @@ def _outcome(runner: TrialRunner, found: Reproduction) -> Result:
 
 
 def _finished(runner: TrialRunner, found: Reproduction) -> Reproduction:
-    test = runner.as_run(found.test)
     result = _outcome(runner, found)
+    test = runner.settled(runner.as_run(found.test), result, found.routines)
     return replace(found, test=test.also_given(runner.bystanders(result, found.routines)).tidied())

@@ -14,7 +14,7 @@ from hassay.logic.triggers import StartOrStopTrigger, SunTrigger, TimeTrigger
 from hassay.protocol import Call, StateUpdate
 from hassay.stress.commands import closed_and_open, direction, is_guarded
 from hassay.stress.probes import Probe, Reproduction, place, title
-from hassay.trials.guesses import Guesses, seconds
+from hassay.trials.guesses import StateGuesser, seconds
 from hassay.trials.recipes import Recipe
 from hassay.trials.runner import TrialRunner
 from hassay.trials.situation import Situation
@@ -30,13 +30,13 @@ _LINGER = 60  # before the thing that a wait is for happens
 _READ_WELL = ("on", "open", "unlocked", "playing")
 
 
-def pauses(guesses: Guesses, routine: Routine) -> list[Pause]:
+def pauses(guesses: StateGuesser, routine: Routine) -> list[Pause]:
     """Its delays and waits, and those of the scripts that it calls."""
     owners = (routine, *guesses.wiring.scripts_called_by(routine))
     return [pause for owner in owners for pause in owner.find(Pause)]
 
 
-def timers(guesses: Guesses, routine: Routine) -> dict[str, Part]:
+def timers(guesses: StateGuesser, routine: Routine) -> dict[str, Part]:
     """The timers that it starts and a restart would clear, with the step that starts each."""
     return {
         name: command
@@ -47,7 +47,7 @@ def timers(guesses: Guesses, routine: Routine) -> dict[str, Part]:
     }
 
 
-def to_the_end(guesses: Guesses, recipe: Recipe) -> Trial:
+def to_the_end(guesses: StateGuesser, recipe: Recipe) -> Trial:
     """Fires the trigger, sits out each delay, and brings about what each wait is for."""
     trial, left = recipe.firing, float(LONGEST)
     for pause in pauses(guesses, recipe.routine)[:8]:
@@ -62,7 +62,7 @@ def to_the_end(guesses: Guesses, recipe: Recipe) -> Trial:
     return trial.then(wait(min(max(lengths), left))) if lengths else trial
 
 
-def _ending(guesses: Guesses, recipe: Recipe, pause: Pause) -> list[Written]:
+def _ending(guesses: StateGuesser, recipe: Recipe, pause: Pause) -> list[Written]:
     """The steps that end a wait. None is needed where time alone does."""
     situation = Situation(guesses)
     if isinstance(pause, WaitForTemplate):
@@ -77,7 +77,7 @@ def _ending(guesses: Guesses, recipe: Recipe, pause: Pause) -> list[Written]:
     return [s for s in steps if "trigger" not in s] + [wait(stimulus.hold)] * bool(stimulus.hold)
 
 
-def probes(guesses: Guesses, recipe: Recipe) -> Iterator[Probe]:
+def probes(guesses: StateGuesser, recipe: Recipe) -> Iterator[Probe]:
     is_restart = any("restart" in step for step in recipe.stimulus.steps)
     routine = recipe.routine
     if not is_restart and (

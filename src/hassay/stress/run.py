@@ -25,7 +25,7 @@ from hassay.stress.batches import Search
 from hassay.stress.commands import is_guarded
 from hassay.stress.probes import described
 from hassay.stress.probing import MOST_TRIGGERS, SearchResult
-from hassay.trials.guesses import Guesses
+from hassay.trials.guesses import StateGuesser
 from hassay.trials.trial import save_test
 
 
@@ -55,6 +55,7 @@ def stress(
         raise CannotRun(f"nothing to stress: {why or 'there is no automation or template entity'}")
 
     report = _empty_report(rules)
+    report.skipped += project.sources.withheld.values()
     report.skipped += _skips(project, outcome, chosen)
     computing = count(len(templates), "template or meter", "templates and meters")
     also = f", and took the sources of {computing} away" if templates else ""
@@ -93,16 +94,16 @@ def _is_chosen(routine: Routine, select: str | None) -> bool:
     return (select or "").casefold() in text.casefold()
 
 
-def _at_rest(engines: Engines) -> Guesses:
+def _at_rest(engines: Engines) -> StateGuesser:
     try:
         with engines.take() as engine, engine.open() as home:
-            return Guesses(Wiring(engines), home)
+            return StateGuesser(Wiring(engines), home)
     except RequestRefused as refusal:
         raise CannotRun(f"the home does not start: {refusal}; see `hassay check`") from None
 
 
 def _findings(
-    project: Project, rules: dict[str, Rule], guesses: Guesses, outcome: SearchResult
+    project: Project, rules: dict[str, Rule], guesses: StateGuesser, outcome: SearchResult
 ) -> tuple[list[Finding], int]:
     """Errors, then what concerns locks, valves, covers and heating; repeated messages last."""
     ranked, ignored = [], 0

@@ -15,7 +15,7 @@ from hassay.stress.commands import direction
 from hassay.stress.neighbours import Neighbours
 from hassay.stress.probes import Probe, Reproduction, recently, title
 from hassay.stress.restarts import pauses, to_the_end
-from hassay.trials.guesses import Guesses
+from hassay.trials.guesses import StateGuesser
 from hassay.trials.recipes import Recipe, draft
 from hassay.trials.runner import TrialRunner
 from hassay.trials.situation import Situation
@@ -30,7 +30,7 @@ _RUNS_IN_AN_INSTANT = 200
 _RAN_AWAY = re.compile(r"(runaway loop|endless template) in (automation|script) ")
 
 
-def probes(guesses: Guesses, neighbours: Neighbours, recipe: Recipe) -> Iterator[Probe]:
+def probes(guesses: StateGuesser, neighbours: Neighbours, recipe: Recipe) -> Iterator[Probe]:
     routine = recipe.routine
     ring = neighbours.in_a_ring_with(routine)
     if ring or routine.find(Repeat):
@@ -150,7 +150,7 @@ def _reached_by(runner: TrialRunner, call: Call) -> set[str]:
     }
 
 
-def _may_drop(guesses: Guesses, recipe: Recipe) -> bool:
+def _may_drop(guesses: StateGuesser, recipe: Recipe) -> bool:
     """A pause with nothing after it is a throttle; `max_exceeded` shows that drops are meant."""
     routine, waiting = recipe.routine, pauses(guesses, recipe.routine)
     steps = [part for part in routine.walk() if isinstance(part, Pause | Command)]
@@ -159,7 +159,7 @@ def _may_drop(guesses: Guesses, recipe: Recipe) -> bool:
     return is_single and bool(waiting) and not is_throttle
 
 
-def _second_triggers(guesses: Guesses, recipe: Recipe) -> Iterator[tuple[str, Stimulus]]:
+def _second_triggers(guesses: StateGuesser, recipe: Recipe) -> Iterator[tuple[str, Stimulus]]:
     first = recipe.stimulus
     if first.is_clock or isinstance(recipe.trigger, StartOrStopTrigger):
         return

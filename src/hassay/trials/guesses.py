@@ -55,7 +55,7 @@ _COLOURS = {
 }
 
 
-class Guesses:
+class StateGuesser:
     def __init__(self, wiring: Wiring, home: Home) -> None:
         """Reads a home at rest."""
         self.wiring = wiring

@@ -10,7 +10,7 @@ from hassay.logic.routines import Routine
 from hassay.logic.steps import Command, Step
 from hassay.logic.triggers import StateTrigger, TimePatternTrigger, Trigger
 from hassay.protocol import StateUpdate
-from hassay.trials.guesses import Guesses, merged
+from hassay.trials.guesses import StateGuesser, merged
 from hassay.trials.reaching import reach
 from hassay.trials.situation import Situation
 from hassay.trials.stimuli import LONGEST, Stimulus, stimulate
@@ -33,7 +33,9 @@ class Recipe:
         return self.start.then(*self.stimulus.steps, *hold)
 
 
-def recipes(guesses: Guesses, routine: Routine, trigger: Trigger, seed: int) -> Iterator[Recipe]:
+def recipes(
+    guesses: StateGuesser, routine: Routine, trigger: Trigger, seed: int
+) -> Iterator[Recipe]:
     """The likeliest first: one for each of a few steps that it might reach, then a gamble."""
     goals: list[Part] = [*routine.find(Command)[:30]] or [*routine.find(Step)[:1]]
     drafts = [draft(guesses, routine, trigger, [(routine, goal)]) for goal in goals]
@@ -49,7 +51,7 @@ def recipes(guesses: Guesses, routine: Routine, trigger: Trigger, seed: int) -> 
 
 
 def draft(
-    guesses: Guesses,
+    guesses: StateGuesser,
     routine: Routine,
     trigger: Trigger,
     goals: list[tuple[Routine, Part]],

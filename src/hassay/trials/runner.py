@@ -5,10 +5,11 @@ from copy import copy
 from dataclasses import replace
 
 from hassay.client.engines import Engines
+from hassay.logic.conditions import NamedCondition
 from hassay.logic.routines import Routine
 from hassay.protocol import Call, RunSeen, StateUpdate, TimelineEntry
-from hassay.trials.guesses import Guesses
-from hassay.trials.trial import Result, Trial, attempt
+from hassay.trials.guesses import StateGuesser
+from hassay.trials.trial import Result, Trial, Written, attempt
 
 
 class Unfinished(Exception):
@@ -18,7 +19,7 @@ class Unfinished(Exception):
 class TrialRunner:
     """The whole home or an excerpt of it. Routines are always those of the whole."""
 
-    def __init__(self, engines: Engines, guesses: Guesses) -> None:
+    def __init__(self, engines: Engines, guesses: StateGuesser) -> None:
         self.engines = engines
         self.guesses = guesses
         self.wiring = guesses.wiring
@@ -83,6 +84,42 @@ class TrialRunner:
     def owner(self, error: TimelineEntry) -> Routine | None:
         node = None if error["node"] is None else self.engines.node(error["node"])
         return self._owners.get(node) if node else None
+
+    @property
+    def undefined_helpers(self) -> list[str]:
+        """A test that reads one of these must give it a state."""
+        return self.engines.world.get("made_up", {}).get("states", [])
+
+    def settled(self, trial: Trial, result: Result, involved: list[Routine]) -> Trial:
+        """The trial, saying outright what the engine made up, as a test must."""
+        named = self.wiring.upstream(n for r in involved for n in self.wiring.named_in(r.body))
+        given = {
+            name: StateUpdate(state=self.guesses.states[name]["state"])
+            for name in named
+            if name in self.undefined_helpers and name in self.guesses.states
+        }
+        nodes = {self.engines.node(g["node"]) for g in result.guesses if g["node"] is not None}
+        kinds = dict.fromkeys(
+            ("type", part.meaning) if part.type == "device" else ("condition", part.type)
+            for routine in self.routines
+            for part in routine.find(NamedCondition)
+            if part.node in nodes
+        )
+        steps = ({"condition": {key: kind, "result": True}} for key, kind in kinds)
+        own = (self._without_secret(step, involved) for step in trial.steps)
+        return replace(trial, steps=(*steps, *own), given=given | trial.given)
+
+    def _without_secret(self, step: Written, involved: list[Routine]) -> Written:
+        """A test may name a webhook by the automation whose first it is."""
+        for routine in involved if "webhook" in step else ():
+            hooks = [
+                str(t.option("webhook_id").value) for t in routine.triggers if t.type == "webhook"
+            ]
+            if hooks[:1] == [step["webhook"]["webhook_id"]] and (
+                name := self.wiring.entity_of(routine)
+            ):
+                return {"webhook": step["webhook"] | {"webhook_id": name}}
+        return step
 
     def bystanders(self, result: Result, involved: list[Routine]) -> dict[str, StateUpdate]:
         """Turns off the other automations that raise, since any error fails a test."""

@@ -11,7 +11,7 @@ from hassay.logic.literals import WEEKDAYS, as_number
 from hassay.logic.templates import Reading
 from hassay.logic.triggers import Trigger
 from hassay.protocol import StateUpdate
-from hassay.trials.guesses import Guesses, merged
+from hassay.trials.guesses import StateGuesser, merged
 
 _T = TypeVar("_T")
 Range = tuple[float | None, float | None]  # above the first and below the second
@@ -20,7 +20,7 @@ Range = tuple[float | None, float | None]  # above the first and below the secon
 class Situation:
     """States and a time that meet demands. One that cannot be met is counted as a clash."""
 
-    def __init__(self, guesses: Guesses, chance: Random | None = None) -> None:
+    def __init__(self, guesses: StateGuesser, chance: Random | None = None) -> None:
         self.guesses = guesses
         self.states: dict[str, StateUpdate] = {}
         self.moment = datetime.fromisoformat(DEFAULT_START)

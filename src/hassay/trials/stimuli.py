@@ -23,7 +23,7 @@ from hassay.logic.triggers import (
     ZoneTrigger,
 )
 from hassay.protocol import StateUpdate
-from hassay.trials.guesses import Guesses, seconds
+from hassay.trials.guesses import StateGuesser, seconds
 from hassay.trials.situation import Situation
 from hassay.trials.template_goals import meet_template
 from hassay.trials.trial import Written, change, wait
@@ -143,7 +143,7 @@ def _offset(offset: literals.Duration | None) -> float:
     return max(-LONGEST, min(seconds(offset), LONGEST))
 
 
-def _holding(guesses: Guesses, entity_id: str, moment: datetime) -> str:
+def _holding(guesses: StateGuesser, entity_id: str, moment: datetime) -> str:
     if domain_of(entity_id) != "input_datetime":
         return moment.replace(tzinfo=guesses.zone).isoformat()
     has_date = guesses.attribute(entity_id, "has_date")

@@ -14,7 +14,7 @@ from hassay.client.engines import Engines
 from hassay.client.home import DEFAULT_START
 from hassay.client.process import RequestRefused, TimedOut
 from hassay.project.definitions import slug
-from hassay.protocol import Call, RunSeen, StateUpdate, TimelineEntry
+from hassay.protocol import Call, Guess, RunSeen, StateUpdate, TimelineEntry
 from hassay.testing.model import Step
 from hassay.testing.tested_home import act
 
@@ -74,6 +74,7 @@ class Result:
     errors: list[TimelineEntry] = field(default_factory=list)
     runs: list[RunSeen] = field(default_factory=list)
     logged: list[str] = field(default_factory=list)
+    guesses: list[Guess] = field(default_factory=list)
     # At the start, and then after each step: the time, and the states of the watched entities.
     times: list[datetime] = field(default_factory=list)
     states: list[dict[str, str]] = field(default_factory=list)
@@ -96,7 +97,7 @@ def attempt(engines: Engines, trial: Trial, watched: Iterable[str] = ()) -> Resu
                 result.times.append(home.now)
                 result.states.append({name: state["state"] for name, state in states.items()})
             activity = home.activity()
-            result.calls, result.errors = home.calls, home.errors
+            result.calls, result.errors, result.guesses = home.calls, home.errors, home.guesses
             result.runs, result.logged = activity["runs"], activity["logged"]
     except RequestRefused as refusal:
         result.refusal = str(refusal)

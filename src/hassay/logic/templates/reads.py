@@ -60,6 +60,14 @@ def reads_of(expression: Expression) -> Iterator[Read]:
             position = _NAME_TAKERS[expression.name][1]
             items = operands[0].items if position == 1 else ANY
             yield from _of_function(expression, passed[1], [items, *operands[position + 1 :]])
+        if expression.kind == "filter":  # selectattr('attributes.mode'), map(attribute=...)
+            paths = (
+                str(o.value.only)
+                for o in (*expression.operands[1:2], *expression.keywords.values())
+            )
+            named = (path.split(".")[1] for path in paths if path.startswith("attributes."))
+            entities = [o.source.entity if o.source else "" for o in operands[0].items.options]
+            yield from (Read("attribute", e, expression, name) for name in named for e in entities)
     elif expression.kind in ("attribute", "item"):
         yield from _of_look_up(expression, operands[0])
     parent = expression.parent

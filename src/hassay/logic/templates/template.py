@@ -16,6 +16,8 @@ from hassay.logic.templates.values import TEXT, Value, union
 
 @dataclass(eq=False)
 class Template:
+    """One that could not be read may give any text."""
+
     text: str
     error: tuple[int, str] | None = None  # the line within the template, and Jinja's message
     expressions: list[Expression] = field(default_factory=list)  # each after its operands
