@@ -22,7 +22,9 @@ LATEST = "2026.12.2"
 VERSIONS = [LATEST, "2026.6.1"]
 STATIC = (0, 2, 3)
 
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+needs_shared = pytest.mark.skipif(
+    not SHARED.is_dir() and not os.environ.get("HASSAY_NO_SKIPS"), reason="../shared is absent"
+)
 
 
 def require(program):

@@ -19,7 +19,11 @@ class Channel:
     def send(self, reply: Reply) -> None:
         if private := self.private():
             reply = {**reply, "private": [list(known) for known in private]}
-        self._out.write(json.dumps(reply, default=str).encode() + b"\n")
+        try:
+            text = json.dumps(reply, default=str)
+        except TypeError:  # a template may make a mapping with any keys
+            text = json.dumps(_with_text_keys(reply), default=str)
+        self._out.write(text.encode() + b"\n")
         self._out.flush()
 
     def receive(self) -> Any:
@@ -27,3 +31,9 @@ class Channel:
         if not line:
             os._exit(1)  # the host has gone
         return json.loads(line)
+
+
+def _with_text_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _with_text_keys(item) for key, item in value.items()}
+    return list(map(_with_text_keys, value)) if isinstance(value, list | tuple) else value

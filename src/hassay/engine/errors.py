@@ -6,6 +6,11 @@ from pathlib import Path
 
 from hassay.protocol import Failure
 
+_PACKAGE = Path(__file__).parents[1]
+# These arise wherever a limit happens to be reached.
+_NOT_SLIPS = (MemoryError, RecursionError, OSError)
+_own_faults: list[BaseException] = []
+
 
 class RequestError(Exception):
     """A request that cannot be carried out. The message is for the user."""
@@ -17,6 +22,20 @@ class RequestError(Exception):
 
 class Unsupported(BaseException):
     """This release is not as hassay expects. Not an Exception, which Home Assistant would catch."""
+
+
+def note_if_own(error: BaseException | None) -> None:
+    """For errors that Home Assistant catches, and would put down to the automation at hand."""
+    if type(error).__module__ != "builtins" or isinstance(error, _NOT_SLIPS) or not error:
+        return
+    frames = traceback.extract_tb(error.__traceback__)
+    if frames and Path(frames[-1].filename).is_relative_to(_PACKAGE):
+        _own_faults.append(error)
+
+
+def raise_own_fault() -> None:
+    if _own_faults:
+        raise _own_faults[0]
 
 
 def failure_for(error: BaseException) -> Failure:

@@ -4,6 +4,8 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from hassay.engine.errors import note_if_own
+
 
 class _Listener(logging.Handler):
     def __init__(self) -> None:
@@ -11,6 +13,7 @@ class _Listener(logging.Handler):
         self.hear: Callable[[logging.LogRecord], None] = lambda record: None
 
     def emit(self, record: logging.LogRecord) -> None:
+        note_if_own(record.exc_info[1] if record.exc_info else None)
         self.hear(record)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from hassay.engine import bootstrap, compiling, isolation, patches, privacy, seeding
 from hassay.engine.channel import Channel
 from hassay.engine.clock import VirtualLoop
-from hassay.engine.errors import RequestError, Unsupported, failure_for
+from hassay.engine.errors import RequestError, Unsupported, failure_for, raise_own_fault
 from hassay.engine.home.home import Home
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.scenario import integration
@@ -117,6 +117,7 @@ class Server(EngineVerbs):
         for preset in presets:
             home.preset(preset)
         home.start(at, given, inspect, self._end)
+        raise_own_fault()
         self._reply(home, None)
         while (request := self._channel.receive())["verb"] != "close":
             home.guard.reset()
@@ -144,4 +145,7 @@ class Server(EngineVerbs):
 
 def _answer(receiver: Sender, request: Request) -> Any:
     assert request["verb"] in VERBS, request["verb"]
-    return getattr(receiver, request["verb"])(**request["arguments"])
+    try:
+        return getattr(receiver, request["verb"])(**request["arguments"])
+    finally:
+        raise_own_fault()

@@ -20,7 +20,7 @@ from homeassistant.util import dt as dt_util
 from hassay.base.wording import did_you_mean
 from hassay.engine import logs, profiling, seeding, storage
 from hassay.engine.clock import VirtualLoop
-from hassay.engine.errors import RequestError
+from hassay.engine.errors import RequestError, note_if_own
 from hassay.engine.home import time_triggers
 from hassay.engine.home.activity import Watcher
 from hassay.engine.home.boot import Instance
@@ -158,6 +158,7 @@ class Home(HomeVerbs):
                     domain, service, data, blocking=True, target=target, return_response=wants
                 )
             except Exception as error:
+                note_if_own(error)
                 self._calls.skip_next = False
                 failure = timeline_entry(f"calling {action} raised: {error}")
                 self.journal.errors.setdefault(error, failure)

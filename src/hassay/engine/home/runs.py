@@ -11,6 +11,7 @@ from typing import Any
 from homeassistant.exceptions import ConditionError, TemplateError
 
 from hassay.engine import patches
+from hassay.engine.errors import note_if_own
 from hassay.engine.home.journal import Journal, timeline_entry
 from hassay.engine.loaded_config import LoadedConfig, data_of
 from hassay.logic.routines import Part, Routine
@@ -206,6 +207,7 @@ def _began(runs: Runs, trace: Any, item_id: Any, config: Any, *_: Any, **__: Any
 
 @_after(".components.trace.models:ActionTrace.set_error")
 def _raised(runs: Runs, trace: Any, error: BaseException) -> None:
+    note_if_own(error)
     if trace.hassay_run:
         runs.raised(trace.hassay_run, error)
 
@@ -235,6 +237,7 @@ _after(".helpers.trace:TraceElement.update_result")(_gave)
 
 @_after(".helpers.trace:TraceElement.set_error")
 def _step_failed(runs: Runs, element: Any, error: BaseException | None) -> None:
+    note_if_own(error)
     if error and (run := _real_run()):
         runs.step_failed(run, element.path, error)
 

@@ -13,7 +13,7 @@ from homeassistant.util import dt as dt_util
 
 from hassay.base.wording import did_you_mean
 from hassay.engine import patches
-from hassay.engine.errors import RequestError
+from hassay.engine.errors import RequestError, note_if_own
 from hassay.engine.home.meters import carry_on_from
 from hassay.engine.home.presence import located
 from hassay.engine.stand_ins.device import Device
@@ -185,6 +185,7 @@ class States:
         try:
             await async_reproduce_state(self._hass, wanted)
         except Exception as error:
+            note_if_own(error)
             why = f": {error}"
         stop()
         if not any(_is_same(state, wanted.state) for state in seen):
