@@ -16,7 +16,7 @@ automation:
       - {action: switch.turn_on, entity_id: switch.pump, continue_on_error: true}
       - delay: "00:20:00"
       - {action: switch.turn_off, entity_id: switch.pump}
-  - {id: a, alias: B, triggers: {trigger: event, event_type: other}, actions: []}
+  - {id: b, alias: B, triggers: {trigger: event, event_type: other}, actions: [], id: b}
 """
 TESTS = """
 tests:
@@ -47,7 +47,7 @@ def test_a_slip_inside_a_running_home(tmp_path, faulty, command):
     assert "bug in hassay" in run.err and "AttributeError" in run.err and "Traceback" not in run.err
     rules = [finding["rule"] for finding in run.json["findings"]]
     tests = [(test["name"], test["outcome"]) for test in run.json["tests"]]
-    assert rules == ["duplicate-id"] * (command == "check")
+    assert rules == ["duplicate-key"] * (command == "check")
     assert tests == [("first", "passed")] * command.startswith("test")
 
 

@@ -55,6 +55,10 @@ def test_the_self_test_passes_without_the_patches_that_no_verdict_needs(version,
     run_self_test(Altered(version, DISABLE.format(HARMLESS)), version, home)
 
 
+def test_the_self_test_passes_on_the_oldest_release():
+    run_self_test(Environment("2026.1.1"), "2026.1.1", "core")
+
+
 @pytest.mark.parametrize("target", NEEDED)
 def test_the_self_test_fails_without_any_other(target):
     version = "2026.6.1" if PATCHES[target].is_optional else LATEST

@@ -48,11 +48,6 @@ def adapt(loaded: LoadedConfig) -> None:
         return data_of(node) or {} if node else patches.original(_LOAD_YAML)(path, secrets)
 
     patches.replace(_LOAD_YAML, load_blueprint)
-    # The original clears the thread's instance afterwards, taking itself to be on another thread.
-    patches.replace(
-        ".helpers.config_validation:_validate_in_executor",
-        lambda hass, validator, value: validator(value),
-    )
     for module in (".core_config", ".helpers.system_info"):
         patches.replace(f"{module}:is_docker_env", lambda: True)  # as every supported home is
     compiling.take_over()

@@ -29,8 +29,7 @@ def core(engine: EngineVerbs, open_home: Opener) -> Claims:
             yield from claims(home)
     with open_home({}) as home:
         home.watch(for_history=True)
-        home.set({"light.hall": StateUpdate(state="on")})
-        home.wait(2)  # a template of a whole domain is rate limited
+        home.render("{{ states.light | list }}")
         read = home.feed([], home.now.timestamp())["read"]
         yield "what is read is noted", {"light.hall", "sensor.n"} <= set(read)
 
@@ -76,6 +75,7 @@ def _time(home: Home) -> Claims:
 
 def _calls(home: Home) -> Claims:
     home.call("automation.reload", {}, {})
+    yield "a reload works", not home.errors
     home.fire("call", {})
     calls = [(call["action"], call["entity_id"], call["data"]) for call in home.calls]
     yield "a call is recorded", calls == [("light.turn_on", ["light.hall"], {"brightness_pct": 40})]
@@ -100,7 +100,7 @@ def _errors(home: Home) -> Claims:
 def _conditions(home: Home) -> Claims:
     home.fire("conditions", {})
     false = [line["text"] for line in home.timeline() if "condition false" in line["text"]]
-    yield "false conditions are seen", len(false) == 2 and "wanted state on" in false[0]
+    yield "false conditions are seen", len(false) == 3 and "wanted state on" in false[0]
     yield "a made-up state is noticed", any("undefined" in g["what"] for g in home.guesses)
 
 

@@ -84,7 +84,7 @@ class Guard:
 
     def _report(self, names: str, amount: str, node: Node, is_entity: bool) -> None:
         message = _describe(names, amount)
-        self._journal.errors[RuntimeError(message)] = timeline_entry(message, node)
+        self._journal.add_error(RuntimeError(message), timeline_entry(message, node))
         self.on_loop(message, node, is_entity)
         self.reset()
 

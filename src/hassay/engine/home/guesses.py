@@ -72,10 +72,10 @@ class Guesses:
         self._blank = blank
         yield
         self._blank = None
-        for error, entry in list(self._journal.errors.items()):
+        for error, entry in self._journal.errors:
             position = entry.get("routine")
             if position is not None and (read := self._causes(position, entry["node"])):
-                del self._journal.errors[error]
+                self._journal.withdraw_error(error)
                 what = f"a start-up in which {entry['text']}"
                 supply = " and ".join(sorted(read))
                 guess = Guess(what=what, supply=supply, node=entry["node"])

@@ -161,7 +161,7 @@ class Home(HomeVerbs):
                 note_if_own(error)
                 self._calls.skip_next = False
                 failure = timeline_entry(f"calling {action} raised: {error}")
-                self.journal.errors.setdefault(error, failure)
+                self.journal.add_error(error, failure)
 
         task = self._loop.create_task(make())
         self._loop.settle()
@@ -368,9 +368,8 @@ class Home(HomeVerbs):
         self.journal.note(f"log: {text}", current_node())
         if trigger := _TRIGGER_RAISED.match(text):
             routine = next((r for r in self.loaded.routines if r.name == trigger[1]), None)
-            self.journal.errors[RuntimeError(text)] = timeline_entry(
-                text, routine.heading if routine else None
-            )
+            entry = timeline_entry(text, routine.heading if routine else None)
+            self.journal.add_error(RuntimeError(text), entry)
         self.journal.note_log(record)
         if self._inspector:
             self._inspector.hear(record)

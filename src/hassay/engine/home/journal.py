@@ -30,13 +30,25 @@ def timeline_entry(
 class Journal:
     def __init__(self) -> None:
         self.calls: list[Call] = []
-        self.errors: dict[BaseException, TimelineEntry] = {}
+        # By identity, since some of Home Assistant's errors cannot be hashed.
+        self._errors: dict[int, tuple[BaseException, TimelineEntry]] = {}
         self.guesses: list[Guess] = []
         self.logged: dict[str, None] = {}  # each different error in the log, oldest first
         self._lines: deque[tuple[str, Node | None, float]] = deque(maxlen=_TIMELINE_LENGTH)
 
     def note(self, text: str, node: Node | None = None) -> None:
         self._lines.append((text, node, time.time()))
+
+    @property
+    def errors(self) -> list[tuple[BaseException, TimelineEntry]]:
+        return list(self._errors.values())
+
+    def add_error(self, error: BaseException, entry: TimelineEntry) -> bool:
+        """Whether it is new. A script's error reaches its caller too."""
+        return self._errors.setdefault(id(error), (error, entry))[1] is entry
+
+    def withdraw_error(self, error: BaseException) -> None:
+        self._errors.pop(id(error), None)
 
     def note_log(self, record: logging.LogRecord) -> None:
         if record.levelno >= logging.ERROR and len(self.logged) < _MOST_LOGGED:
@@ -52,11 +64,11 @@ class Journal:
 
     def reply(self, value: Any) -> StepReply:
         """With what has happened since the last."""
-        errors = list(self.errors.values())
+        errors = [entry for _, entry in self.errors]
         reply = StepReply(
             value=value, now=local_time(), calls=self.calls, errors=errors, guesses=self.guesses
         )
-        self.calls, self.errors, self.guesses = [], {}, []
+        self.calls, self._errors, self.guesses = [], {}, []
         return reply
 
     def forget_start_up(self) -> None:

@@ -162,20 +162,20 @@ class Runs:
             self.raised(run, error)
 
     def raised(self, run: Run, error: BaseException) -> None:
-        if error not in self._journal.errors:  # a script's error reaches its caller too
-            node = run.failed_at.node if run.failed_at else run.routine.heading
-            reason = " ".join(str(error).split()) or type(error).__name__
-            text = f"{run.title} raised: {reason}"
-            if is_loop(error):
-                text, node = f"runaway loop in {run.title}: {error}", run.routine.heading
-            entry = self._journal.errors[error] = timeline_entry(text, node)
-            entry["routine"], entry["reason"] = run.position, reason
+        node = run.failed_at.node if run.failed_at else run.routine.heading
+        reason = " ".join(str(error).split()) or type(error).__name__
+        text = f"{run.title} raised: {reason}"
+        if is_loop(error):
+            text, node = f"runaway loop in {run.title}: {error}", run.routine.heading
+        entry = timeline_entry(text, node)
+        entry["routine"], entry["reason"] = run.position, reason
+        if self._journal.add_error(error, entry):
             self._journal.note(text, node)
             self.on_error(run, error)
 
     def carried_on(self, error: BaseException) -> None:
         """`continue_on_error` has handled it."""
-        self._journal.errors.pop(error, None)
+        self._journal.withdraw_error(error)
         self.on_handled(error)
 
 

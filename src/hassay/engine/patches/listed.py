@@ -77,16 +77,13 @@ PATCHES: dict[str, Patch] = {
     ".helpers.system_info:is_docker_env": _CONTAINER,
     ".components.automation:is_disabled_experimental_trigger": _LABS,
     ".components.automation:is_disabled_experimental_condition": _LABS,
-    # Files and threads
+    # Files
     ".helpers.storage:Store._async_load_data": Patch("`.storage` is in memory", "self"),
     ".helpers.storage:Store._async_write_data": Patch("`.storage` is in memory", "self data"),
     ".util.yaml:load_yaml_dict": Patch("blueprints come from the host", "fname secrets"),
     ".config:load_yaml_config_file": Patch("a reload reads what the host sent", "config_path"),
     ".config:async_process_component_config": Patch(
         "validates once for all tests", "hass config integration", is_harmless=True
-    ),
-    ".helpers.config_validation:_validate_in_executor": Patch(
-        "there is one thread", "hass validator value"
     ),
     # Time and chance
     ".helpers.event:RANDOM_MICROSECOND_MIN": _ON_THE_SECOND,

@@ -3,7 +3,6 @@ counter: {noon: , later: }
 template:
   - sensor: {name: Computed, state: "{{ states('input_boolean.dark') }}"}
   - sensor: {name: Faulty, state: "{{ 1 / (now().year * 0) }}"}
-  - sensor: {name: Lights, state: "{{ states.light | count }}"}
 script:
   never_run:
     sequence: {delay: "{{ no_such_function() }}"}
@@ -32,16 +31,18 @@ automation:
     conditions:
       or:
         - {condition: state, entity_id: input_boolean.dark, state: "on"}
+        - {condition: trigger, id: never}
         - "{{ states('input_number.undefined') == 'never' }}"
     actions: []
   - id: device
     triggers:
       - {trigger: device, domain: zha, device_id: remote, type: pressed}
       - {trigger: conversation, command: hello}
-      - {trigger: light.turned_on, target: {entity_id: light.porch}}
+      - {trigger: light.turned_on, target: {entity_id: light.porch}, options: {}}
     conditions:
       - {condition: device, domain: zwave_js, device_id: remote, type: alive}
       - {condition: outside.is_ready}
+      - not: {condition: light.is_on, target: {entity_id: light.shed}, options: {}}
     actions: {domain: mobile_app, device_id: remote, type: notify, message: hello}
   - id: private
     variables: {password: self-test-7f3a91}
