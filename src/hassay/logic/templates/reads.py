@@ -66,7 +66,10 @@ def reads_of(expression: Expression) -> Iterator[Read]:
                 for o in (*expression.operands[1:2], *expression.keywords.values())
             )
             named = (path.split(".")[1] for path in paths if path.startswith("attributes."))
-            entities = [o.source.entity if o.source else "" for o in operands[0].items.options]
+            entities = [
+                o.source.entity if o.source else ""
+                for o in operands[0].items.without(Type.NONE).options
+            ]
             yield from (Read("attribute", e, expression, name) for name in named for e in entities)
     elif expression.kind in ("attribute", "item"):
         yield from _of_look_up(expression, operands[0])
