@@ -1,0 +1,1 @@
+"""Values of one type that a template treats as another."""
