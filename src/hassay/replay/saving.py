@@ -56,7 +56,8 @@ def _undated(trial: Trial) -> list[Trial]:
 
 def _involved(base: Side, head: Side, made: SideCall) -> tuple[list[str], set[str]]:
     """The inputs that the automation depends on, and the words of what it is made of."""
-    names, words = dict.fromkeys(made.call["entity_id"]), set()
+    names = dict.fromkeys(made.call["entity_id"])
+    words: set[str] = set()
     for side in (base, head):
         wiring, routines = side.wiring, side.project.routines
         bodies = [r.body for r in routines if made.routine in (None, r, side.counterparts.get(r))]

@@ -22,7 +22,7 @@ _DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 
 def located(hass: Any, entity_id: str, wanted: StateUpdate, held: Mapping[str, Any]) -> StateUpdate:
     """A change to a person or tracker, made whole. `held` is the attributes that it has now."""
-    if domain_of(entity_id) not in PRESENCE_DOMAINS:
+    if domain_of(entity_id) not in PRESENCE_DOMAINS or not hass.states.get(HOME):
         return wanted
     state, given = wanted.get("state"), wanted.get("attributes", {})
     if state in ANY_ENTITYS_STATES:

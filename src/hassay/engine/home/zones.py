@@ -25,6 +25,8 @@ class Zones:
 
     async def lay_out(self, hass: Any, given: dict[str, StateUpdate]) -> dict[str, StateUpdate]:
         """Places the zones, then the people. Gives back what is left to be set of `given`."""
+        if not hass.states.get(HOME):  # an invalid `zone:` leaves the home with none
+            return given
         rest = dict(given)
         for name, wanted in given.items():
             attributes = wanted.get("attributes", {})
