@@ -175,6 +175,15 @@ def test_lovelace_gens_mark_counts_in_a_folder_of_views(tmp_path, mark):
     assert "views/a.yaml" in skipped(report)
 
 
+def test_lovelace_gens_mark_on_a_later_line_is_named_as_the_cause(tmp_path):
+    files = {
+        "configuration.yaml": "lovelace: {mode: yaml}",
+        "ui-lovelace.yaml": "---\n# lovelace_gen\n{% set a = 1 %}",
+    }
+    (found,) = findings(write(tmp_path, files))
+    assert "to the first line" in found.hint
+
+
 def test_a_drawings_shapes_and_actions_are_its_own(tmp_path):
     rule = {
         "entity": "light.hal",

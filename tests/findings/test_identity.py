@@ -78,6 +78,17 @@ def test_a_secrets_value_is_no_part_of_a_fingerprint(tmp_path):
     assert fingerprint("one") == fingerprint("two")
 
 
+def test_another_bad_step_in_the_same_script_is_new(tmp_path, warm):
+    def check_with(step, **options):
+        write(tmp_path, {"configuration.yaml": f"script: {{s: {{sequence: [{step}]}}}}"})
+        engines = warm.engines(tmp_path)
+        return check(engines.project, [1], engines=engines, **options).findings
+
+    check_with("{dealy: 1}", update_baseline=True)
+    assert check_with("{delay: 1}, {dealy: 2}") == []
+    assert len(check_with("{repeat: {sequence: []}}")) == 1
+
+
 OLD_MISTAKES = """
 automation:
   - id: a

@@ -39,7 +39,7 @@ class Owners:
         elif problem.subject:
             what = [problem.subject]
         elif isinstance(at, Node):
-            what = [key, _value_unless_private(key, at)]
+            what = [key, _content(key, at)]
         else:
             what = [self._project.sources.line(at.file, at.line).partition(":")[0].strip()]
         return hashlib.sha256(json.dumps([rule, owner, *what]).encode()).hexdigest()[:16]
@@ -103,7 +103,11 @@ def _places(
         yield node.location, owner, key
 
 
-def _value_unless_private(key: str, node: Node) -> str:
+def _content(key: str, node: Node) -> str:
+    if node.is_mapping and key:  # a step or an entry, told from its neighbours by its shape
+        kind = node.first("action", "service", "trigger", "condition")
+        shape = sorted(str(name) for name, _ in node.items() if name not in ("alias", "enabled"))
+        return " ".join([*shape, "" if kind.secret or kind.is_template else kind.text])
     if node.is_mapping or node.is_list or node.kind is not Kind.WRITTEN:
         return ""
     return mask_credentials(f"{key}: {' '.join(str(node.value).split())}")

@@ -81,6 +81,8 @@ def _explain(name: str, text: str, error: yaml.YAMLError) -> tuple[Location, str
     hint = "check the indentation, brackets and quotes here and on the line before"
     if "\N{NO-BREAK SPACE}" in "".join(text.split("\n")[max(0, mark.line - 1) : mark.line + 1]):
         hint = "replace the no-break space on this line or the one before with an ordinary one"
+    elif "\n# lovelace_gen" in text.lower():
+        hint = "move `# lovelace_gen` to the first line, the only one where it counts"
     elif "'\\t'" in problem:
         hint = "indent with spaces, not tabs"
     elif "mapping values are not allowed" in problem:
