@@ -22,6 +22,7 @@ from hassay.snapshot.writing import Data, entity_ids
 
 # Their YAML entities belong to a config entry. Others' were imported, and outlive their YAML.
 _UNDER_AN_ENTRY = ("knx", "mqtt")
+_PATTERNS = ("*.yaml", "*.yml")
 _NO_FILE = ".no-such-file"
 
 
@@ -104,22 +105,23 @@ def _is_same(old: tuple[object, ...] | None, new: tuple[object, ...]) -> bool:
 
 
 def _earlier(root: Path, paths: Paths, revisions: Collection[str]) -> Iterator[dict[str, bytes]]:
-    """The configuration at revisions that the home may still run, each different one once."""
+    """The configuration at revisions that the home may still run, where it is not today's."""
     with suppress(CannotRun):  # there is no git
         refreshed = git(root, "log", "-1", "--format=%H", "--", paths.snapshot).stdout.decode()
         seen = []
         for revision in dict.fromkeys(filter(None, ("HEAD", refreshed.strip(), *revisions))):
-            files = _files_at(root, revision)
+            compare = ("diff", "--quiet", "--end-of-options", revision, "--", *_PATTERNS)
+            is_todays = git(root, "--no-literal-pathspecs", *compare).returncode == 0
+            files = {} if is_todays else _files_at(root, revision)
             if files and files not in seen:
                 seen.append(files)
                 yield files
 
 
 def _files_at(root: Path, revision: str) -> dict[str, bytes]:
-    patterns = ("*.yaml", "*.yml")
     listed = git(root, "ls-tree", "-r", "-z", "--name-only", "--end-of-options", revision)
     endings = {Path(name).suffix for name in listed.stdout.decode(errors="replace").split("\0")}
-    if not (present := [pattern for pattern in patterns if pattern[1:] in endings]):
+    if not (present := [pattern for pattern in _PATTERNS if pattern[1:] in endings]):
         return {}
     done = git(root, "--no-literal-pathspecs", "archive", revision, "--", *present)
     if done.returncode:
