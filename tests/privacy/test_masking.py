@@ -6,6 +6,7 @@ from hassay.privacy.classifier import holds_secret, is_secret
 from hassay.privacy.credentials import mask_credentials
 from hassay.privacy.masking import mask, mask_data, mask_diff, remember, without_private
 from hassay.privacy.values import Known
+from hassay.project.project import Project
 from hassay.scenarios.sanitise import without_secrets
 from support import findings, write
 
@@ -52,6 +53,7 @@ def test_which_entities_hold_a_secret():
         ("at 51.51234, -0.12345 now", "at ***, *** now"),
         ("status code: 500, [23.4567, 24.5678]", None),
         ("https://h/products/AGILE-FLEX-22-11-25/?page=2", None),
+        ("authorization=This message lets you", None),
         ("{{ item_key == 'water_softener' }}", None),
     ],
 )
@@ -81,6 +83,16 @@ def test_a_short_value_is_masked_only_where_it_is_the_secret(text, shown):
     remember([Known("739", "message"), Known("2026", "input_text.note"), Known("kitchen", "user")])
     remember([Known("48213"), Known("Zq7PLANTEDlongtoken")])
     assert mask(text) == (shown or text)
+
+
+def test_a_secret_that_is_an_everyday_word_leaves_sentences_whole(tmp_path):
+    files = {
+        "configuration.yaml": "mqtt: {a: !secret a, b: !secret b, c: !secret c, d: light.kitchen}",
+        "secrets.yaml": "a: home\nb: kitchen\nc: sunshine",
+    }
+    Project(write(tmp_path, files))
+    assert mask("the home has no Kitchen light") == "the home has no Kitchen light"
+    assert mask("got 'home' and 'kitchen' for sunshine") == "got '***' and '***' for ***"
 
 
 def test_data_keeps_its_types_and_loses_coordinates():

@@ -92,7 +92,8 @@ def _settings(text: str) -> Iterator[Span]:
         key = "api_key" if re.search(r"[?&-]key$", left) else name[1]
         # A template compares a `code` or a `key` with words far more often than with a secret.
         is_word = text[start - 1] in " !=" and not re.search(r"\d|passw|token", key + match[1])
-        if not is_word and _is_private(key, match[1]):
+        is_prose = re.match(r"[A-Za-z]+( [a-z]+){2}", text[match.start(1) : match.end(1) + 40])
+        if not (is_word or is_prose) and _is_private(key, match[1]):
             yield match.span(1)
 
 

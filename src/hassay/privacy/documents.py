@@ -1,7 +1,7 @@
 """The private values in loaded YAML: secrets where they are used, and those written inline."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +72,13 @@ def private_values_in(documents: Iterable[Node]) -> Iterator[Known]:
         for name, quoted, number in _COMPARED.findall(text) if "state" in text else ():
             if (name in entities or holds_secret(name)) and re.search(r"\d", quoted or number):
                 yield from (Known(quoted or number, one) for one in (label, name))
+
+
+def ordinary_words_in(top: Node, private: Collection[str]) -> set[str]:
+    """In lower case, and of the values that are no secret. An id's words count one by one."""
+    texts = {str(node.value) for _, node in leaves(top) if not node.secret and node.value}
+    plain = (text for text in texts if text not in private and not re.search(r"[=:{]", text))
+    return set(re.findall(r"[a-z]+|\d+", " ".join(plain).lower()))
 
 
 def private_values_in_text(text: str) -> Iterator[Known]:

@@ -40,6 +40,12 @@ def remember_secrets(secrets: Node) -> None:
     remember(every_value_in(secrets))
 
 
+def remember_ordinary(words: Iterable[str]) -> None:
+    """A short secret that is one of these is not masked within a sentence."""
+    with _lock:
+        _known.ordinary.update(words)
+
+
 def remembered() -> list[Known]:
     with _lock:
         return list(_known.all)

@@ -45,6 +45,7 @@ class KnownValues:
 
     def __init__(self) -> None:
         self.all: dict[Known, None] = {}
+        self.ordinary: set[str] = set()  # words that the home's files use for other things
         self._labels: dict[str, set[str]] = {}  # of short and common values
         self._forms: dict[str, set[Span]] = {}  # with the private parts of each
         self._lengths: dict[str, set[int]] = {}  # of the forms, by how they start
@@ -99,7 +100,7 @@ class KnownValues:
         self, text: str, start: int, end: int, label: str, about: str
     ) -> bool | None:
         """By the label that it stands beside. None where there is none."""
-        labels = self._labels[_folded(text[start:end])]
+        labels = self._labels[value := _folded(text[start:end])]
         line = text[max(0, start - 400) : start].rpartition("\n")[2]
         right = text[end : end + 40].partition("\n")[0]
         if keys := list(_QUOTED_KEY.finditer(line)):
@@ -113,7 +114,11 @@ class KnownValues:
             return key[1] in labels or (False if is_whole else None)
         elif not label:
             words = re.findall(r"\w[\w.]*", f"{about} {line}".lower())
-            return not labels.isdisjoint(words) or None
+            if not labels.isdisjoint(words):
+                return True
+            is_quoted = line[-1:] in ("'", '"') and line[-1:] == right[:1]
+            is_everyday = value in self.ordinary or (value.isalpha() and len(value) < 6)
+            return False if is_everyday and not is_quoted else None
         if label not in labels:
             return False
         is_first = re.fullmatch(r"""(\[(.*, )?)?["'\\]*""", line)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from hassay.logic.routines import Routine
-from hassay.privacy.documents import private_values_in, private_values_in_text
+from hassay.privacy.documents import ordinary_words_in, private_values_in, private_values_in_text
+from hassay.privacy.masking import remember_ordinary
 from hassay.privacy.values import Known
 from hassay.source.configuration import Configuration
 from hassay.source.nodes import Node
@@ -12,6 +13,15 @@ from hassay.source.sources import Sources
 
 
 def private_values(
+    sources: Sources, configuration: Configuration, routines: list[Routine], others: list[Node]
+) -> list[Known]:
+    """Also notes the words that are in ordinary use, which a short secret may equal by chance."""
+    found = list(_found(sources, configuration, routines, others))
+    remember_ordinary(ordinary_words_in(configuration.root, {known.value for known in found}))
+    return found
+
+
+def _found(
     sources: Sources, configuration: Configuration, routines: list[Routine], others: list[Node]
 ) -> Iterator[Known]:
     expanded = (routine.body for routine in routines if routine.body is not routine.source)

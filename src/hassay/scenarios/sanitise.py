@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 from typing import Any
 
-from hassay.ha.domains import domain_of
+from hassay.ha.domains import domain_of, names
 from hassay.privacy import classifier, credentials
 from hassay.privacy.absence import Absence, with_neutral_modes
 from hassay.privacy.classifier import Private, is_entity_id, is_telling, kind_of
@@ -17,6 +17,8 @@ from hassay.scenarios.values import State
 from hassay.snapshot.states import DESCRIPTION, TRAITS
 
 REDACTED = "**REDACTED**"  # as Home Assistant's own diagnostics write it
+# A run needs these, though a home may keep them among its secrets.
+_SETTINGS = names("timezone currency country language unit_system ha_version integration")
 _DATED = ("input_datetime", "date", "datetime")
 _NUMBERS = ("input_number", "number", "counter")
 _PLANNED_DAYS = 2  # a date this near is part of the day's plan, and one further off may be a trip
@@ -73,6 +75,8 @@ def without_secrets(document: Any, config: Any = None) -> tuple[Any, list[str]]:
                 clean(item, (*path, _name(item, at)), key, is_within_secret)
                 for at, item in enumerate(value)
             ]
+        if path[:1] == ("environment",) and key in _SETTINGS:
+            return value
         if _is_secret(key, value) or (is_within_secret and isinstance(value, str) and value):
             result = REDACTED
         elif classifier.is_coordinate(key, value):

@@ -30,7 +30,6 @@ class Secrets:
         self._dummies = dummies
         self._files: dict[Path, Node] = {}
         self._included: dict[Path, Node] = {}
-        self._used: list[Node] = []
         self._budget = Budget()  # for the files, and for each use of a value from them
 
     def get(self, requester: Path, argument: Node) -> Node:
@@ -57,15 +56,7 @@ class Secrets:
         self._sources.report("missing-secret", skip)
         return _made_up(argument, name)
 
-    def values(self) -> Iterator[Node]:
-        """What must stay out of output: every value in use, and all of the real files."""
-        yield from self._used
-        for path, file in self._files.items():
-            if path != self._dummies:
-                yield file
-
     def _use(self, node: Node) -> Node:
-        self._used.append(node)
         self._on_read(node)
         return node
 

@@ -1,8 +1,8 @@
 """Keeps private values out of what pytest prints and writes, once a session has loaded a home."""
 
+import inspect
 import logging
 import sys
-import traceback
 import warnings
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
@@ -23,6 +23,7 @@ def mask_output_of(config: pytest.Config) -> None:
 class _Masking:
     def __init__(self) -> None:
         self._is_comparing = False
+        self._test: pytest.Item | None = None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_assertrepr_compare(
@@ -31,7 +32,7 @@ class _Masking:
         """pytest's own diff cuts values into pieces, which could not be recognised afterwards."""
         if self._is_comparing:
             return None
-        about = _assertion()
+        about = _source_of(self._test)
         shown = [_masked_operand(one, about) for one in (left, right)]
         if repr(shown) == repr([left, right]):
             return None
@@ -45,14 +46,14 @@ class _Masking:
         return next(filter(None, told), [f"{shown[0]!r} {op} {shown[1]!r}"])
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         """Every reporter is given this, whether it writes to the terminal, to XML or to xdist."""
         report = yield
-        if report.longrepr is not None:
-            lines = report.longreprtext.splitlines()
-            about = " ".join(line for line in lines if "assert " in line)
-            report.longrepr = _masked_repr(report.longrepr, about, set())
-        report.sections = [(title, mask(text)) for title, text in report.sections]
+        about = _source_of(item) if report.longrepr or report.sections else ""
+        report.longrepr = _masked_repr(report.longrepr, about, set())
+        report.sections = [(title, mask(text, about=about)) for title, text in report.sections]
         report.user_properties = [(k, mask_data(v, k)) for k, v in report.user_properties]
         if hasattr(report, "wasxfail"):
             report.wasxfail = mask(report.wasxfail)
@@ -67,15 +68,17 @@ class _Masking:
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None]:
         __tracebackhide__ = True
+        self._test = item
         with _uncaptured_output_masked(item.config):
             yield
 
 
-def _assertion() -> str:
-    """The line of the test that is making a comparison."""
-    frames = traceback.extract_stack()
-    lines = (frame.line or "" for frame in reversed(frames))
-    return next((line for line in lines if line.startswith("assert")), "")
+def _source_of(test: pytest.Item | None) -> str:
+    """The keys that a test names are all that tells a short code from an ordinary number."""
+    try:
+        return inspect.getsource(test.function) if isinstance(test, pytest.Function) else ""
+    except (OSError, TypeError):
+        return ""
 
 
 def _masked_operand(value: Any, about: str) -> Any:
@@ -116,8 +119,8 @@ def _uncaptured_output_masked(config: pytest.Config) -> Iterator[None]:
     """With `-s`, or with live logs, a test's output does not wait for its report."""
     with ExitStack() as stack:
         if config.getoption("capture", "no") in ("no", "tee-sys"):
-            stack.enter_context(redirect_stdout(_MaskedStream(sys.stdout)))  # type: ignore[type-var]
-            stack.enter_context(redirect_stderr(_MaskedStream(sys.stderr)))  # type: ignore[type-var]
+            stack.enter_context(redirect_stdout(_MaskedStream(sys.stdout)))
+            stack.enter_context(redirect_stderr(_MaskedStream(sys.stderr)))
         for handler in logging.getLogger().handlers:
             if isinstance(handler, logging.StreamHandler) and not hasattr(handler, "records"):
                 stream = handler.setStream(_MaskedStream(handler.stream))

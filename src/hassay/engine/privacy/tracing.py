@@ -58,7 +58,8 @@ class Trace:
         """The parts of the real rendering's output that are private."""
         watched = _watched(compiled.environment, self.text)
         is_same = self._run(watched) == output
-        if self.is_secret or not is_same or (watched.filters_blocks and self._pieces):
+        is_unclear = (not is_same and self.private) or (watched.filters_blocks and self._pieces)
+        if self.is_secret or is_unclear:
             return [("", output.strip())]
         return [piece for piece in self._pieces if piece[1] in output or repr(piece[1]) in output]
 
