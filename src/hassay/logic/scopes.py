@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from hassay.logic.templates import Expression, Template, read_template, values
+from hassay.logic.templates import Expression, Template, values
+from hassay.logic.templates.template import read_again
 from hassay.logic.templates.values import ANY, UNDEFINED, Value
 from hassay.source.nodes import Kind, Node
 
@@ -45,7 +46,7 @@ class Scope:
     def template(self, node: Node) -> Template:
         if node not in self._templates:
             is_known = node.kind is Kind.WRITTEN and not node.is_mapping and not node.is_list
-            read = read_template(str(node.value), self.value) if is_known else Template("")
+            read = read_again(str(node.value), self.value) if is_known else Template("")
             self._templates[node] = read
         return self._templates[node]
 

@@ -83,6 +83,8 @@ _NUMERIC = {Type.NUMBER, Type.BOOLEAN}
 
 
 def operate(symbol: str, operands: list[Value], clashes: Clashes) -> Value:
+    if any(Type.ANY in operand.types for operand in operands) and symbol in ("==", "!=", "~"):
+        return (TEXT if symbol == "~" else BOOLEAN) if all(o.options for o in operands) else NEVER
     if prod(len(operand.options) for operand in operands) > 4 * MOST_OPTIONS:
         operands = [union(map(any_of, sorted(o.types, key=str))) for o in operands]
     results = []

@@ -1,7 +1,8 @@
 """One template, read."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import jinja2
 
@@ -12,6 +13,8 @@ from hassay.logic.templates.reads import Read, reads_of
 from hassay.logic.templates.statements import StatementReader
 from hassay.logic.templates.syntax import parse
 from hassay.logic.templates.values import TEXT, Value, union
+
+_MOST_KEPT = 16  # readings of one text
 
 
 @dataclass(eq=False)
@@ -55,6 +58,26 @@ class Template:
 
     def source(self, expression: Expression) -> str:
         return self.text[slice(*expression.span)]
+
+
+def read_again(text: str, variables: Variables) -> Template:
+    """As `read_template`, but the users of a blueprint share a result where their inputs agree."""
+    earlier = _earlier(text)
+    template = next(iter(earlier.values()))[0] if earlier else read_template(text, variables)
+    used = (e.name for e in template.expressions if e.origin != "template")
+    given = [variables(name) for name in dict.fromkeys(used)]
+    key = tuple(value and tuple(option.key for option in value.options) for value in given)
+    if key not in earlier:
+        template = read_template(text, variables) if earlier else template
+        if template.error or len(earlier) >= _MOST_KEPT:
+            return template
+        earlier[key] = template, given  # a key holds addresses, so its values must be kept
+    return earlier[key][0]
+
+
+@lru_cache(maxsize=1024)
+def _earlier(text: str) -> dict[Hashable, tuple[Template, object]]:
+    return {}
 
 
 def read_template(text: str, variables: Variables = lambda name: None) -> Template:

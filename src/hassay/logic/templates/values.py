@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from enum import Enum
 from typing import Any, NamedTuple
@@ -44,7 +44,7 @@ class Reading(NamedTuple):
 UNKNOWN: Any = object()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Option:
     """One thing that a value can be: a constant, or anything of a type."""
 
@@ -54,6 +54,11 @@ class Option:
     items: Value | None = None  # what a loop over it gives
     fields: Mapping[Any, Value] | None = None  # a mapping's keys
     is_open: bool = False  # it may have keys besides `fields`
+    key: Hashable = field(init=False, repr=False)  # equal for options that mean the same
+
+    def __post_init__(self) -> None:
+        own = (id(self.items), id(self.fields)) if self.constant is UNKNOWN else repr(self.constant)
+        self.key = (id(self.type), own, self.source)
 
     @property
     def is_constant(self) -> bool:
@@ -69,7 +74,7 @@ class Option:
 _ALWAYS_TRUE = (Type.GENERATOR, Type.METHOD, Type.DATETIME, Type.NAIVE_DATETIME, Type.STATE)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Value:
     """With no options, the expression always raises."""
 
@@ -139,11 +144,7 @@ def union(values: Iterable[Value]) -> Value:
     values = list(values)
     if len(values) == 1:
         return values[0]
-    options = {
-        (o.type, repr(o.constant) if o.is_constant else (id(o.items), id(o.fields)), o.source): o
-        for value in values
-        for o in value.options
-    }
+    options = {option.key: option for value in values for option in value.options}
     if len(options) <= MOST_OPTIONS:
         return Value(tuple(options.values()))
     types = dict.fromkeys(option.type for option in options.values())
@@ -151,16 +152,17 @@ def union(values: Iterable[Value]) -> Value:
 
 
 def type_of(value: object) -> Type:
+    if kind := _COMMON.get(type(value)):
+        return kind
     if isinstance(value, datetime):
         return Type.DATETIME if value.tzinfo else Type.NAIVE_DATETIME
     found = (kind for classes, kind in _CLASSES if isinstance(value, classes))
     return next(found, Type.METHOD if callable(value) else Type.ANY)
 
 
+_COMMON = {str: Type.TEXT, bool: Type.BOOLEAN, int: Type.NUMBER, float: Type.NUMBER}
 _CLASSES: tuple[tuple[Any, Type], ...] = (
     (str, Type.TEXT),
-    (bool, Type.BOOLEAN),
-    ((int, float), Type.NUMBER),
     (type(None), Type.NONE),
     ((list, tuple), Type.LIST),
     (dict, Type.MAPPING),
