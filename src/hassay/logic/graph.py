@@ -5,14 +5,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol
 
-from hassay.ha.domains import ENTITY_DOMAINS, ENTITY_ID, domain_of
+from hassay.ha.domains import ENTITY_DOMAINS, domain_of
 from hassay.logic import literals
 from hassay.logic.literals import PLACES, WrittenTarget
 from hassay.logic.parts import Part
 from hassay.logic.places import PlaceIndex
 from hassay.logic.routines import Routine
 from hassay.logic.steps import Call, Command
-from hassay.logic.templates import Analysis
+from hassay.logic.templates import Analysis, read_template
+from hassay.logic.templates.analysis import ids_in
 from hassay.source.nodes import Node
 
 How = Literal["triggers", "reads", "writes", "calls"]
@@ -130,8 +131,10 @@ class DependencyGraph:
         """The texts below a node, and the attributes that its templates name."""
         words: set[str] = set()
         for node in top.walk():
-            analyses = self._with_imports(node) if node.is_template else ()
-            words.update([w for analysis in analyses for w in analysis["words"]] or [node.text])
+            files = self._files(node) if node.is_template else ()
+            words.update(
+                [w for file in files for w in read_template(file.text).words] or [node.text]
+            )
         return words
 
     def reads(self, top: Node, *kinds: str) -> bool:
@@ -204,12 +207,11 @@ class DependencyGraph:
     def _named_by(self, node: Node) -> Iterator[str]:
         if node.is_template:
             yield from self._looked_up(node)
-            texts = [word for analysis in self._with_imports(node) for word in analysis["words"]]
+            named = [name for analysis in self._with_imports(node) for name in analysis["mentions"]]
         else:
-            texts = [node.text, *(key for key, _ in node.items() if isinstance(key, str))]
-        for text in texts:
-            yield from ENTITY_ID.findall(text.lower())
-            yield self._script_entities.get(text, text)
+            texts = (node.text, *(key for key, _ in node.items() if isinstance(key, str)))
+            named = [name for text in texts for name in ids_in(text)]
+        yield from (self._script_entities.get(name, name) for name in named)
         is_of_a_device = "domain" in node and "type" in node  # then it names its own entity
         if not is_of_a_device and any(f"{kind}_id" in node for kind in PLACES):
             yield from self._resolved(literals.target([], [node]), "", False)
@@ -223,11 +225,15 @@ class DependencyGraph:
                     yield from [name] if kind == "entity" else self.members(name)
 
     def _with_imports(self, template: Node) -> list[Analysis]:
+        return list(map(self.analyse, self._files(template)))
+
+    def _files(self, template: Node) -> list[Node]:
+        """It, and the macro files that it imports at any remove."""
         files = [template]
         for node in files:
             imported = (self._macros.get(name) for name, _ in self.analyse(node)["imports"])
             files += [file for file in dict.fromkeys(imported) if file and file not in files]
-        return list(map(self.analyse, files))
+        return files
 
     @cached_property
     def _scripts(self) -> dict[str, Routine]:

@@ -197,8 +197,8 @@ class References:
             values = [part.data["option"]]
         elif part.action.text in ("climate.set_hvac_mode", "climate.set_temperature"):
             values = [part.data["hvac_mode"]]
+        entities = tuple(name.text for name in part.target.entities) if values else ()
         for value in values:
-            entities = tuple(name.text for name in part.target.entities)
             if value.text and not value.is_template and entities and value.kind is Kind.WRITTEN:
                 self.states.append(StateUse(entities, value.text, value))
 

@@ -30,7 +30,7 @@ class Analysis(TypedDict):
     names: list[tuple[str, str, bool]]  # kind, name, and whether it is certainly a reference
     states: list[tuple[str, str]]  # an entity, and a state that it is compared with
     reads: list[tuple[str, str]]  # the kind and name of each Read
-    words: list[str]  # its constant texts, and the attributes that it names
+    mentions: list[str]  # whatever in its texts has the shape of an entity id or a registry id
     variables: list[str]  # those that may come from outside
     # A "filter", "test" or "function" that it needs, or a "variable" where an id belongs.
     needs: list[tuple[str, str]]
@@ -45,7 +45,7 @@ def analyse(text: str) -> Analysis:
         names=list(dict.fromkeys(_names(template))),
         states=[state for expression in template.expressions for state in _states(expression)],
         reads=list(dict.fromkeys((read.kind, read.name) for read in template.reads)),
-        words=list(dict.fromkeys(_words(template))),
+        mentions=list(dict.fromkeys(n for word in template.words for n in ids_in(word))),
         variables=list(dict.fromkeys(variable.name for variable in template.variables)),
         needs=list(dict.fromkeys(_needs(template))),
         imports=template.imports,
@@ -59,6 +59,10 @@ def method() -> str:
     code = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
     used = (sorted(ENTITY_DOMAINS), ENTITY_ID, REGISTRY_ID, jinja2.__version__)
     return hashlib.sha256(repr((code, used)).encode()).hexdigest()
+
+
+def ids_in(text: str) -> list[str]:
+    return [text] if REGISTRY_ID.fullmatch(text) else ENTITY_ID.findall(text.lower())
 
 
 def looks_like_entity(text: str) -> bool:
@@ -195,14 +199,6 @@ def _whose_state(expression: Expression) -> list[str]:
         return _texts(expression.operands[0])
     entity = _state_object(expression) if _path(expression)[3:] == ["state"] else None
     return [entity] if entity else []
-
-
-def _words(template: Template) -> Iterator[str]:
-    for expression in template.expressions:
-        if expression.kind in ("attribute", "text") and expression.name.strip():
-            yield expression.name.strip()
-        elif expression.kind == "constant" and isinstance(expression.value.only, str):
-            yield expression.value.only
 
 
 def _needs(template: Template) -> Iterator[tuple[str, str]]:

@@ -14,6 +14,7 @@ from hassay.logic.templates.statements import StatementReader
 from hassay.logic.templates.syntax import parse
 from hassay.logic.templates.values import TEXT, Value, union
 
+_WORDY = ("attribute", "constant", "text")
 _MOST_KEPT = 16  # readings of one text
 
 
@@ -55,6 +56,16 @@ class Template:
         """Each use of a variable that may have to come from outside the template."""
         outside = (e for e in self.expressions if e.kind == "variable" and e.origin != "template")
         return [expression for expression in outside if expression.name not in GLOBALS]
+
+    @property
+    def words(self) -> list[str]:
+        """Its constant texts, and the attributes that it names."""
+        named = (
+            e.name if e.kind != "constant" else e.value.only
+            for e in self.expressions
+            if e.kind in _WORDY
+        )
+        return [word.strip() for word in named if isinstance(word, str) and word.strip()]
 
     def source(self, expression: Expression) -> str:
         return self.text[slice(*expression.span)]
