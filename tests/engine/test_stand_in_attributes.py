@@ -45,9 +45,17 @@ tests:
       - call: {action: light.turn_on, target: {entity_id: light.both}, data: <sent>}
       - expect: {light.a: {attributes: <sent>}, light.both: {attributes: <sent>}}
   - name: a given colour is converted to the light's mode
-    given:
-      light.a: {state: on, attributes: {supported_color_modes: [hs], rgb_color: [0, 0, 255]}}
-    steps: [{expect: {light.a: {attributes: {color_mode: hs, hs_color: [240, 100]}}}}]
+    cases:
+      - {mode: hs, given: {rgb_color: [0, 0, 255]}, shown: {hs_color: [240, 100]}}
+      - {mode: rgbw, given: {hs_color: [0, 0]}, shown: {rgbw_color: [0, 0, 0, 255]}}
+      - {mode: rgbww, given: {rgbw_color: [255, 0, 0, 0]}, shown: {rgbww_color: [255, 0, 0, 0, 0]}}
+      - {mode: xy, given: {rgbww_color: [255, 0, 0, 0, 0]}, shown: {xy_color: [0.701, 0.299]}}
+      - {mode: rgb, given: {color_temp_kelvin: 6600}, shown: {rgb_color: [255, 255, 255]}}
+      - {mode: color_temp, given: {xy_color: [0.28, 0.29]}, shown: {color_temp_kelvin: 6535}}
+    given: {light.a: {state: on, attributes: {supported_color_modes: [<mode>]}}}
+    steps:
+      - set: {light.a: {attributes: <given>}}
+      - expect: {light.a: {attributes: <shown>}}
   - name: an unavailable device keeps only what it is
     given:
       sensor.power: {state: 5, attributes: {state_class: measurement, unit_of_measurement: W, volts: 230}}

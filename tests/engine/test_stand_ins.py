@@ -180,7 +180,11 @@ def test_helpers_made_in_the_ui(tmp_path, warm, version):
     snapshot["states"] += [
         {"entity_id": "counter.cups", "state": "4"},
         {"entity_id": "timer.tea", "state": "idle"},
-        {"entity_id": "input_number.level", "state": "3", "attributes": {"min": 0, "max": 5}},
+        {
+            "entity_id": "input_number.level",
+            "state": "3",
+            "attributes": {"min": 0, "max": 5, "step": 1},
+        },
         {"entity_id": "binary_sensor.high", "state": "on"},
     ]
     entry = {"entity_id": "binary_sensor.high", "platform": "threshold", "config_entry_id": "abc"}

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 import voluptuous as vol
+from homeassistant.util import color
 
 from hassay.engine.stand_ins.model import Switch, attribute, number
 
@@ -19,6 +20,45 @@ _FORMS: dict[str, tuple[str, Any]] = {
 # In order of preference, for a light whose colour nobody has set.
 _EVERY_MODE = ("white", *(mode for mode, _ in _FORMS.values()))
 _MODES = (*_EVERY_MODE, "brightness", "onoff")
+_CONVERTED_TO = (
+    "rgb_color",
+    "rgbw_color",
+    "rgbww_color",
+    "hs_color",
+    "xy_color",
+    "color_temp_kelvin",
+)
+
+
+def _rgb(form: str, value: Any, limits: tuple[int, int]) -> Any:
+    match form:
+        case "color_temp_kelvin":
+            return tuple(map(round, color.color_temperature_to_rgb(value)))
+        case "rgbww_color":
+            return color.color_rgbww_to_rgb(*value, *limits)
+        case "rgbw_color":
+            return color.color_rgbw_to_rgb(*value)
+        case "hs_color":
+            return color.color_hs_to_RGB(*value)
+        case "xy_color":
+            return color.color_xy_to_RGB(*value)
+    return value
+
+
+def _from_rgb(form: str, rgb: Any, limits: tuple[int, int]) -> Any:
+    match form:
+        case "color_temp_kelvin":
+            kelvin = color.color_xy_to_temperature(*color.color_RGB_to_xy(*rgb))
+            return min(max(kelvin, limits[0]), limits[1])
+        case "rgbww_color":
+            return color.color_rgb_to_rgbww(*rgb, *limits)
+        case "rgbw_color":
+            return color.color_rgb_to_rgbw(*rgb)
+        case "hs_color":
+            return color.color_RGB_to_hs(*rgb)
+        case "xy_color":
+            return color.color_RGB_to_xy(*rgb)
+    return rgb
 
 
 def _colour(form: str) -> Any:
@@ -38,6 +78,12 @@ class Light(Switch):
     hs_color = _colour("hs_color")
     xy_color = _colour("xy_color")
     rgb_color = _colour("rgb_color")
+
+    @classmethod
+    def members_for(cls, entity_class: type) -> dict[str, Any]:
+        """Earlier releases show the temperature in mireds too."""
+        has_mireds = hasattr(entity_class, "color_temp")
+        return {"withheld": cls.withheld | {"color_temp"}} if has_mireds else {}
 
     @property
     def brightness(self) -> Any:
@@ -78,17 +124,19 @@ class Light(Switch):
         self._take_colour(ranked[0], known[ranked[0]])
 
     def _take_colour(self, form: str, value: Any) -> None:
-        """In a form that the light has, converted as a command's would be."""
-        from homeassistant.components.light import LIGHT_TURN_ON_SCHEMA, process_turn_on_params
+        """In a form that the light has."""
+        from homeassistant.components.light import LIGHT_TURN_ON_SCHEMA
 
         try:
-            valid = vol.Schema(LIGHT_TURN_ON_SCHEMA)({form: value})
+            value = vol.Schema(LIGHT_TURN_ON_SCHEMA)({form: value})[form]
         except vol.Invalid:
             raise ValueError(f"{value!r} is no {form}") from None
-        converted = process_turn_on_params(self.hass, self, valid)
         self._forget_colour()
-        for key in converted.keys() & _FORMS.keys():
-            self.device.attributes |= {str(key): converted[key], "color_mode": _FORMS[key][0]}
+        usable = (f for f in (form, *_CONVERTED_TO) if _FORMS[f][0] in self.supported_color_modes)
+        if kept := next(usable, None):
+            limits = self.min_color_temp_kelvin, self.max_color_temp_kelvin
+            colour = value if kept == form else _from_rgb(kept, _rgb(form, value, limits), limits)
+            self.device.attributes |= {kept: colour, "color_mode": _FORMS[kept][0]}
 
     def _forget_colour(self) -> None:
         for form in _FORMS:
