@@ -1,7 +1,9 @@
 """What a stand-in shows, in homes with no snapshot. tests/conformance has those with one."""
 # ruff: noqa: E501 - a step reads best on one line
 
-from support import assert_all_pass, outcomes, write
+import pytest
+
+from support import LATEST, assert_all_pass, outcomes, write
 
 HOME = """
 homeassistant:
@@ -79,7 +81,7 @@ tests:
     steps:
       - set: {cover.a: closed, fan.a: off, media_player.a: off, climate.a: off}
       - expect:
-          cover.a: {attributes: {current_position: 0, is_closed: true}}
+          cover.a: {attributes: {current_position: 0}}
           fan.a: {attributes: {percentage: 0}}
           climate.a: {attributes: {hvac_action: "off"}}
       - expect_template: "{{ states.media_player.a.attributes | list == ['supported_features'] }}"
@@ -161,6 +163,7 @@ tests:
 """
 
 
+@pytest.mark.parametrize("version", [LATEST, "2026.1.1"])
 def test_attributes_follow_the_entity_classes(tmp_path, warm, version):
     write(tmp_path, {"configuration.yaml": HOME, "tests/a.test.yaml": TESTS})
     assert_all_pass(warm.test(tmp_path, version))

@@ -192,6 +192,7 @@ def test_helpers_made_in_the_ui(tmp_path, warm, version):
     tests = """
     tests:
       - name: helpers
+        given: {binary_sensor.high: on}
         steps:
           - call: {action: counter.increment, target: {entity_id: counter.cups}}
           - call: {action: input_number.increment, target: {entity_id: input_number.level}}
@@ -202,10 +203,14 @@ def test_helpers_made_in_the_ui(tmp_path, warm, version):
           - expect: {timer.tea: active, binary_sensor.high: on}
           - wait: 1s
           - expect: {timer.tea: idle}
+      - name: undefined
+        steps: [{expect: {binary_sensor.high: on}}]
     """
     small_home(tmp_path, {"tests/fixtures/snapshot.json": snapshot, "tests/a.test.yaml": tests})
     report = warm.test(tmp_path, version, check=True)
-    assert_all_pass(report)
+    results = outcomes(report)
+    assert results["helpers"] == "passed", results["helpers"]
+    assert results["undefined"].startswith("not checked: binary_sensor.high")
     assert [skip.what for skip in report.skipped] == ["binary_sensor.high, input_number.level"]
 
 
