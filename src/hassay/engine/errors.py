@@ -26,11 +26,12 @@ class Unsupported(BaseException):
 
 def note_if_own(error: BaseException | None) -> None:
     """For errors that Home Assistant catches, and would put down to the automation at hand."""
-    if type(error).__module__ != "builtins" or isinstance(error, _NOT_SLIPS) or not error:
-        return
-    frames = traceback.extract_tb(error.__traceback__)
-    if frames and Path(frames[-1].filename).is_relative_to(_PACKAGE):
-        _own_faults.append(error)
+    while error is not None:
+        if type(error).__module__ == "builtins" and not isinstance(error, _NOT_SLIPS):
+            frames = traceback.extract_tb(error.__traceback__)
+            if frames and Path(frames[-1].filename).is_relative_to(_PACKAGE):
+                _own_faults.append(error)
+        error = error.__cause__
 
 
 def raise_own_fault() -> None:
