@@ -12,6 +12,7 @@ from hassay.engine.channel import Channel
 from hassay.engine.clock import VirtualLoop
 from hassay.engine.errors import RequestError, Unsupported, failure_for, raise_own_fault
 from hassay.engine.home.home import Home
+from hassay.engine.home.moments import timestamp_of
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.scenario import integration
 from hassay.engine.scenario.modes import new_home
@@ -113,7 +114,7 @@ class Server(EngineVerbs):
         if setting:
             home = new_home(self._loaded, at, setting)
         else:
-            home = Home(self._loaded, self._shared.timestamp(at)) if cold else self._shared
+            home = Home(self._loaded, timestamp_of(at)) if cold else self._shared
         for preset in presets:
             home.preset(preset)
         home.start(at, given, inspect, self._end)

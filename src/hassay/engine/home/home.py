@@ -1,18 +1,14 @@
 """One running home. Its public methods are the verbs that the host sends."""
 
-import math
 import re
 import time
-from collections.abc import Callable, Collection, Container
-from datetime import UTC, datetime, timedelta
-from datetime import time as time_of_day
+from collections.abc import Callable
 from fnmatch import filter as matching
 from typing import Any, NoReturn
 
 from homeassistant.const import EVENT_STATE_CHANGED
 from homeassistant.core import SupportsResponse, callback
 from homeassistant.exceptions import TemplateError
-from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
 from homeassistant.helpers.sun import get_astral_event_next
 from homeassistant.helpers.template import Template
 from homeassistant.util import dt as dt_util
@@ -29,20 +25,20 @@ from hassay.engine.home.feed import Feeder
 from hassay.engine.home.guard import Guard
 from hassay.engine.home.guesses import Guesses
 from hassay.engine.home.journal import Journal, timeline_entry
+from hassay.engine.home.moments import next_moment, timestamp_of
 from hassay.engine.home.runs import Runs, current_node
-from hassay.engine.home.start_up import cut_waits_short
-from hassay.engine.home.states import Overridden, States, has_triggers
+from hassay.engine.home.start_up import blank_entities, cut_waits_short, remembered_states
+from hassay.engine.home.states import Overridden, States
 from hassay.engine.home.why_not_called import why_not_called
 from hassay.engine.home.zones import Zones
 from hassay.engine.inspection import Inspector
-from hassay.engine.loaded_config import LoadedConfig, data_of
+from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.registries import stores_for
 from hassay.engine.stand_ins import mqtt, triggers, webhooks
-from hassay.engine.stand_ins.conditions import Conditions, has_fields
+from hassay.engine.stand_ins.conditions import Conditions, is_written
 from hassay.engine.stand_ins.device import Device
 from hassay.engine.stand_ins.history import History
 from hassay.engine.stand_ins.presses import Presses
-from hassay.ha.domains import ANY_ENTITYS_STATES
 from hassay.protocol import (
     Activity,
     FeedResult,
@@ -88,7 +84,7 @@ class Home(HomeVerbs):
         inspect: bool,
         end: Callable[[str, Node | None], NoReturn],
     ) -> None:
-        self._loop.set_wall_time(self.timestamp(at))
+        self._loop.set_wall_time(timestamp_of(at))
         seeding.seed("start")
         self.runs.follow()
         self.guard = Guard(self.loaded, self.runs, self.journal, end)
@@ -108,13 +104,6 @@ class Home(HomeVerbs):
             self.journal.forget_start_up()
         self.runs.covered.clear()
 
-    def timestamp(self, when: str) -> float:
-        moment = datetime.fromisoformat(when)
-        local = moment if moment.tzinfo else moment.replace(tzinfo=dt_util.get_default_time_zone())
-        if not moment.tzinfo and local.astimezone(UTC).astimezone(local.tzinfo).hour != local.hour:
-            raise RequestError(f"{when} does not exist in {local.tzinfo}: the clocks go forward")
-        return local.timestamp()
-
     def set(self, states: dict[str, StateUpdate]) -> None:
         for entity_id, wanted in states.items():
             self._guesses.unsettled.discard(entity_id)
@@ -124,21 +113,7 @@ class Home(HomeVerbs):
         self._loop.advance(seconds)
 
     def wait_until(self, when: str) -> None:
-        now = math.floor(time.time())
-        if when in ("sunrise", "sunset"):
-            goal = float(math.ceil(get_astral_event_next(self.hass, when).timestamp()))
-        elif "-" in when:
-            goal = self.timestamp(when)
-        else:
-            today, clock = dt_util.now(), time_of_day.fromisoformat(when)
-            days = [
-                datetime.combine(today + timedelta(days), clock, today.tzinfo) for days in (0, 1)
-            ]
-            later = (day.replace(fold=fold).timestamp() for day in days for fold in (0, 1))
-            goal = next(moment for moment in later if moment >= now)
-        if goal < now:
-            raise RequestError(f"{when} is in the past")
-        self.wait(max(0, goal - time.time()))
+        self.wait(max(0, next_moment(self.hass, when) - time.time()))
 
     def fire(self, event_type: str, data: dict[str, Any]) -> None:
         for press in self._in_loop(lambda: self._presses.fire(self.hass, event_type, data)):
@@ -182,11 +157,7 @@ class Home(HomeVerbs):
             self._require_action(preset["action"])
             self._calls.mocks[preset["action"]] = (preset["response"], preset["error"])
         elif preset["kind"] == "condition":
-            parts = (part for routine in self.loaded.routines for part in routine.walk())
-            written = (
-                data_of(p.node) for p in parts if p.role == "condition" and p.node.is_mapping
-            )
-            if not any(has_fields(config, preset["fields"]) for config in written):
+            if not is_written(self.loaded.routines, preset["fields"]):
                 raise RequestError("no condition in the configuration has these fields")
             self._conditions.answer(preset["fields"], preset["result"])
         elif device := self.devices.get(preset["entity_id"]):
@@ -200,18 +171,12 @@ class Home(HomeVerbs):
         if broker and self._loop.complete(broker.publish(topic, payload)):
             return True
         self.journal.note(f"nothing listens to {topic}")
-        # A trigger does not listen while its automation is off, or before its wait begins.
-        parts = (part for routine in self.loaded.routines for part in routine.walk())
-        topics = (part.node["topic"] for part in parts if part.type == "mqtt")
-        return any(node.is_template or mqtt.matches(node.text, topic) for node in topics)
+        return mqtt.is_awaited(self.loaded.routines, topic)
 
     def webhook(
         self, webhook_id: str, method: str, body: Any, form: Any, query: dict[str, Any]
     ) -> None:
-        for routine in self.loaded.routines:
-            if self.loaded.entity_of(routine) == webhook_id:
-                hooks = (t.option("webhook_id") for t in routine.triggers if t.type == "webhook")
-                webhook_id = next((str(hook.value) for hook in hooks), webhook_id)
+        webhook_id = webhooks.id_meant(self.loaded, webhook_id)
         self._loop.complete(webhooks.send_webhook(self.hass, webhook_id, method, body, form, query))
 
     def trigger(self, fields: dict[str, Any]) -> None:
@@ -311,47 +276,20 @@ class Home(HomeVerbs):
         with time_triggers.kept_out_of_start_up(is_restart):
             loop.complete(self._instance.load_timed())
             if not is_restart:
-                self.set(self._remembered())
+                self.set(remembered_states(hass, self.loaded))
             self.set({name: wanted for name, wanted in given.items() if name not in self.devices})
             self.guard.reset()
             with self._states.held(list(given)):
                 if is_restart or not self._finishes_start_up:
                     loop.complete(self._started(before or {}))
                     return
-                with self._guesses.errors_excused(self._blank(given)):
+                with self._guesses.errors_excused(blank_entities(hass, self.loaded, given)):
                     loop.complete(self._started({}))
                     cut_waits_short(loop)
 
     async def _started(self, before: dict[str, Overridden]) -> None:
         with self._states.carried_over(before):
             await self.hass.async_start()
-
-    def _blank(self, given: Container[str]) -> Collection[str]:
-        """The entities that have no state, for want of a snapshot or a `given`."""
-        captured = {state["entity_id"] for state in self.loaded.snapshot.get("states", ())}
-        return {
-            state.entity_id
-            for state in self.hass.states.async_all()
-            if state.state in ANY_ENTITYS_STATES
-            and state.entity_id not in given
-            and state.entity_id not in captured
-        }
-
-    def _remembered(self) -> dict[str, StateUpdate]:
-        """A template entity with triggers has no state until one fires; the snapshot's stands."""
-        waiting = {
-            entity.entity_id
-            for entities in self.hass.data[DATA_DOMAIN_ENTITIES].values()
-            for entity in entities.values()
-            if has_triggers(entity)
-        }
-        return {
-            state["entity_id"]: StateUpdate(
-                state=state["state"], attributes=state.get("attributes", {})
-            )
-            for state in self.loaded.snapshot.get("states", ())
-            if state["entity_id"] in waiting
-        }
 
     @callback
     def _changed(self, event: Any) -> None:

@@ -1,15 +1,50 @@
-"""Takes the runs that Home Assistant's start set off to their end, before a test begins."""
+"""What a home's first start needs, so that a test begins in a home that has long been running."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from typing import Any
 
+from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
 from homeassistant.helpers.script import _set_result_unless_done
 
 from hassay.engine.clock import VirtualLoop
 from hassay.engine.home.runs import Run, current_part, current_run
+from hassay.engine.home.states import has_triggers
+from hassay.engine.loaded_config import LoadedConfig
+from hassay.ha.domains import ANY_ENTITYS_STATES
 from hassay.logic.routines import Part
 from hassay.logic.steps import Repeat
+from hassay.protocol import StateUpdate
 
 _MOST_WAITS = 1000
+
+
+def blank_entities(hass: Any, loaded: LoadedConfig, given: Container[str]) -> set[str]:
+    """The entities that have no state, for want of a snapshot or a `given`."""
+    captured = {state["entity_id"] for state in loaded.snapshot.get("states", ())}
+    return {
+        state.entity_id
+        for state in hass.states.async_all()
+        if state.state in ANY_ENTITYS_STATES
+        and state.entity_id not in given
+        and state.entity_id not in captured
+    }
+
+
+def remembered_states(hass: Any, loaded: LoadedConfig) -> dict[str, StateUpdate]:
+    """A template entity with triggers has no state until one fires; the snapshot's stands."""
+    waiting = {
+        entity.entity_id
+        for entities in hass.data[DATA_DOMAIN_ENTITIES].values()
+        for entity in entities.values()
+        if has_triggers(entity)
+    }
+    return {
+        state["entity_id"]: StateUpdate(
+            state=state["state"], attributes=state.get("attributes", {})
+        )
+        for state in loaded.snapshot.get("states", ())
+        if state["entity_id"] in waiting
+    }
 
 
 def cut_waits_short(loop: VirtualLoop) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hassay.engine import patches
+from hassay.logic.routines import Routine
 
 _VALIDATE = ".helpers.condition:async_validate_condition_config"
 _ANSWERS = "hassay_conditions"
@@ -49,6 +50,11 @@ class Conditions:
                 return result
         self._on_guess(config)
         return True
+
+
+def is_written(routines: list[Routine], fields: dict[str, Any]) -> bool:
+    parts = (part for routine in routines for part in routine.walk() if part.role == "condition")
+    return any(part.node.is_mapping and has_fields(part.node.plain(), fields) for part in parts)
 
 
 def has_fields(config: dict[str, Any], fields: dict[str, Any]) -> bool:

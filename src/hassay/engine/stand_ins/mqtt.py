@@ -22,6 +22,8 @@ from homeassistant.helpers.entity_platform import EntityPlatform, current_platfo
 from hassay.engine import patches
 from hassay.engine.stand_ins.device import Device
 from hassay.ha.domains import domain_of
+from hassay.logic.routines import Routine
+from hassay.logic.triggers import MqttTrigger
 
 # These would make registry entries, and the snapshot's must stay as they are.
 _IDENTITY = ("device", "unique_id", "default_entity_id", "object_id")
@@ -121,7 +123,7 @@ class _Reader:
         entity = self._entity = made[0]
         entity.entity_id = self._device.entity_id
         entity.add_to_platform_start(hass, platform, None)
-        entity.async_write_ha_state = lambda: self._entity is entity and self._show()
+        entity.async_write_ha_state = lambda: self._show() if self._entity is entity else None
         broker.subscriber = self
         self._shown: tuple[str, dict[str, Any]] | None = None
         await entity.async_added_to_hass()
@@ -155,6 +157,12 @@ class _Reader:
         elif shown == "unknown" and state == "unavailable":
             shown = self._before_outage
         self._device.change(shown, None, **changed)
+
+
+def is_awaited(routines: list[Routine], topic: str) -> bool:
+    """A trigger does not listen while its automation is off, or before its wait begins."""
+    nodes = (t.option("topic") for routine in routines for t in routine.find(MqttTrigger))
+    return any(node.is_template or matches(node.text, topic) for node in nodes)
 
 
 def matches(pattern: str, topic: str) -> bool:

@@ -7,6 +7,14 @@ from urllib.parse import urlencode
 from homeassistant.util.aiohttp import MockRequest
 
 from hassay.engine.errors import RequestError
+from hassay.engine.loaded_config import LoadedConfig
+
+
+def id_meant(loaded: LoadedConfig, name: str) -> str:
+    """A test may name the automation, to keep the webhook's own id out of the file."""
+    routines = (routine for routine in loaded.routines if loaded.entity_of(routine) == name)
+    hooks = (t.option("webhook_id") for r in routines for t in r.triggers if t.type == "webhook")
+    return next((str(hook.value) for hook in hooks), name)
 
 
 async def send_webhook(

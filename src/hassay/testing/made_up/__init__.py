@@ -48,9 +48,9 @@ class MadeUp:
             self.check_calls(home, named, not step.only, [c.action for c in calls if c.data])
 
     def check_entities(self, home: Home, entity_ids: Collection[str]) -> None:
-        for *doubt, reach in self._doubts(home):
+        for what, supply, node, reach in self._doubts(home):
             if touched := sorted(reach.entities.intersection(entity_ids)):
-                raise _unmet(touched[0], *doubt)
+                raise _unmet(touched[0], what, supply, node)
 
     def check_template(self, home: Home, text: str) -> None:
         node = self._engines.project.configuration.root.holding(text)
@@ -63,14 +63,14 @@ class MadeUp:
         self, home: Home, named: list[str], is_whole: bool, with_data: Collection[str] | None
     ) -> None:
         """`with_data` are the actions whose data is looked at; None for all."""
-        for *doubt, reach in self._doubts(home):
+        for what, supply, node, reach in self._doubts(home):
             data = reach.data if with_data is None else reach.data.intersection(with_data)
             if (
                 data
                 or (is_whole and reach.actions and not reach.is_remote)
                 or any(matching([*reach.commanded, *reach.actions], name) for name in named)
             ):
-                raise _unmet("the list of calls", *doubt)
+                raise _unmet("the list of calls", what, supply, node)
 
     @property
     def _unknowns(self) -> Unknowns:

@@ -49,8 +49,8 @@ class Reach:
             self.entities.add(name)
             computed = self._unknowns.computed_from.get(name, ())
             self.of_entities((one for one in computed if one not in self._supplied), triggers)
-            for use in self._graph.users(name, "reads", *(["triggers"] if triggers else [])):
-                if use.how == "triggers" or self._has_run(use.routine, use.part):
+            for use in self._graph.users(name, "reads", "triggers"):
+                if triggers if use.how == "triggers" else self._has_run(use.routine, use.part):
                     self.of_parts(use.routine, decided_by(use.routine, use.part))
         return self
 
