@@ -58,6 +58,7 @@ tests:
       device_tracker.p: {state: home, attributes: {breite: 48.858412}}
     steps: [{fire: {event_type: go, data: {who: Sam, code: "550912"}}}, {expect_calls: []}]
   - {name: inline, steps: [{fire: {event_type: open}}, {expect_calls: []}]}
+  - {name: own, steps: [{expect_template: "{{ states('input_text.hidden')[:2] }}"}]}
   - {name: chance, steps: [{set: {sensor.power: 4821}}, {expect: {sensor.power: 739}}]}
 """
 
@@ -76,4 +77,5 @@ def test_what_a_template_makes_of_a_secret(tmp_path, warm, version):
     assert "input_text.note: unknown -> ***" in told["made"]
     assert '{"usercode": ***, "slot": 739}' in told["inline"]
     assert '{"message": "***", "data": {"volume": 4821}}' in told["inline"]
+    assert 'expected true, actual "***"' in told["own"]
     assert 'sensor.power: expected "739", actual "4821"' in told["chance"]

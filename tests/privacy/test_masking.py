@@ -71,6 +71,10 @@ def test_shapes(text, shown):
         ),
         ("data['message']. Got '739'", "data['message']. Got '***'"),
         ("Got '2026', 'kitchen' and 48213.0", "Got '***', '***' and ***.0"),
+        (
+            """script "A": false (message 739) {'a': 1} 2026""",
+            """script "A": false (message ***) {'a': 1} ***""",
+        ),
         ("input_text.note: 2026 -> 739", "input_text.note: *** -> 739"),
         ("took 'Zq7PLAN...token' or zq7plantedlongtoken", "took '***...***' or ***"),
         ('sensor.power: expected 739, actual "2026"', None),

@@ -15,7 +15,7 @@ _START = 4  # the characters by which a value is looked up; one with fewer is sh
 _COMMON = re.compile(r"-?\d{1,4}|-?\d{1,2}\.\d\d?|[A-Z]?[a-z]{1,8}")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _SHORT_TOKEN = re.compile(r"""(?<![^\s"'\[({=:])[^\s"',\])}]{1,3}(?=(?:\.0)?(?:$|[\s"',.\])}]))""")
-_QUOTED_KEY = re.compile(r"""["']([\w .-]+)\\?["']: """)
+_QUOTED_KEY = re.compile(r"""(?:^|[{,.]) *\\?["']([\w .-]+)\\?["']: (?=[^}]*$)""")
 _YAML_KEY = re.compile(r"""(?:^[-+ ]*|[{,] *|\| +(?:- )?)([a-z_][\w.]*): +["'\[]*$""")
 _ENTITY_LINE = re.compile(rf"(?:^|  )({ENTITY_ID.pattern})(?: (\w+))?: (?:expected |.* -> |$)")
 _ENCODINGS: tuple[Callable[[str], str], ...] = (

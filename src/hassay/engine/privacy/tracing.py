@@ -154,7 +154,8 @@ class _Watched(NamedTuple):
 def _watched(environment: jinja2.Environment, text: str) -> _Watched:
     tree = environment.parse(text)
     constants = {str(node.value) for node in tree.find_all(nodes.Const)}
-    filters_blocks = any(b.filter for b in tree.find_all((nodes.FilterBlock, nodes.AssignBlock)))
+    assigned = (block.filter for block in tree.find_all(nodes.AssignBlock))
+    filters_blocks = any(assigned) or tree.find(nodes.FilterBlock) is not None
     tree = _Watcher(tree).visit(tree).set_lineno(1).set_environment(environment)
     code = environment.compile(tree, name=_TRACE)  # with a name, Home Assistant does not keep it
     template = jinja2.Template.from_code(environment, code, environment.make_globals(None))
@@ -174,7 +175,7 @@ class _Watcher(NodeTransformer):
         self._imported = {name if isinstance(name, str) else name[1] for name in names}
         self._imported |= {node.target for node in tree.find_all(nodes.Import)}
 
-    def _around(self, method: str, node: nodes.Expr) -> nodes.Expr:
+    def _around(self, method: str, node: nodes.Node) -> nodes.Expr:
         return _call(method, _call("begin"), self._value(node))
 
     def visit_Output(self, node: nodes.Output) -> nodes.Output:

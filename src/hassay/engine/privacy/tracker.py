@@ -166,8 +166,10 @@ class Tracker:
                     yield Known(state, name)
 
     def _placed(self, pieces: Iterable[tuple[str, str]], text: str, whole: str) -> Iterator[Known]:
+        # A test's own template is under no key, but is quoted beside its result.
+        labels = self._labels.get(text) or sorted(re.findall(r"\w[\w.]*", text), key=len)[-1:]
         for key, piece in pieces:
-            for label in {key, *self._labels.get(text, ())}:
+            for label in {key, *labels}:
                 yield Known(piece, label)
             if len(piece) < _CONTEXT and piece != whole.strip():
                 alone = list(re.finditer(rf"(?<!\w){re.escape(piece)}(?!\w)", whole))
