@@ -95,11 +95,16 @@ class Project:
     def references(self) -> References:
         memo = Memo("templates", self.root, templates.method())
 
+        def unless_private(text: str) -> templates.Analysis | None:
+            found = templates.analyse(text)
+            shown = repr(found)
+            is_private = mask(shown) != shown or (found["states"] and mask(text) != text)
+            return None if is_private else found
+
         def analyse(node: Node) -> templates.Analysis:
-            if node.secret or mask(node.text) != node.text:  # never written to the cache
-                return templates.analyse(node.text)
-            analysis: templates.Analysis = memo.get(node.text, templates.analyse)
-            return analysis
+            """Nothing private is written to the cache."""
+            kept = None if node.secret else memo.get(node.text, unless_private)
+            return kept or templates.analyse(node.text)
 
         references = References(analyse)
         references.add_configuration(self.configuration, self.routines)
