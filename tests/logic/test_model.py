@@ -99,6 +99,26 @@ def test_trigger_is_that_of_the_triggers_that_can_lead_to_a_step():
     assert not on_a_change.scope.is_open
 
 
+def test_a_later_option_is_not_for_the_triggers_that_an_earlier_one_took():
+    triggers = [{"trigger": "event", "event_type": name, "id": name} for name in "abc"]
+    first = {"conditions": {"condition": "trigger", "id": "a"}, "sequence": CALL}
+    second = {"conditions": [{"condition": "trigger", "id": "b"}, ON], "sequence": CALL}
+    actions = [{"choose": [first, second], "default": CALL}, CALL]
+    calls = automation(triggers=triggers, actions=actions).find(model.Call)
+    assert ["".join(sorted(call.scope.trigger_ids)) for call in calls] == ["a", "b", "bc", "abc"]
+
+
+def test_a_queued_run_may_wait_after_its_conditions():
+    for mode, is_fresh in (("single", True), ("queued", False)):
+        (call,) = automation(mode=mode, conditions=ON, actions=CALL).find(model.Call)
+        assert call.guards[0].is_fresh is is_fresh
+
+
+def test_each_variable_of_a_block_sees_those_above_it():
+    (step,) = script({"variables": {"a": 1, "b": "{{ a + 1 }}", "c": "{{ b + 1 }}"}}).parts
+    assert [template.value.only for template in step.templates.values()] == [2, 3]
+
+
 def test_a_scripts_variable_gives_way_to_what_its_caller_passes():
     variables = {"given": 1, "own": "{{ now() }}"}
     reply = CALL | {"response_variable": "reply"}

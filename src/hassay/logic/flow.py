@@ -7,7 +7,7 @@ loop, and `wait` to its parallel branch.
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from hassay.logic.conditions import GroupCondition, TriggerCondition
+from hassay.logic.conditions import GroupCondition, NumericCondition, TriggerCondition
 from hassay.logic.parts import Branch, Part
 from hassay.logic.scopes import ANYTHING, UNSET, Scope, Variable
 from hassay.logic.steps import (
@@ -22,7 +22,7 @@ from hassay.logic.steps import (
 )
 from hassay.logic.templates import values
 from hassay.logic.templates.values import ANY, BOOLEAN, NONE, NUMBER, Value
-from hassay.logic.triggers import Trigger
+from hassay.logic.triggers import BY_HAND, Trigger
 from hassay.source.nodes import Kind
 
 THIS = Variable(None)
@@ -61,6 +61,8 @@ class VariableFlow:
         """The scope once they have all held."""
         for condition in conditions:
             condition.scope = inner = scope
+            if isinstance(condition, NumericCondition):
+                condition.scope = scope.setting("state", ANYTHING)
             for child in condition.children:
                 after = self.conditions([child], inner)
                 inner = after if condition.type == "and" else inner
@@ -68,18 +70,27 @@ class VariableFlow:
                 scope = self._only_from(ids, scope)
         return scope
 
-    def _only_from(self, ids: set[str], scope: Scope) -> Scope:
+    def _passed_over(self, branch: Branch, scope: Scope) -> Scope:
+        """A branch that asks only which trigger fired takes those from the later ones."""
+        tested = [condition for condition in branch.conditions if condition.enabled]
+        if len(tested) != 1 or not isinstance(tested[0], TriggerCondition):
+            return scope
+        taken = _trigger_ids(tested[0]) or set()
+        return self._only_from(set(scope.trigger_ids or ()) - taken, scope, BY_HAND)
+
+    def _only_from(self, ids: set[str], scope: Scope, *others: Value) -> Scope:
         if scope.trigger_ids is None:
             return scope
         scope = replace(scope, trigger_ids=scope.trigger_ids & ids)
         left = [trigger for trigger in self._triggers if trigger.id in (scope.trigger_ids or ())]
-        return scope.setting("trigger", given_by(left)) if left else scope
+        return scope.setting("trigger", given_by(left, *others)) if left else scope
 
     def _step(self, step: Part, scope: Scope) -> Scope:
         if step.role == "condition":
             return self.conditions([step], scope)
-        for part in (step, *step.children):
-            part.scope = scope
+        step.scope = scope
+        for trigger in step.children if isinstance(step, WaitForTrigger) else ():
+            trigger.scope = replace(scope, is_open=True)
         if isinstance(step, SetVariables):
             return scope.assigning(step.variables)
         if isinstance(step, Call) and step.response_variable:
@@ -90,7 +101,10 @@ class VariableFlow:
             return self._repeat(step, scope)
         if isinstance(step, Parallel):
             return self._parallel(step, scope)
-        ends = [end for branch in step.branches for end in self.branch(branch, scope)]
+        ends, left = [], scope
+        for branch in step.branches:
+            ends += self.branch(branch, left)
+            left = self._passed_over(branch, left)
         may_take_none = not step.branches or step.branches[-1].kind in ("option", "then")
         return scope.joined(ends + [scope] * may_take_none) if step.branches else scope
 

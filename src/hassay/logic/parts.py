@@ -9,7 +9,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 from hassay.logic import literals
 from hassay.logic.literals import Duration, Limit, WrittenTarget
-from hassay.logic.scopes import Scope
+from hassay.logic.scopes import Scope, Variable
 from hassay.logic.templates import Template
 from hassay.source.nodes import Node
 
@@ -95,7 +95,17 @@ class Part:
     @property
     def templates(self) -> dict[Node, Template]:
         """Each template that it holds, read with the variables that are set there."""
-        return {node: self.scope.template(node) for node in self.own_nodes() if node.is_template}
+        return {node: scope.template(node) for node, scope in self.scopes.items()}
+
+    @cached_property
+    def scopes(self) -> dict[Node, Scope]:
+        """The scope of each of its templates. In `variables`, each sees those above it."""
+        found = {node: self.scope for node in self.own_nodes() if node.is_template}
+        scope = self.scope
+        for name, value in self.node["variables"].items():
+            found |= {node: scope for node in value.walk() if node.is_template}
+            scope = scope.setting(str(name), Variable(value, scope))
+        return found
 
     def walk(self) -> Iterator[Part]:
         """This part and those within it, leaving out what is disabled or switched off."""
@@ -117,7 +127,7 @@ class Part:
                     if step.role == "condition":
                         found.append(Precondition([step], True, is_fresh))
                     is_fresh = is_fresh and not any(inner.is_eventful for inner in step.walk())
-                is_fresh = is_fresh and branch.kind != "parallel"
+                is_fresh = is_fresh and not (is_step and branch.may_wait)
                 if not branch.tests_afterwards:
                     own = branch.conditions[: None if is_step else branch.conditions.index(part)]
                     found += [
@@ -159,6 +169,7 @@ class Branch:
     conditions: list[Part] = field(default_factory=list)
     passed_over: list[Branch] = field(default_factory=list)  # it runs only if none of these does
     tests_afterwards: bool = False  # the conditions end a loop, as `until` does
+    may_wait: bool = False  # others may act before its first step, as in a queue or in parallel
 
     def __post_init__(self) -> None:
         for part in self.parts:

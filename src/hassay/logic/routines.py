@@ -146,6 +146,7 @@ def _read(domain: str, key: str | None, source: Node, body: Node, heading: Node)
     triggers = read_triggers(body.first("triggers", "trigger"), "trigger")
     conditions = read_conditions(body.first("conditions", "condition"), "condition")
     main = read_branch("main", body.first("actions", "action"), "action", conditions)
+    main.may_wait = body["mode"].text.lower() == "queued"
     entities = (value for key, value in body.items() if domain == "template" and key in PLATFORMS)
     embedded = [found for value in entities for found in _embedded(value)]
     return Routine(domain, key, source, body, heading, triggers, main, embedded)
@@ -200,7 +201,7 @@ def _follow(routine: Routine, passed: Collection[str], inputs: Collection[Node])
     # Variables that are made from one another in a very long chain are left as they are.
     with suppress(RecursionError):
         for trigger in routine.all_triggers:
-            trigger.scope = outer
+            trigger.scope = replace(outer, is_open=True)  # each kind adds its own, as `value`
             switches.enabled(trigger)
     scope = _at_the_start(routine, outer, passed)
     routine.scope = scope.joined(VariableFlow(routine.triggers).branch(routine.main, scope))
@@ -220,7 +221,12 @@ def _at_the_start(routine: Routine, scope: Scope, passed: Collection[str]) -> Sc
         by_hand = [BY_HAND] * (routine.domain == "automation")
         scope = scope.setting("trigger", given_by(triggers, *by_hand) if is_known else ANYTHING)
         scope = replace(scope, trigger_ids=frozenset(t.id for t in triggers) if is_known else None)
-        ways = [scope.assigning(trigger.variables) for trigger in triggers]
+        ways = [
+            scope.setting("trigger", given_by([trigger])).assigning(trigger.variables)
+            if trigger.variables
+            else scope
+            for trigger in triggers
+        ]
         scope = scope.joined(ways + [scope] * len(by_hand))
     # What a run is started with is not set again by `variables`.
     given = {str(name) for trigger in triggers for name, _ in trigger.variables.items()}

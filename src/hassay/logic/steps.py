@@ -249,6 +249,7 @@ def _options(node: Node, path: str) -> list[Branch]:
 
 def _strand(node: Node, path: str) -> Branch:
     branch = read_branch("parallel", node["sequence"] or node, path)
+    branch.may_wait = True
     for step in branch.steps if literals.is_false(node["enabled"]) else ():
         step.enabled = False
     return branch

@@ -118,7 +118,8 @@ def _fights(recipe: Recipe, runner: TrialRunner) -> Reproduction | None:
             for routine in runner.routines
             if routine in pair and routine.domain == "automation"
         ]
-        shared = sorted(_reached_by(runner, first) & _reached_by(runner, second))
+        named = set(first["entity_id"]) & set(second["entity_id"])
+        shared = sorted(named or _reached_by(runner, first) & _reached_by(runner, second))
         ways = [direction(call["action"], call["data"]) for call in (first, second)]
         gap = result.offset(second["time"]) - result.offset(first["time"])
         if not (len(both) == 2 and recipe.routine in both and shared and min(ways) < 0 < max(ways)):
