@@ -46,6 +46,15 @@ LOGIC = HELPERS | names(
     zone"""
 )
 
+# Helpers made by config flow. Not `otp`, whose setting is a secret.
+FLOW_HELPERS = names(
+    """bayesian compensation derivative filter generic_hygrostat generic_thermostat group
+    history_stats integration min_max mold_indicator random statistics switch_as_x template
+    threshold tod trend utility_meter"""
+)
+# What the UI keeps in a store of the domain's name, as a list of items.
+COLLECTIONS = HELPERS | names("person zone")
+
 # Loaded with no line in the configuration, or by `default_config:`.
 ALWAYS_LOADED = (
     HELPERS

@@ -76,7 +76,32 @@ class Label(TypedDict):
 
 @_open
 class Helper(TypedDict):
+    """An item of the store of that name: an `input_*`, counter, timer, schedule, person or zone."""
+
     id: str
+
+
+@_open
+class Subentry(TypedDict):
+    subentry_id: str
+    subentry_type: str
+    title: str
+    data: dict[str, Any]
+
+
+@_open
+class HelperEntry(TypedDict):
+    """A helper made by config flow, under the names that `core.config_entries` uses."""
+
+    entry_id: str
+    domain: str
+    title: str
+    options: dict[str, Any]
+    version: NotRequired[int]  # absent where the source does not tell: the release's own, then
+    minor_version: NotRequired[int]
+    subentries: NotRequired[list[Subentry]]
+    disabled_by: NotRequired[str | None]
+    partial: NotRequired[bool]  # a setting is missing or was hidden, so it must not be run
 
 
 class Snapshot(BaseModel):
@@ -94,6 +119,7 @@ class Snapshot(BaseModel):
     floors: list[Floor] | None = None
     labels: list[Label] | None = None
     helpers: dict[str, list[Helper]] | None = None
+    helper_entries: list[HelperEntry] | None = None
     sources: dict[str, str] | None = None  # the integration of each entity with no registry entry
     # Of entities made by YAML: this repository's, or YAML that only the home has.
     origins: dict[str, Literal["repository", "elsewhere"]] | None = None
