@@ -23,6 +23,7 @@ class Configuration:
     def __init__(self, root: Node) -> None:
         self.root = root
         self.blueprints: dict[str, Node] = {}  # by "domain/path"
+        self.helper_entries: list[Node] = []  # the helpers that were made by a config flow
 
     @cached_property
     def by_domain(self) -> dict[str, list[Section]]:
