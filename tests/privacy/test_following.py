@@ -48,6 +48,10 @@ automation:
     actions:
       - {{action: zwave_js.set_lock_usercode, data: {{usercode: "902817", slot: 739}}}}
       - {{action: notify.x, data: {{message: !secret pin, data: {{volume: 4821}}}}}}
+  - id: c
+    alias: C
+    triggers: [{{trigger: state, entity_id: sensor.load}}]
+    actions: [{{action: notify.x, data: {{title: "Load {{{{ trigger.to_state.state }}}}"}}}}]
 """
 MACRO = "{% macro digest() %}{{ states('input_text.hidden') | sha1 }}{% endmacro %}"
 TESTS = """\
@@ -59,6 +63,7 @@ tests:
     steps: [{fire: {event_type: go, data: {who: Sam, code: "550912"}}}, {expect_calls: []}]
   - {name: inline, steps: [{fire: {event_type: open}}, {expect_calls: []}]}
   - {name: own, steps: [{expect_template: "{{ states('input_text.hidden')[:2] }}"}]}
+  - {name: equal, steps: [{set: {sensor.load: 4821}}, {expect_calls: []}]}
   - {name: chance, steps: [{set: {sensor.power: 4821}}, {expect: {sensor.power: 739}}]}
 """
 
@@ -78,4 +83,5 @@ def test_what_a_template_makes_of_a_secret(tmp_path, warm, version):
     assert '{"usercode": ***, "slot": 739}' in told["inline"]
     assert '{"message": "***", "data": {"volume": 4821}}' in told["inline"]
     assert 'expected true, actual "***"' in told["own"]
+    assert '{"title": "Load 4821"}' in told["equal"]
     assert 'sensor.power: expected "739", actual "4821"' in told["chance"]

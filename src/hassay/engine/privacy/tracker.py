@@ -83,13 +83,15 @@ class Tracker:
         name, new = event.data["entity_id"], event.data["new_state"]
         if new is None:
             return
-        self._note_places(name, new.attributes)
+        if new.attributes is not getattr(event.data["old_state"], "attributes", None):
+            self._note_places(name, new.attributes)
         if self._states.get(name) == new.state:
             return
         state = self._states[name] = new.state
         # What is computed may have copied a value from anywhere. The rest was given, or was set.
         is_given = domain_of(name) in HELPERS or name not in self._loaded.world["computed"]
-        if classifier.is_telling(state) and (
+        is_set = classifier.is_telling(state) and state not in ("0", "0.0")
+        if is_set and (
             classifier.holds_secret(name, new.attributes)
             or classifier.holds_coordinate(name, state, new.attributes.get("unit_of_measurement"))
             or self._is_near(state)
@@ -151,8 +153,9 @@ class Tracker:
     def _is_source(self, label: str, text: str) -> bool:
         """A variable may have any name, so only the shortest values need their label."""
         label = "for_each" if label == "item" else label
+        is_variable = not classifier.is_entity_id(label)
         return not classifier.is_entity_id(text) and (
-            self.holds_private(label, text) or any(self._known.find(text))
+            self.holds_private(label, text) or (is_variable and any(self._known.find(text)))
         )
 
     def _is_under_secret_key(self, text: str) -> bool:
