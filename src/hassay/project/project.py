@@ -14,6 +14,7 @@ from hassay.logic.graph import DependencyGraph
 from hassay.logic.references import References
 from hassay.logic.routines import Routine, find_routines
 from hassay.privacy.masking import mask, remember, remember_secrets
+from hassay.project.helper_entries import entry_nodes
 from hassay.project.inventory import Inventory
 from hassay.project.private_values import private_values
 from hassay.project.settings import SETTINGS_FILE, Settings, matching, parse_settings
@@ -63,6 +64,7 @@ class Project:
         self.configuration = self._load_configuration()
         snapshot = self.root / paths.snapshot
         self.snapshot = load_snapshot(snapshot, paths.snapshot) if snapshot.exists() else None
+        self.configuration.helper_entries = entry_nodes(self.snapshot)
         self.listed = parse_id_list(paths.entities, self.sources.optional(paths.entities))
         self.allowed = parse_id_list(paths.allowlist, self.sources.optional(paths.allowlist))
         if self.snapshot and not self.ha_version:
