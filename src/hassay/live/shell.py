@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hassay.base.errors import CannotRun
+from hassay.privacy.masking import CREDENTIALS
 
-CREDENTIALS = ("HA_TOKEN", "GRAFANA_TOKEN", "HA_SSH_KEY", "HA_BACKUP_KEY")
 ADD_ON_USER = (
     "On the Advanced SSH & Web Terminal add-on, set its ssh.username to root, and connect as root."
 )
