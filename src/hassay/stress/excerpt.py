@@ -43,6 +43,8 @@ def excerpt(wiring: Wiring, routines: Collection[Routine]) -> Project:
     for cached in ("routines", "inventory", "references", "graph"):
         vars(part).pop(cached, None)
     part.configuration, part.dashboards = Configuration(pruned(whole.root)), []
+    helpers = [entry for entry in whole.helper_entries if not kept.isdisjoint(entry.walk())]
+    part.configuration.helper_entries = helpers
     part.configuration.blueprints = {
         name: blueprint
         for name, blueprint in whole.blueprints.items()
