@@ -34,6 +34,7 @@ class Journal:
         self._errors: dict[int, tuple[BaseException, TimelineEntry]] = {}
         self.guesses: list[Guess] = []
         self.logged: dict[str, None] = {}  # each different error in the log, oldest first
+        self.undefined: dict[str, None] = {}  # likewise, the warnings of an undefined variable
         self._lines: deque[tuple[str, Node | None, float]] = deque(maxlen=_TIMELINE_LENGTH)
 
     def note(self, text: str, node: Node | None = None) -> None:
@@ -53,6 +54,8 @@ class Journal:
     def note_log(self, record: logging.LogRecord) -> None:
         if record.levelno >= logging.ERROR and len(self.logged) < _MOST_LOGGED:
             self.logged[record.getMessage()] = None
+        elif str(record.msg).startswith("Template variable") and len(self.undefined) < _MOST_LOGGED:
+            self.undefined[record.getMessage()] = None
 
     def note_change(self, event: Any) -> None:
         old, new = event.data["old_state"], event.data["new_state"]
