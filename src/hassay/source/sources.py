@@ -19,6 +19,8 @@ class Sources:
         self.problems: dict[str, list[Problem | Skip]] = defaultdict(list)
         # Where a broken node stands for a file that only the live host can read, which is no fault.
         self.withheld: dict[Location, Skip] = {}
+        # Texts that findings quote, which are no files of the configuration: the UI's, or unused.
+        self.shown: dict[str, str] = {}
         self._lines: dict[str, list[str]] = {}
 
     def name(self, path: Path) -> str:
@@ -61,7 +63,7 @@ class Sources:
 
     def line(self, file: str, number: int) -> str:
         if file not in self._lines:
-            self._lines[file] = self.texts.get(file, "").split("\n")
+            self._lines[file] = self.texts.get(file, self.shown.get(file, "")).split("\n")
         lines = self._lines[file]
         return lines[number - 1] if 0 < number <= len(lines) else ""
 
