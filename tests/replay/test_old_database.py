@@ -7,8 +7,8 @@ import pytest
 from recordings import START, database
 
 from hassay.base.errors import CannotRun
+from hassay.diff.counterparts import counterparts
 from hassay.project.project import Project
-from hassay.replay.counterparts import counterparts
 from hassay.replay.history.sources import Source, open_history
 from hassay.replay.revision import checked_out
 from hassay.replay.run import Options, replay

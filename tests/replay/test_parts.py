@@ -7,13 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hassay.base.errors import CannotRun
-from hassay.replay.changes import grouped
+from hassay.diff.calls import SideCall, grouped
+from hassay.diff.ledger import Ledger
 from hassay.replay.history import Change, Event, History
 from hassay.replay.history.causes import Causes
 from hassay.replay.history.exported import read_export
 from hassay.replay.history.sources import Source, open_history
-from hassay.replay.ledger import Ledger
-from hassay.replay.side import SideCall
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 CLEAN = "entity_id,state,last_changed\nsensor.t,21.5,2026-06-15T10:00:00.000Z\n"

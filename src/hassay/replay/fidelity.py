@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from hassay.base.wording import count, some
+from hassay.diff.calls import canonical
+from hassay.diff.ledger import Ledger
 from hassay.ha.domains import written_targets
-from hassay.replay.changes import canonical
-from hassay.replay.ledger import Ledger
 from hassay.report.model import Effect
 
 _SAME_MOMENT = 5  # seconds, since a real home waits for its devices

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
+from hassay.diff.calls import FURTHEST, SideCall, canonical
+from hassay.diff.ledger import Ledger
 from hassay.protocol import Activity
 from hassay.protocol.history import FeedResult, Input
-from hassay.replay.changes import FURTHEST, canonical
 from hassay.replay.fidelity import Fidelity, Request
 from hassay.replay.history import Event, History
 from hassay.replay.history.causes import Causes, action_and_data
 from hassay.replay.history.places import Places
-from hassay.replay.ledger import Ledger
 from hassay.replay.presses import Remotes
-from hassay.replay.side import Side, SideCall, timestamp
+from hassay.replay.side import Side, timestamp
 
 _BATCH, _BATCH_SECONDS = 2000, 3 * 3600
 _SAME_MOMENT = 1

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from hassay.base.errors import CannotRun
 from hassay.base.wording import count, some
 from hassay.client.engines import launcher_for
+from hassay.diff.calls import canonical
 from hassay.ha.domains import PLATFORMS
 from hassay.logic.routines import Part, Routine
 from hassay.protocol.history import Input, RemotesInput
-from hassay.replay.changes import canonical
 from hassay.replay.history import Event, History
 from hassay.replay.history.zha_buttons import zha_remotes
 from hassay.replay.side import Side

@@ -6,28 +6,23 @@ from hassay.base.wording import count
 from hassay.check.engine_tiers import observe
 from hassay.client.parallel import in_parallel
 from hassay.client.process import RequestRefused
-from hassay.findings.baseline import entry_for, not_accepted
-from hassay.findings.filters import finding_of
-from hassay.findings.identity import Owners
+from hassay.diff.counterparts import logic_of
+from hassay.diff.problems import Noticed, Seen, kind_of, not_in_base
 from hassay.findings.messages import without_python
 from hassay.logic.routines import Routine
 from hassay.privacy.masking import mask
 from hassay.project.project import Project
-from hassay.replay.counterparts import logic_of
-from hassay.replay.side import Side, kind_of
+from hassay.replay.side import Side
 from hassay.rules.base import ENGINE_TIERS
-from hassay.rules.registry import built_in_rules
 from hassay.source.problems import Problem, Skip
 
-Seen = tuple[str, Problem]
-Noticed = Iterator[Seen]
 _RUN = ("automation", "script")
 
 
 def at_start_up(base: Side, head: Side) -> Noticed:
     """What no longer validates or loads, new repair issues, and entities lost to an upgrade."""
     (old, had), (new, has) = in_parallel(_start_up, (base, head), 2)
-    yield from _not_in_base(base.project, old, head.project, new)
+    yield from not_in_base(base.project, old, head.project, new)
     versions = base.project.ha_version, head.project.ha_version
     for name in sorted(had - has) if versions[0] != versions[1] else ():
         definition = head.wiring.defined.get(name)
@@ -35,16 +30,6 @@ def at_start_up(base: Side, head: Side) -> Noticed:
             node = definition.heading if definition else head.project.configuration.root
             message = f"{name} exists on Home Assistant {versions[0]} and not on {versions[1]}"
             yield "vanished-entity", Problem(node, message, "see the release notes")
-
-
-def _not_in_base(base: Project, old: list[Seen], head: Project, new: list[Seen]) -> Noticed:
-    """The base's problems excuse the head's, as the entries of a baseline would."""
-    rules = built_in_rules()
-    known = [entry_for(finding_of(base, rules[name], problem)) for name, problem in old]
-    seen = {finding_of(head, rules[name], problem): (name, problem) for name, problem in new}
-    yield from map(
-        seen.__getitem__, not_accepted(list(seen), known, Owners.of_project(head).exists)
-    )
 
 
 def _start_up(side: Side) -> tuple[list[Seen], set[str]]:

@@ -8,17 +8,17 @@ from zoneinfo import ZoneInfo
 from hassay.base.errors import CannotRun
 from hassay.base.wording import count, lasting, some
 from hassay.client.engines import Engines
+from hassay.diff.calls import Group, SideCall, grouped
+from hassay.diff.counterparts import counterparts
 from hassay.findings.filters import filter_findings
 from hassay.privacy.masking import mask, mask_report, mask_yaml
 from hassay.project.project import Project
 from hassay.replay import regressions
-from hassay.replay.changes import Group, grouped
-from hassay.replay.counterparts import counterparts
 from hassay.replay.fidelity import Request, listed
 from hassay.replay.history.sources import Source, open_history
 from hassay.replay.playback import Playback, play_all
 from hassay.replay.saving import as_test
-from hassay.replay.side import Side, SideCall
+from hassay.replay.side import Side
 from hassay.report.model import Difference, Effect, Report
 from hassay.rules.registry import all_rules
 from hassay.source.problems import Skip

@@ -7,13 +7,14 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from hassay.client.home import DEFAULT_START
+from hassay.diff.calls import SideCall
 from hassay.ha.domains import HELPERS, domain_of
 from hassay.privacy.classifier import coarse
 from hassay.privacy.masking import mask_data, without_private
 from hassay.protocol import Call, StateUpdate
 from hassay.protocol.history import Input
 from hassay.replay.playback import Playback
-from hassay.replay.side import Side, SideCall
+from hassay.replay.side import Side
 from hassay.testing.matching import narrowed
 from hassay.trials.shrinking import shrink
 from hassay.trials.trial import Result, Trial, Written, attempt, change, wait

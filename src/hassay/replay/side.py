@@ -1,9 +1,7 @@
 """One of the two versions of a home that a replay compares."""
 
-import re
 from collections import Counter
 from contextlib import ExitStack
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal
@@ -13,29 +11,15 @@ from hassay.client.engines import Engines
 from hassay.client.home import Home
 from hassay.client.process import RequestRefused
 from hassay.client.wiring import Wiring
+from hassay.diff.calls import SideCall
+from hassay.diff.problems import ENTITY_ERROR, kind_of
 from hassay.ha.domains import REPORTING, SET_BY_PEOPLE, domain_of
 from hassay.logic.routines import Routine
-from hassay.protocol import Activity, Call, StateUpdate
+from hassay.protocol import Activity, StateUpdate
 from hassay.protocol.history import LOCATION, FeedResult, Input
 from hassay.replay.history import Change
 from hassay.report.text import gist
 from hassay.source.nodes import Node
-
-_TEMPLATE_ERROR = re.compile(r"in entity '([\w.]+)'|template for (\w+\.\w+)")
-
-
-@dataclass(frozen=True)
-class SideCall:
-    """A call, with who made it."""
-
-    side: Literal["base", "head"]
-    timestamp: float
-    call: Call
-    routine: Routine | None
-
-    @property
-    def target(self) -> tuple[str, tuple[str, ...]]:
-        return self.call["action"], tuple(self.call["entity_id"])
 
 
 class Side:
@@ -124,7 +108,7 @@ class Side:
             self._count(who, gist(error["text"]), node)
         self.home.errors = []
         for line in activity["logged"]:
-            match = _TEMPLATE_ERROR.search(line)
+            match = ENTITY_ERROR.search(line)
             if match and (definition := self.wiring.defined.get(match[1] or match[2])):
                 self._count(match[1] or match[2], gist(line), definition.heading)
 
@@ -162,8 +146,3 @@ class Side:
 
 def timestamp(time: str) -> float:
     return datetime.fromisoformat(time).timestamp()
-
-
-def kind_of(error: tuple[str, str]) -> tuple[str, str]:
-    """An error is the same one whatever number it quotes."""
-    return error[0], re.sub(r"[\d.]+", "0", error[1])

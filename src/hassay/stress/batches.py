@@ -12,9 +12,9 @@ from hassay.client.parallel import in_parallel, workers_for
 from hassay.logic.routines import Routine
 from hassay.logic.triggers import TimePatternTrigger
 from hassay.stress import clock_changes, computed, restarts
-from hassay.stress.excerpt import excerpt
 from hassay.stress.neighbours import Neighbours
 from hassay.stress.probing import ProbeRunner, SearchPlan, SearchResult
+from hassay.trials.excerpt import excerpt
 from hassay.trials.guesses import StateGuesser
 from hassay.trials.runner import TrialRunner
 from hassay.trials.trial import Trial, wait

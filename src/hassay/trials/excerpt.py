@@ -1,7 +1,7 @@
 """The part of a home that a few automations involve.
 
-A large home takes most of a second to boot, and stress boots thousands. It searches in excerpts,
-and boots the whole home only to confirm what it has found.
+A large home takes most of a second to boot, and a search boots thousands. So it runs in
+excerpts, and boots the whole home only to confirm what it has found.
 """
 
 import copy
@@ -18,9 +18,11 @@ from hassay.source.nodes import Node
 _ALWAYS = HELPERS | {"homeassistant", "zone"}
 
 
-def excerpt(wiring: Wiring, routines: Collection[Routine]) -> Project:
+def excerpt(
+    wiring: Wiring, routines: Collection[Routine], entities: Collection[str] = ()
+) -> Project:
     project, whole = wiring.project, wiring.project.configuration
-    needed = wiring.upstream(name for r in routines for name in wiring.named_in(r.body))
+    needed = wiring.upstream([*entities, *(n for r in routines for n in wiring.named_in(r.body))])
     kept = {wiring.defined[name].node for name in needed if name in wiring.defined}
     kept |= {routine.body for routine in routines}
     dropped = {d.node for d in project.inventory.definitions if d.platform not in _ALWAYS} - kept

@@ -5,13 +5,29 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from hassay.base.wording import count, lasting, some
 from hassay.logic.routines import Routine
-from hassay.replay.side import SideCall
+from hassay.protocol import Call
 
 FURTHEST = 6 * 3600  # two calls further apart than this are not one call moved
+
+
+@dataclass(frozen=True)
+class SideCall:
+    """A call, with who made it."""
+
+    side: Literal["base", "head"]
+    timestamp: float
+    call: Call
+    routine: Routine | None
+
+    @property
+    def target(self) -> tuple[str, tuple[str, ...]]:
+        return self.call["action"], tuple(self.call["entity_id"])
+
+
 Pair = tuple[SideCall, SideCall]  # the base's, and the head's
 
 
