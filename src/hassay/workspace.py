@@ -83,7 +83,11 @@ class Workspace:
         from hassay.check.run import check
 
         engines = self.engines if ENGINE_TIERS.intersection(tiers) else None
-        return check(self.project, tiers, engines=engines, update_baseline=update_baseline)
+        if update_baseline:
+            self.project.require_folder("--update-baseline")
+        report = check(self.project, tiers, engines=engines, update_baseline=update_baseline)
+        report.summary[1:1] = self.project.about_the_home()
+        return report
 
     def test(
         self,
@@ -100,6 +104,8 @@ class Workspace:
         """
         withheld = self.project.sources.withheld.values()  # the checks would name these
         report = self.check() if check else Report(skipped=list(withheld))
+        if not check:
+            report.summary += self.project.about_the_home()
         try:
             self.project.require_loaded()
         except CannotRun as error:

@@ -38,8 +38,8 @@ def test_format_1(repository):
 
 def test_a_later_format_is_neither_read_nor_written_over(repository):
     path = repository / "tests/fixtures/snapshot.json"
-    path.write_text(later := path.read_text().replace('"format": 1', '"format": 2'))
-    message = r"snapshot\.json: format is 2, and this hassay reads 1"
+    path.write_text(later := path.read_text().replace('"format": 1', '"format": 3'))
+    message = r"snapshot\.json: format is 3, and this hassay reads 2"
     with pytest.raises(CannotRun, match=message):
         Project(repository)
     empty = {part: [] for part in ("entities", "devices", "areas", "floors", "labels")}

@@ -145,7 +145,7 @@ def test_no_shape_of_configuration_crashes_a_rule(tmp_path_factory, configuratio
         ({"hassay.toml": '[rules]\nmising-id = "off"'}, "did you mean missing-id?"),
         ({"hassay.toml": '[paths]\nsnapshot = "gone.json"'}, "gone.json does not exist"),
         ({"tests/fixtures/snapshot.json": '{"format": 1, "sta'}, "snapshot.json:1: invalid JSON"),
-        ({"tests/fixtures/snapshot.json": {"format": 2}}, "format is 2, and this hassay reads 1"),
+        ({"tests/fixtures/snapshot.json": {"format": 3}}, "format is 3, and this hassay reads 2"),
         ({"tests/fixtures/snapshot.json": {"format": 1}}, "holds no states and no entities"),
         ({"tests/fixtures/snapshot.json": {"format": 1, "states": [{}]}}, "states.0.entity_id"),
         ({"tests/fixtures/entities.txt": "light.a\nlight b"}, "entities.txt:2: 'light b' is not"),
@@ -164,12 +164,15 @@ def test_a_number_of_thousands_of_digits_is_still_json(tmp_path):
     assert load_json(Sources(tmp_path), tmp_path / "a.json").plain() == [float("inf")]
 
 
-def test_a_missing_configuration_points_at_one_in_a_subfolder(tmp_path):
+def test_a_configuration_in_a_subfolder_is_found_unless_another_is_named(tmp_path):
     write(tmp_path, {"config/configuration.yaml": "script: {a: {sequence: {action: script.b}}}"})
+    expected = [("undefined-reference", "config/configuration.yaml", 1)]
+    assert places(findings(tmp_path)) == expected
+    write(tmp_path, {"hassay.toml": '[paths]\nconfig = "."'})
     with pytest.raises(CannotRun, match=r"no configuration.yaml here; for the one in config"):
         Project(tmp_path)
     write(tmp_path, {"hassay.toml": '[paths]\nconfig = "config"'})
-    assert places(findings(tmp_path)) == [("undefined-reference", "config/configuration.yaml", 1)]
+    assert places(findings(tmp_path)) == expected
 
 
 def test_an_include_loop_is_a_finding_that_names_the_chain(tmp_path):

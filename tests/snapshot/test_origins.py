@@ -145,6 +145,8 @@ def test_an_entity_that_has_moved_to_discovery_or_the_ui_exists(home):
 def test_stored_files_are_read_with_the_yaml_beside_them(tmp_path):
     saved = [{"state": state, "last_seen": "now"} for state in LIVE["states"]]
     stores = {"core.entity_registry": {"entities": LIVE["entities"]}, "core.restore_state": saved}
+    owners = {entry.get("config_entry_id") for entry in LIVE["entities"]} - {None}
+    stores["core.config_entries"] = {"entries": [{"entry_id": o, "domain": "x"} for o in owners]}
     files = {f".storage/{name}": json.dumps({"data": data}) for name, data in stores.items()}
     live = write(tmp_path / "live", {**files, "configuration.yaml": YAML})
     (repository := tmp_path / "repository").mkdir()

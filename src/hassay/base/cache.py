@@ -42,16 +42,16 @@ class Results:
 
 
 class Memo:
-    """JSON results of a pure function of text, kept between runs on one repository.
+    """JSON results of a pure function of text, kept between runs on one repository, if any.
 
     `method` must change whenever the function does, so that a stale result is never used.
     """
 
-    def __init__(self, name: str, repository: Path, method: str) -> None:
-        self._results = Results(name, repository)
+    def __init__(self, name: str, repository: Path | None, method: str) -> None:
+        self._results = Results(name, repository) if repository else None
         self._method = digest(method)
         self._used: dict[str, Any] = {}
-        self._stored = self._results.read()
+        self._stored = self._results.read() if self._results else {}
 
     def get(self, text: str, compute: Callable[[str], Any]) -> Any:
         key = digest(self._method, text)
@@ -60,5 +60,5 @@ class Memo:
         return self._used[key]
 
     def save(self) -> None:
-        if self._used.keys() - self._stored.keys():
+        if self._results and self._used.keys() - self._stored.keys():
             self._results.write(self._used)

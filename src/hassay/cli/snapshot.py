@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -71,9 +70,9 @@ def _read(
     settings: Settings, url: str | None, backup: Path | None, storage: Path | None
 ) -> dict[str, Any]:
     if backup:
-        from hassay.snapshot.backup import read_backup
+        from hassay.snapshot.backup import backup_key, read_backup
 
-        return read_backup(backup, os.environ.get("HA_BACKUP_KEY", "").strip())
+        return read_backup(backup, backup_key())
     if storage:
         from hassay.snapshot.stored import read_storage
 

@@ -43,6 +43,8 @@ def stress(
         raise click.UsageError("--update-baseline needs the whole home, so it does not go with -k")
 
     def work(project: Project) -> Report:
+        if save_tests or update_baseline:
+            project.require_folder("--save-tests" if save_tests else "--update-baseline")
         folder = directory / project.settings.paths.tests / "stress" if save_tests else None
         report = run.stress(
             project,
@@ -52,6 +54,7 @@ def stress(
             tests_to=folder,
             update_baseline=update_baseline,
         )
+        report.summary[1:1] = project.about_the_home()
         report.strict = strict
         return report
 

@@ -59,12 +59,14 @@ def test(
 
     def work() -> Report:
         workspace.load(for_engine=True)
+        if snapshot_update:
+            workspace.project.require_folder("--snapshot-update")
         report = workspace.test(
             check=not no_check,
             select=select,
             jobs=jobs or (workers_for(_WATCHING_ENGINES, None) if watch else None),
             coverage=wanted,
-            writes=Writes.asked(snapshot_update),
+            writes=Writes.NOTHING if workspace.project.is_backup else Writes.asked(snapshot_update),
         )
         report.strict = strict
         return report

@@ -45,7 +45,8 @@ class Owners:
         return hashlib.sha256(json.dumps([rule, owner, *what]).encode()).hexdigest()[:16]
 
     def exists(self, owner: str) -> bool:
-        return owner in self._names or owner in self._project.sources.texts
+        sources = self._project.sources
+        return owner in self._names or owner in sources.texts or owner in sources.shown
 
     def _owner_and_key(self, problem: Problem) -> tuple[str, str]:
         found = self._index.get(problem.location) if isinstance(problem.at, Node) else None
@@ -79,7 +80,8 @@ class Owners:
                 if domain == "homeassistant" and body.is_mapping:  # each package has its sections
                     body = body.holding({k: v for k, v in body.items() if k != "packages"})
                 yield from _places(body, [domain], _OWNER_DEPTH)
-        for top in (*project.configuration.blueprints.values(), *project.dashboards):
+        tops = (*project.configuration.blueprints.values(), *project.dashboards)
+        for top in dict.fromkeys((*tops, *project.made_in_ui.everything)):
             yield from _places(top, [top.location.file], 1)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from hassay.source.nodes import UI
 from hassay.source.problems import Severity
 
 # What a fault costs, worst first: a file that does not load, wrong behaviour, or only untidiness.
@@ -20,7 +21,7 @@ class Related:
 
     @property
     def place(self) -> str:
-        return f"{self.file}:{self.line}:{self.column}"
+        return _place(self.file, self.line, self.column)
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,12 @@ class Finding:
 
     @property
     def place(self) -> str:
-        return f"{self.file}:{self.line}:{self.column}"
+        return _place(self.file, self.line, self.column)
+
+    @property
+    def is_in_ui(self) -> bool:
+        """Then `file` says where to click."""
+        return self.file.startswith(UI)
 
 
 @dataclass(frozen=True)
@@ -53,3 +59,7 @@ class Reproduced(Finding):
     """A finding with a behaviour test that fails until it is cured."""
 
     test: str = ""
+
+
+def _place(file: str, line: int, column: int) -> str:
+    return file if file.startswith(UI) else f"{file}:{line}:{column}"

@@ -174,7 +174,8 @@ class DependencyGraph:
             listed = self._attributes.get(entity_id, {}).get("entity_id")
             is_group = isinstance(listed, list) and domain_of(entity_id) != "scene"
             return self.existing(map(str, listed)) if is_group else []
-        holder = definition.node["entities"] or definition.node
+        holder = definition.node["entities"] or definition.node["options"]["entities"]
+        holder = holder or definition.node
         nodes = holder.as_list() if definition.platform == "group" else []
         return self.existing(name for node in nodes for name in literals.entity_ids(node))
 

@@ -18,7 +18,7 @@ from hassay.logic.steps import Call, is_step, read_branch
 from hassay.logic.switches import Switches
 from hassay.logic.triggers import BY_HAND, Trigger, read_triggers
 from hassay.source.configuration import Configuration
-from hassay.source.nodes import Kind, Node
+from hassay.source.nodes import UI, Kind, Node
 
 __all__ = ["Part", "Routine", "blueprint_routine", "find_routines"]
 
@@ -44,9 +44,16 @@ class Routine:
 
     @property
     def name(self) -> str:
+        if self.is_helper:
+            return f"the helper {self.heading.text}"
         return (
             self.body["alias"].text or self.key or f"the {self.domain} at {self.heading.location}"
         )
+
+    @property
+    def is_helper(self) -> bool:
+        """A template helper made in the UI. Its body is as YAML would have it."""
+        return self.source.location.file.startswith(UI)
 
     @property
     def parts(self) -> list[Part]:
@@ -105,6 +112,11 @@ def find_routines(configuration: Configuration) -> list[Routine]:
         routines.append(
             _read("template", None, entry, configuration.expanded("template", entry), entry)
         )
+    for entry in configuration.helper_entries:
+        if entry["domain"].text == "template" and not entry["disabled_by"].value:
+            options = entry["options"]
+            body = entry.holding({options["template_type"].text: options})
+            routines.append(_read("template", None, entry, body, entry["title"]))
     for domain in ("intent_script", *sorted(PLATFORMS - {"scene", "notify"})):
         for entry in configuration.listed(domain):
             is_logic = domain == "intent_script" or entry["platform"].text in LOGIC
@@ -169,7 +181,7 @@ def _embedded(node: Node) -> list[tuple[Node, Branch]]:
 def _identity(routine: Routine) -> str:
     """The surest thing that it has: its id, its name, or failing those, what starts it."""
     body = routine.body
-    if own := routine.key or body["unique_id"].value:
+    if own := routine.key or body["unique_id"].value or routine.source["entry_id"].value:
         return str(own)
     if alias := body["alias"].text:
         return f"alias:{alias}"

@@ -47,7 +47,8 @@ def defined_entities(configuration: Configuration, routines: list[Routine]) -> I
         for key, entry in configuration.named(domain):
             yield Definition(domain, slug(key.value), domain, None, entry, key)
     for routine in routines:
-        yield from _of_routine(routine)
+        if not routine.is_helper:  # whose entity only the registry can name
+            yield from _of_routine(routine)
     for entry in configuration.listed("person"):
         yield _entity("person", "person", entry, unique_key="id")
     for entry in configuration.listed("zone"):

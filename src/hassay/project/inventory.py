@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
-from hassay.ha.domains import HELPERS, LOGIC, PLATFORMS, domain_of, names
+from hassay.base.wording import slip_of
+from hassay.ha.domains import ENTITY_DOMAINS, ENTITY_ID, HELPERS, LOGIC, PLATFORMS, domain_of, names
 from hassay.logic.routines import Routine
 from hassay.project.definitions import (
     Definition,
@@ -29,6 +30,8 @@ _YAML_PLATFORMS = (LOGIC - HELPERS - {"person", "sun", "zone"}) | names(
 )
 _ONLY_YAML_DOMAINS = names("alert automation group plant scene script")
 _UI_OR_YAML_DOMAINS = HELPERS | {"person", "zone"}
+# Each entity of these is in the registry or in the configuration.
+_ALWAYS_LISTED = _UI_OR_YAML_DOMAINS | names("alert automation plant script sun")
 
 
 class Inventory:
@@ -51,6 +54,8 @@ class Inventory:
         self.states: dict[str, State] = {
             state["entity_id"]: state for state in (snapshot.states if snapshot else ())
         }
+        self.deleted = set((snapshot.deleted if snapshot else None) or ())
+        self.renamed = (snapshot.renamed if snapshot else None) or {}
         self.live = {*self.registry, *self.states, *listed}
         self.defined_actions = set(defined_actions(configuration))
         self.definitions = list(defined_entities(configuration, routines))
@@ -59,6 +64,7 @@ class Inventory:
         self.unpredictable: set[str] = set()
         self._nameless = {(d.domain, d.platform) for d in self.definitions if d.object_id is None}
         self._name(self.definitions)
+        self._add_helper_entries()
         self.created_at_run_time: set[str] = set()
         for definition in created_at_run_time(routines):
             if definition.object_id:
@@ -88,6 +94,19 @@ class Inventory:
 
     def exists(self, entity_id: str) -> bool:
         return entity_id in self.entities or entity_id in self.allowed
+
+    def may_be_unlisted(self, entity_id: str) -> bool:
+        """Stored files lack most entities with no unique id, so few absences from them are sure."""
+        if not (self.snapshot and self.snapshot.source == "files") or self.exists(entity_id):
+            return False
+        domain = domain_of(entity_id)
+        return bool(ENTITY_ID.fullmatch(entity_id)) and not (
+            domain not in ENTITY_DOMAINS - _ALWAYS_LISTED
+            or entity_id in self.removed
+            or entity_id in self.deleted
+            or entity_id in self.renamed
+            or slip_of(entity_id, self.by_domain.get(domain, ()))
+        )
 
     def attributes(self, entity_id: str) -> dict[str, Any]:
         entry, state = self.registry.get(entity_id), self.states.get(entity_id)
@@ -140,6 +159,23 @@ class Inventory:
                 entity_id = next(i for i in free if not self._is_anothers(i, definition))
                 self.defined[entity_id] = definition
                 taken.add(entity_id)
+
+    def _add_helper_entries(self) -> None:
+        entries = {entry["entry_id"].text: entry for entry in self._configuration.helper_entries}
+        for entity_id, own in self.registry.items():
+            entry = entries.get(own.get("config_entry_id") or "")
+            if entry and entity_id not in self.defined and not own.get("disabled_by"):
+                domain, _, object_id = entity_id.partition(".")
+                # A Bayesian helper's observations are beside its options.
+                node = (
+                    entry if entry["subentries"].value or "mentions" in entry else entry["options"]
+                )
+                platform, unique_id = entry["domain"].text, str(own.get("unique_id"))
+                definition = Definition(
+                    domain, object_id, platform, unique_id, node, entry["title"]
+                )
+                self.defined[entity_id] = definition
+                self.definitions.append(definition)
 
     def _is_anothers(self, entity_id: str, definition: Definition) -> bool:
         """An entity with no unique id keeps its id against a newcomer, unless it is removed."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from hassay.base.cache import Memo
 from hassay.base.errors import CannotRun
@@ -14,12 +15,15 @@ from hassay.logic.graph import DependencyGraph
 from hassay.logic.references import References
 from hassay.logic.routines import Routine, find_routines
 from hassay.privacy.masking import mask, remember, remember_secrets
-from hassay.project.helper_entries import entry_nodes
+from hassay.project.definitions import slug
 from hassay.project.inventory import Inventory
+from hassay.project.live_home import find_snapshot
+from hassay.project.made_in_ui import load_made_in_ui
 from hassay.project.private_values import private_values
 from hassay.project.settings import SETTINGS_FILE, Settings, matching, parse_settings
+from hassay.project.unpacking import backup_behind, unpacked
 from hassay.snapshot.id_list import parse_id_list
-from hassay.snapshot.model import load_snapshot
+from hassay.snapshot.model import State, without_made_up
 from hassay.source.configuration import Configuration
 from hassay.source.json_file import load_json
 from hassay.source.loader import Loader
@@ -43,10 +47,13 @@ class Project:
         settings: Settings | None = None,
         before_loading: Callable[["Project"], None] | None = None,
     ) -> None:
-        """`before_loading` gets it with only its root, its settings and any pinned version."""
-        self.root = root.resolve()
+        """`root` is a folder or a backup.
+
+        `before_loading` gets it with only its root, its settings and any pinned version.
+        """
+        self.root = unpacked(root) if root.is_file() else root.resolve()
         if not self.root.is_dir():
-            raise CannotRun(f"{root}: there is no such folder")
+            raise CannotRun(f"{root}: there is no such folder or backup")
         self.sources = Sources(self.root)
         self.settings = settings or parse_settings(self.root, self.sources.optional(SETTINGS_FILE))
         paths = self.settings.paths
@@ -62,9 +69,10 @@ class Project:
         )
         self.loader = Loader(self.sources, self.folder, self.secrets)
         self.configuration = self._load_configuration()
-        snapshot = self.root / paths.snapshot
-        self.snapshot = load_snapshot(snapshot, paths.snapshot) if snapshot.exists() else None
-        self.configuration.helper_entries = entry_nodes(self.snapshot)
+        self.recorded, self.snapshot_source = find_snapshot(self.sources, self.folder, paths)
+        self.snapshot = without_made_up(self.recorded) if self.recorded else None
+        self.made_in_ui = load_made_in_ui(self.sources, self.snapshot, self._replaced_dashboards())
+        self.configuration.helper_entries = self.made_in_ui.entries
         self.listed = parse_id_list(paths.entities, self.sources.optional(paths.entities))
         self.allowed = parse_id_list(paths.allowlist, self.sources.optional(paths.allowlist))
         if self.snapshot and not self.ha_version:
@@ -79,8 +87,10 @@ class Project:
                 self._all(paths.lovelace),
             )
         )
+        self.dashboards += self.made_in_ui.dashboards
         self.grafana = [load_json(self.sources, path) for path in self._all(paths.grafana)]
         others = [*self.macros.values(), *self.dashboards, *self.grafana]
+        others += self.made_in_ui.entries
         remember(private_values(self.sources, self.configuration, self.routines, others))
 
     @cached_property
@@ -95,7 +105,7 @@ class Project:
 
     @cached_property
     def references(self) -> References:
-        memo = Memo("templates", self.root, templates.method())
+        memo = self.memo("templates", templates.method())
 
         def unless_private(text: str) -> templates.Analysis | None:
             found = templates.analyse(text)
@@ -110,6 +120,7 @@ class Project:
 
         references = References(analyse)
         references.add_configuration(self.configuration, self.routines)
+        self.made_in_ui.add_to(references)
         for macro in self.macros.values():
             references.add_template(macro)
         for dashboard in self.dashboards:
@@ -118,10 +129,36 @@ class Project:
         return references
 
     @cached_property
+    def presumed(self) -> set[str]:
+        """Entities that are named, and that stored files can neither show nor rule out."""
+        named = {one.name for one in self.references.of("entity") if one.certain}
+        return set(filter(self.inventory.may_be_unlisted, named))
+
+    def made_up_attributes(self, entity_id: str) -> dict[str, Any]:
+        """Those of which only the name and the shape are true. No other view of it has them."""
+        state = self._recorded_states.get(entity_id)
+        attributes = state.get("attributes", {}) if state else {}
+        return {key: attributes.get(key) for key in (state.get("made_up", ()) if state else ())}
+
+    def attribute_names(self, entity_id: str) -> set[str] | None:
+        """All that it had when its state was recorded, but for any of Home Assistant's own.
+
+        None where they are not known.
+        """
+        state = self._recorded_states.get(entity_id)
+        is_whole = self.recorded and self.recorded.source and state and not state.get("partial")
+        return set(state.get("attributes", ())) if state and is_whole else None
+
+    @cached_property
+    def _recorded_states(self) -> dict[str, State]:
+        return {s["entity_id"]: s for s in (self.recorded.states if self.recorded else ())}
+
+    @cached_property
     def graph(self) -> DependencyGraph:
         inventory = self.inventory
         named = () if inventory.knows_entities else self.references.of("entity")
         entities = {*inventory.entities, *inventory.allowed, *(one.name for one in named)}
+        entities |= self.presumed
         snapshot = dict(self.snapshot) if self.snapshot else {}
         return DependencyGraph(
             self.routines,
@@ -143,6 +180,28 @@ class Project:
         folders = (self.folder / "custom_components").glob("*/manifest.json")
         return {*self.settings.custom_integrations, *(path.parent.name for path in folders)}
 
+    @property
+    def is_backup(self) -> bool:
+        return backup_behind(self.root) is not None
+
+    def memo(self, name: str, method: str) -> Memo:
+        """Nothing of a backup is kept: it may have been encrypted."""
+        return Memo(name, None if self.is_backup else self.root, method)
+
+    def dashboard_path(self, name: str) -> str:
+        """The URL path that a deploy gives to the dashboard in a file."""
+        usual = slug(PurePosixPath(name).stem).replace("_", "-")
+        usual = usual if "-" in usual or usual == "lovelace" else f"dashboard-{usual}"
+        return self.settings.deploy.dashboards.get(name, usual).strip("/")
+
+    def about_the_home(self) -> list[str]:
+        """For a summary."""
+        return [f"Read the home from {self.snapshot_source}"] if self.snapshot_source else []
+
+    def require_folder(self, option: str) -> None:
+        if self.is_backup:
+            raise CannotRun(f"{option} writes files, so it needs a folder and not a backup")
+
     def require_loaded(self) -> None:
         """Home Assistant would not start on a configuration with a part that does not load."""
         for node in self.configuration.root.walk():
@@ -156,6 +215,11 @@ class Project:
         ignored = self.sources.problems.get("ignored-file", ())
         files = {Location(p.location.file) for p in ignored if isinstance(p, Problem)}
         return files | self.sources.withheld.keys()
+
+    def _replaced_dashboards(self) -> set[str]:
+        files = map(self.sources.name, self._all(self.settings.paths.lovelace))
+        modes = [body["mode"].text.lower() for body in self.configuration.bodies("lovelace")]
+        return {*map(self.dashboard_path, files), *["lovelace"] * ("yaml" in modes)}
 
     def _all(self, patterns: list[str]) -> list[Path]:
         return [path for pattern in patterns for path in matching(self.root, pattern)]

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Collection
 from pathlib import Path
+from posixpath import join, normpath
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, ValidationError
@@ -13,6 +14,7 @@ from hassay.base.files import MAX_DEPTH, MEGABYTE, pasted_character, read_text
 from hassay.base.models import Strict, describe
 from hassay.ha.domains import ENTITY_ID
 from hassay.project.energy_settings import Energy
+from hassay.project.roots import configuration_below
 from hassay.snapshot.id_list import parse_id_list
 from hassay.source.problems import Severity
 
@@ -105,7 +107,31 @@ def parse_settings(root: Path, text: str, to_be_written: Collection[str] = ()) -
                 raise CannotRun(f"{SETTINGS_FILE}: paths.{key}: {path} does not exist")
     if "entities" not in to_be_written:
         _refuse_empty_list(root, settings.paths)
-    return settings
+    is_placed = "config" in settings.paths.model_fields_set
+    below = None if is_placed else configuration_below(root)
+    return _moved_to(root, below, settings, to_be_written) if below else settings
+
+
+def _moved_to(root: Path, below: str, settings: Settings, unwritten: Collection[str]) -> Settings:
+    """For a configuration in a subfolder, which may have its settings and tests beside it."""
+    folder, own = root / below, settings.paths.model_fields_set
+    is_at_root = (root / SETTINGS_FILE).exists() or (root / "tests").exists()
+    if is_at_root or not ((folder / SETTINGS_FILE).exists() or (folder / "tests").exists()):
+        moved: dict[str, Any] = {"config": below}
+    else:
+        file = folder / SETTINGS_FILE
+        text = read_text(file, f"{below}/{SETTINGS_FILE}") if file.exists() else ""
+        settings = parse_settings(folder, text, unwritten)
+        own = settings.paths.model_fields_set
+
+        def within(path: Any) -> Any:
+            is_one = isinstance(path, str)
+            return normpath(join(below, path)) if is_one else list(map(within, path))
+
+        moved = {key: within(path) for key, path in settings.paths}
+        settings = settings.model_copy(update={"rule_files": within(settings.rule_files)})
+    paths = Paths.model_construct(own, **(dict(settings.paths) | moved))
+    return settings.model_copy(update={"paths": paths})
 
 
 def _load_toml(text: str) -> dict[str, Any]:

@@ -27,7 +27,7 @@ def render(report: Report, prefix: str) -> str:
             f"{finding.rule} at {finding.place}",
             "failure" if report.blocks(finding) else "system-out",
             "\n".join(filter(None, (finding.message, finding.source, finding.hint))),
-            file=prefix + finding.file,
+            file=finding.file if finding.is_in_ui else prefix + finding.file,
             line=str(finding.line),
         )
     for test in report.tests:

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from hassay import __version__
 from hassay.findings.model import Finding
 from hassay.report.model import Report
+from hassay.source.nodes import UI
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _FAILED_TEST = "failed-test"
@@ -54,7 +55,9 @@ def _of_findings(findings: list[Finding], prefix: str) -> Iterator[dict[str, Any
         if finding.end_line and finding.end_column:
             region |= {"endLine": finding.end_line, "endColumn": finding.end_column}
         text = "; ".join(filter(None, (finding.message, finding.hint)))
-        result = _result(finding.rule, finding.severity, text, prefix + finding.file, region)
+        text = f"{finding.file}: {text}" if finding.is_in_ui else text
+        where = _location(prefix, finding.file, region)
+        result = _result(finding.rule, finding.severity, text, where)
         if finding.fingerprint:
             # Code scanning takes results with one fingerprint for one alert.
             seen[finding.fingerprint] += 1
@@ -62,7 +65,7 @@ def _of_findings(findings: list[Finding], prefix: str) -> Iterator[dict[str, Any
             result["fingerprints"] = result["partialFingerprints"] = {"hassay/v1": value}
         if finding.related:
             result["relatedLocations"] = [
-                _location(prefix + one.file, {"startLine": one.line, "startColumn": one.column})
+                _location(prefix, one.file, {"startLine": one.line, "startColumn": one.column})
                 | {"id": number, "message": {"text": one.message}}
                 for number, one in enumerate(finding.related, 1)
             ]
@@ -73,18 +76,22 @@ def _of_tests(report: Report, prefix: str) -> Iterator[dict[str, Any]]:
     for test in report.tests:
         if test.outcome == "failed":
             text = f"{test.name}: {test.message}"
-            yield _result(_FAILED_TEST, "error", text, prefix + test.file, {"startLine": test.line})
+            where = _location(prefix, test.file, {"startLine": test.line})
+            yield _result(_FAILED_TEST, "error", text, where)
 
 
-def _result(rule: str, level: str, text: str, file: str, region: dict[str, int]) -> dict[str, Any]:
+def _result(rule: str, level: str, text: str, where: dict[str, Any]) -> dict[str, Any]:
     return {
         "ruleId": rule,
         "level": level,
         "message": {"text": text},
-        "locations": [_location(file, region)],
+        "locations": [where],
     }
 
 
-def _location(file: str, region: dict[str, int]) -> dict[str, Any]:
-    artifact = {"uri": quote(file, errors="surrogateescape")}
+def _location(prefix: str, file: str, region: dict[str, int]) -> dict[str, Any]:
+    if file.startswith(UI):  # code scanning takes no result without a file
+        top = _location(prefix, "configuration.yaml", {"startLine": 1})
+        return top | {"logicalLocations": [{"fullyQualifiedName": file}]}
+    artifact = {"uri": quote(prefix + file, errors="surrogateescape")}
     return {"physicalLocation": {"artifactLocation": artifact, "region": region}}

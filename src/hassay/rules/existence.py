@@ -49,15 +49,25 @@ def missing_entity(project: Project, reference: Reference) -> Iterator[Problem]:
     if not inventory.knows_entities:
         yield from _unproven(project, reference, peers)
         return
+    if (new_id := inventory.renamed.get(name)) and inventory.exists(new_id):
+        message = f"{name} does not exist: it was renamed to {new_id}"
+        severity: Severity | None = None if reference.certain else "warning"
+        yield _problem(project, reference, message, f"use {new_id}", severity)
+        return
+    is_unlisted = inventory.may_be_unlisted(name)
     if name in inventory.removed:
         message = f"{name} no longer exists: the configuration does not define it"
         advice = "define it again, or stop using it"
+    elif is_unlisted:
+        message = f"{name} is not in the home's stored files; it exists only if it has no unique id"
+        advice = "correct it or, if it does exist, allowlist it or take a snapshot with --url"
     else:
-        message = f"{name} does not exist"
+        message = f"{name} does not exist" + ": it was removed" * (name in inventory.deleted)
         advice = "correct it, refresh the snapshot, or allowlist it if it is yet to come"
     meant = _nearest_entity(project, name)
     could_be_made = domain in inventory.unpredictable and name not in inventory.removed
-    is_guess = not reference.certain or (could_be_made and not slip_of(name, peers))
+    is_guess = is_unlisted or not reference.certain
+    is_guess = is_guess or (could_be_made and not slip_of(name, peers))
     hint = f"did you mean {meant}?" if meant else advice
     yield _problem(project, reference, message, hint, "warning" if is_guess else None)
 

@@ -1,13 +1,14 @@
 """The stores and the YAML inside a backup, plain or encrypted, read into memory."""
 
 import json
+import os
 import posixpath
 import re
 import tarfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from nacl.exceptions import CryptoError
@@ -16,15 +17,32 @@ from securetar import InvalidPasswordError, SecureTarError, SecureTarFile
 from hassay.base.disk import says_disk_is_full
 from hassay.base.errors import CannotRun
 from hassay.base.files import MAX_FILE_BYTES, MEGABYTE
-from hassay.snapshot.stored import MAX_STORE_BYTES, STORES, from_stores, is_configuration
+from hassay.ha.domains import names
+from hassay.snapshot.stored import (
+    DASHBOARD_STORE,
+    MAX_STORE_BYTES,
+    STORES,
+    from_stores,
+    is_configuration,
+)
 
 _DAMAGE = (tarfile.TarError, SecureTarError, CryptoError, EOFError, ValueError, zlib.error, OSError)
 _CUSTOM = re.compile(r"data/custom_components/([^/]+)/manifest\.json")
+_UNPACKED_ENDINGS = names(".yaml .yml .json .jinja .j2 .txt .toml .py")
+_UNPACKED_NAMES = names(".HA_VERSION .gitignore .yamllint")
+# Other programs' folders. They can be huge, and some hold keys of their own.
+_NOT_UNPACKED = names("backups deps esphome media node_modules tts www zigbee2mqtt")
+MAX_UNPACKED_BYTES = 500 * MEGABYTE
 
 
-def read_backup(path: Path, key: str | None) -> dict[str, Any]:
+def backup_key() -> str:
+    return os.environ.get("HA_BACKUP_KEY", "").strip()
+
+
+def read_backup(path: Path, key: str | None, into: Path | None = None) -> dict[str, Any]:
+    """`into` is given the files that a configuration and its tests can be made of."""
     with inside_backup(path, key) as (about, archive):
-        texts, custom, files = _stores(path, archive)
+        texts, custom, files = _stores(path, archive, into)
     version = (about.get("homeassistant") or {}).get("version")
     return from_stores(f"{path}: data/.storage", texts, version, custom) | {"files": files}
 
@@ -71,16 +89,24 @@ def _checked_key(path: Path, inner: IO[bytes], is_compressed: bool, key: str | N
 
 
 def _stores(
-    path: Path, archive: tarfile.TarFile
+    path: Path, archive: tarfile.TarFile, into: Path | None
 ) -> tuple[dict[str, bytes], list[str], dict[str, bytes]]:
     texts, custom, files = {}, [], {}
+    room = MAX_UNPACKED_BYTES
     for member in archive:
         name = posixpath.normpath(member.name)
         folder, store = posixpath.split(name)
-        if folder == "data/.storage" and store in STORES:
+        if folder == "data/.storage" and (store in STORES or DASHBOARD_STORE.fullmatch(store)):
             texts[store] = _read(path, archive, member)
-        elif match := _CUSTOM.fullmatch(name):
+        if match := _CUSTOM.fullmatch(name):
             custom.append(match[1])
+        if into and _is_unpacked(name, member):
+            if (room := room - member.size - tarfile.RECORDSIZE) < 0:
+                limit = MAX_UNPACKED_BYTES // MEGABYTE
+                raise CannotRun(f"{path}: its configuration files are over {limit} MB in all")
+            _unpack(archive, member, name.removeprefix("data/"), into)
+        elif into:
+            continue
         elif name.startswith("data/") and is_configuration(name) and member.size <= MAX_FILE_BYTES:
             files[name.removeprefix("data/")] = _read(path, archive, member)
     # tarfile takes a cut between two members for the end. A true end is followed by more zeros.
@@ -90,6 +116,26 @@ def _stores(
     while source.read(MEGABYTE):  # to gzip's checksum
         pass
     return texts, custom, files
+
+
+def _is_unpacked(name: str, member: tarfile.TarInfo) -> bool:
+    path = PurePosixPath(name)
+    top, *folders = path.parts[:-1] or ("",)
+    if top != "data" or any(step[0] == "." for step in folders) or member.size > MAX_STORE_BYTES:
+        return False
+    if folders and folders[0] == "custom_components":
+        return len(folders) == 2 and path.name in ("manifest.json", "services.yaml")
+    is_wanted = path.suffix in _UNPACKED_ENDINGS or path.name in _UNPACKED_NAMES or member.issym()
+    return is_wanted and not _NOT_UNPACKED.intersection(folders[:1]) and not member.isdir()
+
+
+def _unpack(archive: tarfile.TarFile, member: tarfile.TarInfo, name: str, into: Path) -> None:
+    """A link that leads out of the configuration is left out, and is then reported as missing."""
+    link = member.linkname
+    if member.islnk():
+        link = posixpath.normpath(link).removeprefix("data/")
+    with suppress(tarfile.FilterError, tarfile.StreamError, KeyError):
+        archive.extract(member.replace(name=name, linkname=link), into, filter="data")
 
 
 def _read(path: Path, archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:

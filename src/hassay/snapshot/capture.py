@@ -28,7 +28,7 @@ def capture(home: LiveHome) -> dict[str, Any]:
     _require_whole(home)
     commands = _ESSENTIAL | _OPTIONAL
     replies = home.ask_all([{"type": kind} for kind in commands.values()], _TIMEOUT)
-    raw: dict[str, Any] = {}
+    raw: dict[str, Any] = {"source": "api"}
     for part, reply in zip(commands, replies, strict=True):
         if not isinstance(reply, ApiError):
             raw[part] = reply

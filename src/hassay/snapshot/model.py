@@ -1,5 +1,6 @@
 """snapshot.json: what exists in a home, in the shapes of Home Assistant's WebSocket replies."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NotRequired
 
@@ -12,7 +13,7 @@ from hassay.base.files import MEGABYTE
 from hassay.base.timezones import known_zone
 from hassay.ha.domains import ENTITY_ID
 
-FORMAT = 1
+FORMAT = 2
 MAX_SNAPSHOT_BYTES = 50 * MEGABYTE
 
 # Replies gain fields with each release, so those that hassay does not read pass through.
@@ -34,6 +35,8 @@ class State(TypedDict):
     entity_id: EntityId
     state: str
     attributes: NotRequired[dict[str, Any]]
+    made_up: NotRequired[list[str]]  # attributes of which only the name and the shape are true
+    partial: NotRequired[bool]  # no state was stored, so it has more attributes than these
 
 
 @_open
@@ -46,6 +49,7 @@ class Entity(TypedDict):
     device_id: NotRequired[str | None]
     disabled_by: NotRequired[str | None]
     capabilities: NotRequired[dict[str, Any] | None]
+    orphaned: NotRequired[bool]  # its integration no longer provides it
 
 
 @_open
@@ -102,6 +106,15 @@ class HelperEntry(TypedDict):
     subentries: NotRequired[list[Subentry]]
     disabled_by: NotRequired[str | None]
     partial: NotRequired[bool]  # a setting is missing or was hidden, so it must not be run
+    mentions: NotRequired[list[str]]  # the entities that its hidden settings name
+
+
+class Dashboard(TypedDict):
+    """One that is edited in the UI."""
+
+    url_path: str
+    title: str
+    config: dict[str, Any]
 
 
 class Snapshot(BaseModel):
@@ -110,6 +123,8 @@ class Snapshot(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     format: int
+    # Stored files lack the entities that have no unique id and save no state.
+    source: Literal["api", "files"] | None = None
     config: Config = Field(default=Config())
     states: list[State] = Field(default=[])
     entities: list[Entity] = Field(default=[])
@@ -120,9 +135,26 @@ class Snapshot(BaseModel):
     labels: list[Label] | None = None
     helpers: dict[str, list[Helper]] | None = None
     helper_entries: list[HelperEntry] | None = None
+    dashboards: list[Dashboard] | None = None
+    energy: dict[str, Any] | None = None  # the energy dashboard's sources
+    deleted: list[str] | None = None  # ids that the registry remembers as removed
+    renamed: dict[str, str] | None = None  # today's id, by one that the entity had before
     sources: dict[str, str] | None = None  # the integration of each entity with no registry entry
     # Of entities made by YAML: this repository's, or YAML that only the home has.
     origins: dict[str, Literal["repository", "elsewhere"]] | None = None
+
+
+def true_attributes(state: Mapping[str, Any]) -> dict[str, Any]:
+    made_up = state.get("made_up", ())
+    return {key: value for key, value in state.get("attributes", {}).items() if key not in made_up}
+
+
+def without_made_up(snapshot: Snapshot) -> Snapshot:
+    states = [
+        {**state, "attributes": true_attributes(state)} if "made_up" in state else state
+        for state in snapshot.states
+    ]
+    return snapshot.model_copy(update={"states": states})
 
 
 def load_snapshot(path: Path, name: str) -> Snapshot:

@@ -1,8 +1,8 @@
-"""Which states and attributes are safe to commit. Whatever is not listed here is dropped."""
+"""Which states and attributes are safe to commit. Of the rest, only the shape is kept."""
 
 import math
 import re
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from hassay.ha.domains import ENTITY_DOMAINS, ENTITY_ID, domain_of, names
@@ -11,6 +11,8 @@ from hassay.privacy import classifier
 from hassay.privacy.absence import Absence, with_neutral_modes
 from hassay.privacy.identifiers import Identifiers
 from hassay.privacy.masking import mask
+from hassay.snapshot.model import true_attributes
+from hassay.snapshot.shapes import shape_of
 
 UNKNOWN = "unknown"
 # What an entity is, as against how it stands at the moment.
@@ -31,9 +33,11 @@ _LABELS = names(
 # These are absent while an entity is unavailable.
 TRAITS = names(
     """editable auto assumed_state has_date has_time code_arm_required passive radius mode
-    source_type entity_id id"""
+    source_type tracking_type entity_id id"""
 )
 DESCRIPTION = LISTS | _LIMITS | _LABELS
+# Checks and stand-ins act on these, so a false one would be worse than none.
+_NEVER_MADE_UP = DESCRIPTION | TRAITS | {"restored"}
 _READINGS = names(
     """brightness color_temp_kelvin current_humidity current_position current_temperature
     current_tilt_position humidity percentage target_temp_high target_temp_low temperature
@@ -50,13 +54,14 @@ _NUMBER = re.compile(r"-?\d{1,12}(\.\d+)?")
 
 
 def clean_state(state: dict[str, Any], privacy: Identifiers, absence: Absence) -> dict[str, Any]:
-    entity_id, raw = state["entity_id"], with_neutral_modes(state.get("attributes") or {})
+    entity_id, raw = state["entity_id"], with_neutral_modes(true_attributes(state))
     attributes = describing(raw, privacy)
     if domain_of(entity_id) != "automation":
         attributes.pop("id", None)
     value = absence.neutral_state(entity_id, str(state["state"]), attributes)
+    is_neutral = value is not None
     if value is None:
-        is_secret = entity_id in absence.secret and state["state"] not in _fixed_words()
+        is_secret = entity_id in absence.secret and state["state"] not in fixed_words()
         value = UNKNOWN if is_secret else _reading(entity_id, str(state["state"]), attributes)
         attributes |= {
             key: classifier.coarse(raw[key]) for key in _READINGS if _is_number(raw.get(key))
@@ -64,7 +69,24 @@ def clean_state(state: dict[str, Any], privacy: Identifiers, absence: Absence) -
         for key, listed in _CHOSEN_FROM.items():
             if raw.get(key) in attributes.get(listed, ()):
                 attributes[key] = raw[key]
-    return {"entity_id": entity_id, "state": value, "attributes": attributes}
+    clean = {"entity_id": entity_id, "state": value, "attributes": attributes}
+    rest = {k: v for k, v in state.get("attributes", {}).items() if k not in attributes}
+    rest = {k: v for k, v in rest.items() if k not in _NEVER_MADE_UP}
+    is_safe = partial(is_safe_name, privacy=privacy)
+    if made_up := sorted(filter(is_safe, rest)):
+        # The length of a list can tell how many are in.
+        limit = {"longest": 0} if is_neutral else {}
+        attributes |= {key: shape_of(rest[key], is_safe, **limit) for key in made_up}
+        clean["made_up"] = made_up
+    if state.get("partial") or state["state"] == "unavailable" or len(made_up) < len(rest):
+        clean["partial"] = True
+    return clean
+
+
+def is_safe_name(key: str, privacy: Identifiers) -> bool:
+    """Of an attribute or a setting. Some are dates, addresses or codes."""
+    is_word = re.fullmatch(r"[^\W\d][\w ()/%-]{0,60}", key) and not re.search(r"\d{4}", key)
+    return bool(is_word) and not classifier.looks_random(key) and not privacy.hides_label(key)
 
 
 def describing(raw: dict[str, Any], privacy: Identifiers) -> dict[str, Any]:
@@ -82,7 +104,7 @@ def describing(raw: dict[str, Any], privacy: Identifiers) -> dict[str, Any]:
             value = value if is_safe else None
         elif key in _LABELS or key == "id":
             value = value if _is_label(value, privacy) else None
-        elif key in ("mode", "source_type"):
+        elif key in ("mode", "source_type", "tracking_type"):
             value = value if re.fullmatch(r"[a-z_]{1,16}", str(value)) else None
         elif not _is_number(value):
             value = None
@@ -109,7 +131,7 @@ def _reading(entity_id: str, state: str, attributes: dict[str, Any]) -> str:
     name = f"{entity_id} {attributes.get('friendly_name', '')}"
     if domain in ("input_text", "text"):
         return UNKNOWN
-    if state in _fixed_words() or state in attributes.get(
+    if state in fixed_words() or state in attributes.get(
         "options", attributes.get("operation_list", ())
     ):
         return state
@@ -124,7 +146,7 @@ def _reading(entity_id: str, state: str, attributes: dict[str, Any]) -> str:
 
 
 @cache
-def _fixed_words() -> frozenset[str]:
+def fixed_words() -> frozenset[str]:
     """Home Assistant's own states, but for those that say whether the house is locked up."""
     domains = ENTITY_DOMAINS - {"alarm_control_panel", "lock"}
     words = (facts_for(None).states(domain) or () for domain in domains)

@@ -7,6 +7,9 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any, NamedTuple
 
+# How the name of a place in Home Assistant's UI starts. It stands where a file's name would.
+UI = "Settings > "
+
 
 class Location(NamedTuple):
     """A path relative to the repository; lines and columns count from 1."""
@@ -16,7 +19,7 @@ class Location(NamedTuple):
     column: int = 1
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
+        return self.file if self.file.startswith(UI) else f"{self.file}:{self.line}"
 
 
 class Kind(Enum):

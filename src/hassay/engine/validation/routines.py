@@ -56,6 +56,10 @@ class _Judge:
 
     async def run(self) -> None:
         routine = self._routine
+        if routine.is_helper:  # the rest of it is judged as its entry is set up
+            for part in routine.parts:
+                await self._judge_part(part)
+            return
         with logs.captured() as records:
             faults = await self._whole(routine.source)
         if not faults and not records:

@@ -13,7 +13,6 @@ from typing import Any
 import yamllint
 from yaml import YAMLError
 
-from hassay.base.cache import Memo
 from hassay.base.errors import CannotRun
 from hassay.base.files import MEGABYTE
 from hassay.base.wording import count
@@ -37,7 +36,7 @@ def check(project: Project) -> Iterator[Problem | Skip]:
     from yamllint import linter
 
     config = _config(project)
-    memo = Memo("yamllint", project.root, repr((yamllint.__version__, config.rules)))
+    memo = project.memo("yamllint", repr((yamllint.__version__, config.rules)))
 
     def lint(text: str) -> list[tuple[int, int, str, str]]:
         try:
