@@ -209,6 +209,8 @@ def _call_method(owner: Option, name: str, rest: list[Value], keywords: dict[str
         )
         may_lack = bool(found.types & {Type.UNDEFINED, Type.ANY})
         return found.without(Type.UNDEFINED) | ([*rest, NONE][1] if may_lack else NEVER)
+    if owner.type is Type.MAPPING and name == "get" and rest and owner.is_constant:
+        return union([*map(constant, owner.constant.values()), [*rest, NONE][1]])
     sample = _sample(owner)
     if name not in _METHODS or sample is UNKNOWN or not hasattr(sample, name):
         return ANY
