@@ -86,7 +86,7 @@ def test_one_run_reports_every_fault_once(tmp_path, warm):
         "misspelt-integration": "unknown-integration",
         "misspelt-helper-option": "invalid-config",
         "unknown-filter": "invalid-config",
-        "removed-action-field": "invalid-action-data",
+        "removed-action-field": "removed-field",
         "missing-blueprint": "missing-blueprint",
         "duplicate-id": "duplicate-id",
         "entity-typo": "unknown-entity",

@@ -45,6 +45,7 @@ def facts_for(version: str | None) -> Facts:
 class Facts:
     def __init__(self, version: str | None) -> None:
         self._releases = tables.around(version)
+        self._actions: dict[str, Description | None] = {}
         month = tables.numbers(version)[:2] if version else None
         oldest, *_, newest = (tables.numbers(release)[:2] for release in tables.releases())
         # Outside the shipped months, a name that the facts lack may still be right.
@@ -116,7 +117,13 @@ class Facts:
 
     def action(self, name: str) -> Description | None:
         """None for one that a home or a custom integration brings, such as a script."""
-        return merged(self._all("actions", name))
+        if name not in self._actions:
+            self._actions[name] = merged(self._all("actions", name))
+        return self._actions[name]
+
+    def removed_fields(self, action: str) -> dict[str, str]:
+        """Those that its description has lost, each with the month."""
+        return self._removed("actions", action, "fields")
 
     def trigger(self, name: str) -> Description | None:
         """The classic ones, such as `state` and `time`, have no description."""

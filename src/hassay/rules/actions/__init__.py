@@ -1,0 +1,1 @@
+"""Calls that cannot work: their targets, their data and their responses."""

@@ -1,0 +1,1 @@
+"""What scripts and blueprints ask of those who use them, and files that nothing uses."""

@@ -1,0 +1,132 @@
+"""A call that does not give a script what its fields ask for.
+
+Home Assistant enforces none of it: a required field that is left out is just undefined, and a
+field's `default` only fills in the editor. So a script that uses such a field with no fallback of
+its own sends an empty text, or raises. A name that the script never reads is lost, and a value
+should be one that the field's selector could give.
+
+Faulty:
+
+```yaml
+script:
+  say:
+    alias: Say
+    fields: {words: {required: true}}
+    sequence: [{action: notify.mobile_app_phone, data: {message: "{{ words }}"}}]
+  greet:
+    alias: Greet
+    sequence: [{action: script.say, data: {phrase: Hello}}]
+```
+
+Cured:
+
+```yaml
+script:
+  say:
+    alias: Say
+    fields: {words: {required: true}}
+    sequence: [{action: notify.mobile_app_phone, data: {message: "{{ words }}"}}]
+  greet:
+    alias: Greet
+    sequence: [{action: script.say, data: {words: Hello}}]
+```
+"""
+
+from collections.abc import Iterator
+from functools import cache
+
+from hassay.base.wording import did_you_mean, nearest, some
+from hassay.rules import Problem, Project, rule
+from hassay.rules.contracts.selectors import misfit
+from hassay.rules.model import Call, Expression, Routine
+from hassay.rules.values.branches import branches, tested_before
+from hassay.source.nodes import Kind
+
+_Uses = dict[str, list[Expression]]
+_COMPARE = ("==", "!=", "in", "not in")
+_TAKE_UNDEFINED = ("default", "d", "iif", "is_number")
+
+
+@rule("script-field", tier=2, severity="warning")
+def check(project: Project) -> Iterator[Problem]:
+    scripts = [routine for routine in project.routines if routine.domain == "script"]
+    by_action = {f"script.{script.key}": script for script in scripts}
+    by_entity = {project.graph.entity_of(script): script for script in scripts}
+    uses_in = cache(_uses)
+    for call in (call for routine in project.routines for call in routine.find(Call)):
+        passed = call.passed
+        if not call.scripts or call.data.is_template or not (passed.is_mapping or not passed.value):
+            continue
+        if any("{" in str(key) for key, _ in passed.items()) or passed.kind is Kind.BROKEN:
+            continue
+        called = [by_action.get(call.name) or by_entity.get(name) for name in call.scripts]
+        for script in filter(None, called):
+            if script.fields:
+                is_alone = len(called) == 1
+                yield from _names(call, script, uses_in(script), is_alone)
+                yield from _values(call, script, uses_in(script))
+
+
+def _uses(script: Routine) -> _Uses:
+    uses: _Uses = {}
+    scopes = {node: scope for part in script.walk() for node, scope in part.scopes.items()}
+    for node in (node for node in script.body.walk() if node.is_template):
+        for variable in scopes.get(node, script.scope).template(node).variables:
+            uses.setdefault(variable.name, []).append(variable)
+    return uses
+
+
+def _names(call: Call, script: Routine, uses: _Uses, is_alone: bool) -> Iterator[Problem]:
+    given = {str(key) for key, _ in call.passed.items()}
+    given |= {str(key) for key, _ in call.node["target"].items()}
+    given |= {"entity_id"} & set(call.node.value)
+    absent = [name for name in script.fields if name not in given]
+    missing = [name for name in absent if _is_needed(script, name, uses)]
+    extra = [str(key) for key, _ in call.passed.items() if key not in script.fields and is_alone]
+    extra = [name for name in extra if name not in uses]
+    if missing:
+        has_default = "default" in script.fields[missing[0]]
+        hint = "pass it; a field's `default` only fills in the editor" if has_default else "pass it"
+        meant = nearest(missing[0], extra, cutoff=0)
+        yield Problem(
+            call.passed.key(meant) if meant else call.action,
+            f"script.{script.key} needs {some(missing)}, which this call does not give",
+            f"it never reads {meant}: did you mean {missing[0]}?" if meant else hint,
+            related=((script.body["fields"].key(missing[0]), "the field"),),
+            explained_by=(call.node,),
+        )
+        return
+    for name in extra:
+        if advice := did_you_mean(name, absent):
+            message = f"script.{script.key} has no field {name}, and never reads it"
+            yield Problem(call.passed.key(name), message, advice, subject=name)
+
+
+def _is_needed(script: Routine, name: str, uses: _Uses) -> bool:
+    spec = script.fields[name]
+    is_promised = spec["required"].value is True or spec["default"].value not in (None, "", False)
+    if not is_promised or name in script.body["variables"]:
+        return False
+    return bool(uses.get(name)) and not any(map(_allows_for_nothing, uses[name]))
+
+
+def _allows_for_nothing(use: Expression) -> bool:
+    parent = use.parent
+    if parent is None or parent.kind in (*_COMPARE, "and", "or", "not", "test", "macro"):
+        return True
+    if parent.callee in _TAKE_UNDEFINED or (parent.kind == "if" and use is parent.operands[0]):
+        return True
+    return parent.callee in ("int", "float", "bool") and len(parent.operands) > 1
+
+
+def _values(call: Call, script: Routine, uses: _Uses) -> Iterator[Problem]:
+    for name, spec in script.fields.items():
+        node = call.passed[name]
+        # A list of options is often only a help to the editor, unless the script chooses by it.
+        parents = (use.parent.kind for use in uses.get(name, ()) if use.parent)
+        if not node or ("select" in spec["selector"] and {*_COMPARE, "item"}.isdisjoint(parents)):
+            continue
+        for value in branches(call.scope, node, tested_before(call)) if spec["selector"] else ():
+            if found := misfit(spec["selector"], value):
+                yield Problem(node, f"{name} {found[0]}", found[1], subject=str(value))
+                break

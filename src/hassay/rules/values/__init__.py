@@ -1,0 +1,1 @@
+"""States and values that cannot be what they are taken for."""

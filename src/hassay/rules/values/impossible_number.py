@@ -1,0 +1,77 @@
+"""A test for a number that the entity cannot have.
+
+Its state is a word or a time, so a numeric trigger never fires and `| float(0)` always gives 0.
+Often an attribute was meant. Or the range that is asked for lies beyond the limits of a helper,
+or of an attribute such as `volume_level`.
+
+Faulty:
+
+```yaml
+triggers:
+  - {trigger: numeric_state, entity_id: climate.lounge, below: 16}
+```
+
+Cured:
+
+```yaml
+triggers:
+  - {trigger: numeric_state, entity_id: climate.lounge, attribute: current_temperature, below: 16}
+```
+"""
+
+from collections.abc import Iterator
+
+from hassay.base.wording import some
+from hassay.rules import Problem, Project, rule
+from hassay.rules.model import NumericCondition, NumericTrigger, Reading, Template
+from hassay.rules.values.comparisons import readings_of
+from hassay.rules.values.possible import Instead, Possible, name_of, possible_in
+from hassay.rules.values.templates import templates_of
+from hassay.source.nodes import Node
+
+
+@rule("impossible-number", tier=3, severity="warning")
+def check(project: Project) -> Iterator[Problem]:
+    possible = possible_in(project)
+    for routine in project.routines:
+        for part in routine.walk():
+            if isinstance(part, NumericTrigger | NumericCondition) and not part.template_node:
+                yield from _in_part(possible, part)
+        for node, scope in templates_of(project, routine).items():
+            yield from _in_template(possible, node, scope.template(node))
+
+
+def _in_part(possible: Possible, part: NumericTrigger | NumericCondition) -> Iterator[Problem]:
+    for name in part.target.entities:
+        reading = Reading(possible.resolve(name.text), part.attribute)
+        least, most = possible.limits(reading)
+        if words := possible.words(reading):
+            yield _not_a_number(name.node, reading, words)
+        for side, limit, end in (("above", part.above, most), ("below", part.below, least)):
+            if limit is None or limit.number is None or end is None:
+                continue
+            if limit.number >= end if side == "above" else limit.number <= end:
+                message = f"{name_of(reading)} is never {side} {limit.number:g}"
+                hint = f"it goes no further than {end:g}, and `{side}` leaves out the limit itself"
+                yield Problem(limit.node, message, hint)
+
+
+def _in_template(possible: Possible, node: Node, template: Template) -> Iterator[Problem]:
+    for expression in template.expressions:
+        if expression.callee in ("float", "int") and expression.operands and expression.is_reached:
+            operand = expression.operands[0]
+            readings, is_exact = readings_of(operand)
+            each = [possible.words(reading) for reading in readings]
+            if is_exact and operand.value.sources and each and each[0] and all(each):
+                yield _not_a_number(node, readings[0], each[0])
+
+
+def _not_a_number(node: Node, reading: Reading, words: Instead) -> Problem:
+    what = words.kind or f"one of {some(sorted(words.words), 6)}"
+    return Problem(
+        node,
+        f"{name_of(reading)} is never a number",
+        f"it is {what}; test that, or an attribute that is a number",
+        subject=reading.entity,
+        explained_by=(node,),
+    )

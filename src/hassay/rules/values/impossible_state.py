@@ -1,0 +1,89 @@
+"""A state or an attribute's value that the entity cannot have.
+
+States are exact and case-sensitive, and differ from what the UI shows: a door sensor is `on`,
+not `Open`. The trigger never fires, or the comparison is never true. What is possible comes from
+the release, from options and modes in the configuration or the snapshot, and from the branches of
+a template sensor. Where one value serves several entities, one match is enough.
+
+Faulty:
+
+```yaml
+triggers:
+  - {trigger: state, entity_id: climate.lounge, attribute: hvac_action, to: heat}
+```
+
+Cured:
+
+```yaml
+triggers:
+  - {trigger: state, entity_id: climate.lounge, attribute: hvac_action, to: heating}
+```
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hassay.base.wording import some
+from hassay.rules import Problem, Project, rule
+from hassay.rules.model import Call, Reading, Routine, StateCondition, StateTrigger
+from hassay.rules.values.comparisons import comparisons, readings_of
+from hassay.rules.values.possible import advice, name_of, possible_in
+from hassay.rules.values.templates import templates_of
+from hassay.source.nodes import Kind, Node
+
+
+class _Use(NamedTuple):
+    readings: list[Reading]
+    words: list[str]  # a list in a template often holds spare spellings, so one match is enough
+    node: Node
+    is_exact: bool = True  # if not, its letter case may have been changed on the way
+
+
+@rule("impossible-state", tier=3, severity="warning")
+def check(project: Project) -> Iterator[Problem]:
+    possible = possible_in(project)
+    for readings, words, node, is_exact in _uses(project):
+        found = [(word, possible.instead_of(one, word)) for one in readings for word in words]
+        insteads = [instead for _, instead in found if instead]
+        if not insteads or len(insteads) < len(found) or node.secret:
+            continue
+        folded = {one.lower() for instead in insteads for one in instead.words}
+        if is_exact or folded.isdisjoint(word.lower() for word in words):
+            named = [name_of(one._replace(entity=possible.resolve(one.entity))) for one in readings]
+            quoted = " or ".join(f'"{word}"' for word in words[:3])
+            message = f"{some(named, 2)} is never {quoted}"
+            yield Problem(node, message, advice(words[0], insteads), subject=words[0])
+
+
+def _uses(project: Project) -> Iterator[_Use]:
+    calls = (call for routine in project.routines for call in routine.find(Call))
+    given = {node for call in calls for node in call.data.children() if not node.is_template}
+    for use in project.references.states:
+        if use.node not in given and not (use.node.is_template and use.state == use.node.text):
+            yield _Use([Reading(entity) for entity in use.entities], [use.state], use.node)
+    for routine in project.routines:
+        yield from _of_attributes(routine)
+        for node, scope in templates_of(project, routine).items():
+            for subject, words in comparisons(scope.template(node)):
+                readings, is_exact = readings_of(subject)
+                yield _Use(readings, words, node, is_exact)
+    for definition in project.inventory.definitions:
+        for entity, wanted in definition.node["entities"].items():
+            for name, node in wanted.items() if definition.domain == "scene" else ():
+                if name in _SET_BY_SCENES and _is_a_word(node):
+                    yield _Use([Reading(str(entity), name)], [node.text], node)
+
+
+_SET_BY_SCENES = ("fan_mode", "preset_mode", "swing_mode")
+
+
+def _of_attributes(routine: Routine) -> Iterator[_Use]:
+    for part in routine.walk():
+        if isinstance(part, StateTrigger | StateCondition) and part.attribute:
+            readings = [Reading(name.text, part.attribute) for name in part.target.entities]
+            words = (one.node for one in part.expected if _is_a_word(one.node))
+            yield from (_Use(readings, [node.text], node) for node in words)
+
+
+def _is_a_word(node: Node) -> bool:
+    return bool(node.text) and node.kind is Kind.WRITTEN and not node.is_template

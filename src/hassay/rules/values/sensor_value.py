@@ -1,0 +1,87 @@
+"""A template sensor with a branch that its class does not allow.
+
+A sensor with a unit, a state class or a numeric device class must give a number, or `none`. For
+any word, even `unknown`, Home Assistant logs an error. A timestamp must be a time with a zone.
+
+Faulty:
+
+```yaml
+template:
+  - sensor:
+      - name: Lounge gap
+        unit_of_measurement: K
+        state: "{{ 2 if is_state('climate.lounge', 'heat') else 'unknown' }}"
+```
+
+Cured:
+
+```yaml
+template:
+  - sensor:
+      - name: Lounge gap
+        unit_of_measurement: K
+        state: "{{ 2 if is_state('climate.lounge', 'heat') else none }}"
+```
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from hassay.logic.literals import as_number
+from hassay.rules import Problem, Project, rule
+from hassay.rules.model import Scope, Type
+from hassay.rules.values.branches import branches
+from hassay.rules.values.possible import possible_in
+from hassay.source.nodes import Node
+
+_FOR_NOTHING = "give `none`, or use `availability`"
+
+
+@rule("sensor-value", tier=2, severity="warning")
+def check(project: Project) -> Iterator[Problem]:
+    possible = possible_in(project)
+    for entity, definition in project.inventory.defined.items():
+        entry = definition.node
+        state = entry.first("state", "value_template")
+        if definition.platform != "template" or not state.is_template:
+            continue
+        scope = possible.scope_of(state)
+        # A branch for when its sources are away is never shown, if `availability` covers that.
+        is_guarded = bool(entry.first("availability", "availability_template"))
+        if possible.is_numeric_sensor(entity):
+            is_blank = entry["unit_of_measurement"].value == ""
+            for problem in _not_numbers(scope, state, is_guarded):
+                yield replace(problem, hint="remove the empty unit") if is_blank else problem
+        elif definition.domain == "sensor" and entry["device_class"].text == "timestamp":
+            yield from _not_times(scope, state, is_guarded)
+
+
+def _words(scope: Scope, state: Node, is_guarded: bool) -> list[Any]:
+    given = [one for one in branches(scope, state) if one is not None and one != ""]
+    words = [one for one in given if isinstance(one, bool) or as_number(one) is None]
+    is_all = scope.value_of(state).is_finite and len(words) == len(given)
+    return words if is_all or not is_guarded else []
+
+
+def _not_numbers(scope: Scope, state: Node, is_guarded: bool) -> Iterator[Problem]:
+    value, kind = scope.value_of(state), "this sensor has to be a number"
+    for word in _words(scope, state, is_guarded)[:1]:
+        yield _problem(state, f'{kind}, but a branch gives "{word}"', _FOR_NOTHING, str(word))
+        return
+    if value.types == {Type.BOOLEAN} or (value.types == {Type.TEXT} and not value.is_finite):
+        hint = "give the number alone, or remove its unit and class"
+        yield _problem(state, f"{kind}, but this never gives one", hint)
+
+
+def _not_times(scope: Scope, state: Node, is_guarded: bool) -> Iterator[Problem]:
+    kind = "this sensor has to be a time with a zone"
+    for word in [w for w in _words(scope, state, is_guarded) if not str(w)[0].isdigit()][:1]:
+        yield _problem(state, f'{kind}, but a branch gives "{word}"', _FOR_NOTHING, str(word))
+        return
+    if scope.value_of(state).without(Type.NONE).types == {Type.NUMBER}:
+        yield _problem(state, f"{kind}, but this gives a number", "add `| as_datetime`")
+
+
+def _problem(state: Node, message: str, hint: str, subject: str | None = None) -> Problem:
+    return Problem(state, message, hint, subject=subject, explained_by=(state,))
