@@ -3,6 +3,7 @@
 from typing import Any
 
 from hassay.base.cache import digest
+from hassay.client.made_in_ui import can_run, entities_by_entry, entities_of_items, whole_items
 from hassay.ha.domains import ENTITY_ID, HELPER_DEFAULTS, HELPERS, LOGIC, REGISTRY_ID, domain_of
 from hassay.logic.references import PLACES
 from hassay.project.inventory import SUN_SENSORS
@@ -17,11 +18,24 @@ def describe(project: Project, table: NodeTable) -> EngineInput:
     blueprints = {name: table.add(node) for name, node in configuration.blueprints.items()}
     macros = {name: table.add(node) for name, node in project.macros.items()}
     snapshot = project.snapshot.model_dump() if project.snapshot else {}
-    computed = _computed(project, table)
+    snapshot.pop("helper_entries", None)  # they go as nodes
+    snapshot["helpers"] = whole_items(project)
+    entries = entities_by_entry(project)
+    running = {entry: names for entry, names in entries.items() if can_run(project, entry, names)}
+    of_entries = {name for names in entries.values() for name in names}
+    computed = _computed(project, table, of_entries)
+    for entity_id in entities_of_items(project, snapshot["helpers"]):
+        computed.setdefault(entity_id, None)
+    definitions = {
+        n: table.add(d.node) for n, d in project.inventory.defined.items() if n in computed
+    }
+    for entry, names in running.items():
+        computed |= dict.fromkeys(names, table.add(entry))
+        definitions |= dict.fromkeys(names, table.add(entry))
     invented = _invent_registry(project, snapshot)
     others = (_existing(project) | invented.keys()) - computed.keys()
     stand_ins = _stand_ins(project, others)
-    assumed = [name for name in stand_ins if _is_helper(project, name)]
+    assumed = [name for name in stand_ins if name in of_entries or _is_helper(project, name)]
     for entity_id in assumed:
         if _define_helper(project, snapshot, entity_id):
             computed[entity_id] = None
@@ -36,12 +50,15 @@ def describe(project: Project, table: NodeTable) -> EngineInput:
         root=root,
         blueprints=blueprints,
         macros=macros,
+        helper_entries=[table.add(entry) for entry in entries],
+        running_entries={
+            entry["entry_id"].text: _stand_ins(project, set(names))
+            for entry, names in running.items()
+        },
         snapshot=snapshot,
         custom_integrations=sorted(project.custom_integrations),
         computed=computed,
-        definitions={
-            n: table.add(d.node) for n, d in project.inventory.defined.items() if n in computed
-        },
+        definitions=definitions,
         stand_ins=stand_ins,
         assumed=assumed,
         made_up=MadeUp(
@@ -58,23 +75,17 @@ def describe(project: Project, table: NodeTable) -> EngineInput:
     return described
 
 
-def _computed(project: Project, table: NodeTable) -> dict[str, int | None]:
+def _computed(project: Project, table: NodeTable, of_entries: set[str]) -> dict[str, int | None]:
     inventory = project.inventory
     computed: dict[str, int | None] = {
         entity_id: table.add(definition.heading)
         for entity_id, definition in inventory.defined.items()
-        if definition.platform in LOGIC
-    }
-    made_in_ui = (project.snapshot.helpers if project.snapshot else None) or {}
-    revealed = {
-        (domain, h["id"]) for domain in made_in_ui.keys() & HELPERS for h in made_in_ui[domain]
+        if definition.platform in LOGIC and entity_id not in of_entries
     }
     for entity_id in inventory.entities:
-        domain, _, object_id = entity_id.partition(".")
         entry = inventory.registry.get(entity_id)
         is_sun = entry["platform"] == "sun" if entry else entity_id in ("sun.sun", *SUN_SENSORS)
-        own_id = entry.get("unique_id", object_id) if entry else object_id
-        if is_sun or entity_id == "zone.home" or (domain, str(own_id)) in revealed:
+        if is_sun or entity_id == "zone.home":
             computed.setdefault(entity_id, None)
     return computed
 
@@ -132,7 +143,7 @@ def _guessed_settings(project: Project, entity_id: str) -> list[str]:
 
 def _is_group(project: Project, entity_id: str) -> bool:
     entry = project.inventory.registry.get(entity_id)
-    return entry is not None and entry["platform"] == "group"
+    return entry is not None and entry["platform"] in ("group", "switch_as_x")
 
 
 def _define_helper(project: Project, snapshot: dict[str, Any], entity_id: str) -> bool:
@@ -145,8 +156,7 @@ def _define_helper(project: Project, snapshot: dict[str, Any], entity_id: str) -
     entry = project.inventory.registry.get(entity_id)
     own_id = str((entry and entry.get("unique_id")) or object_id)
     known = {key: attributes.get(key, default) for key, default in settings.items()}
-    helpers = snapshot["helpers"] = snapshot.get("helpers") or {}
-    helpers.setdefault(domain, []).append({"id": own_id, "name": object_id, **known})
+    snapshot["helpers"].setdefault(domain, []).append({"id": own_id, "name": object_id, **known})
     return True
 
 

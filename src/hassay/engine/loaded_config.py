@@ -26,9 +26,19 @@ class LoadedConfig:
         self.nodes = decode_nodes(world["nodes"])
         self.configuration = Configuration(self.nodes[world["root"]])
         self.configuration.blueprints = {n: self.nodes[i] for n, i in world["blueprints"].items()}
+        self.configuration.helper_entries = [self.nodes[i] for i in world["helper_entries"]]
         self.macros = {name: self.nodes[number] for name, number in world["macros"].items()}
         self.routines = find_routines(self.configuration)
         self.live_components: list[str] | None = self.snapshot.get("config", {}).get("components")
+
+    @property
+    def running_entries(self) -> list[Node]:
+        running = self.world["running_entries"]
+        return [e for e in self.configuration.helper_entries if e["entry_id"].text in running]
+
+    @cached_property
+    def entries_by_id(self) -> dict[str, Node]:
+        return {entry["entry_id"].text: entry for entry in self.configuration.helper_entries}
 
     @cached_property
     def nodes_by_template(self) -> dict[str, list[Node]]:
@@ -53,7 +63,11 @@ class LoadedConfig:
     def definition_around(self, node: Node) -> Node | None:
         """The template block that holds a node, with the triggers and variables that feed it."""
         blocks = (r.body for r in self.routines_holding(node) if r.domain == "template")
-        return next(blocks, None)
+        return next(blocks, self._entry_by_node.get(node))
+
+    @cached_property
+    def _entry_by_node(self) -> dict[Node, Node]:
+        return {n: entry for entry in self.configuration.helper_entries for n in entry.walk()}
 
     def routines_holding(self, node: Node) -> list[Routine]:
         return self._routines_by_node.get(node, [])
@@ -84,7 +98,8 @@ class LoadedConfig:
         by_domain = self.configuration.by_domain
         entries = (entry for name in by_domain for entry in self.configuration.listed(name))
         as_platform = [entry for entry in entries if entry["platform"].text == domain]
-        return [*as_platform, *self.configuration.bodies(domain)]
+        in_ui = [entry for entry in self.running_entries if entry["domain"].text == domain]
+        return [*as_platform, *self.configuration.bodies(domain), *in_ui]
 
     def section_of(self, domain: str) -> Node | None:
         return next(iter(self.entries_of(domain)), None)

@@ -4,6 +4,8 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from homeassistant.config_entries import ConfigEntryState, current_entry
+
 from hassay.engine.errors import note_if_own
 
 
@@ -14,6 +16,10 @@ class _Listener(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         note_if_own(record.exc_info[1] if record.exc_info else None)
+        entry = current_entry.get()
+        # Whatever an entry's timers set off has it in its context too.
+        if entry and entry.state is ConfigEntryState.SETUP_IN_PROGRESS:
+            record.entry_id = entry.entry_id
         self.hear(record)
 
 

@@ -7,14 +7,19 @@ would on a real upgrade.
 from hashlib import md5
 from typing import Any
 
+from hassay.engine.helper_entries import stored_settings
 from hassay.engine.loaded_config import LoadedConfig
-from hassay.ha.domains import HELPER_DEFAULTS, HELPERS, LOGIC, PLATFORMS, domain_of
+from hassay.ha.domains import FLOW_HELPERS, HELPER_DEFAULTS, HELPERS, LOGIC, PLATFORMS, domain_of
 
 _LONG_AGO = "2020-01-01T00:00:00+00:00"
 _DATES = {"created_at": _LONG_AGO, "modified_at": _LONG_AGO}
 _NO_ENTRY = "hassay"
+_STARTED = (LOGIC | FLOW_HELPERS | PLATFORMS) - {"sun"}
 # A reading or a running timer belongs to the moment of the snapshot; a setting does not.
 _RESTORED = (HELPERS - {"timer", "schedule", "input_button"}) | {"automation"}
+# Made by config flow, these have no initial mode or target but the one that they restore.
+_CONTROLLERS = ("generic_hygrostat", "generic_thermostat")
+_TARGETS = ("temperature", "preset_mode", "humidity", "mode")
 
 
 def stores_for(loaded: LoadedConfig) -> dict[str, dict[str, Any]]:
@@ -22,7 +27,7 @@ def stores_for(loaded: LoadedConfig) -> dict[str, dict[str, Any]]:
     devices = {device["id"]: device for device in snapshot.get("devices") or ()}
     entities = snapshot.get("entities") or []
     contents: dict[str, tuple[int, Any]] = {
-        "core.config_entries": (5, {"entries": _config_entries(entities, devices)}),
+        "core.config_entries": (5, {"entries": _config_entries(loaded, devices)}),
         "core.device_registry": (
             12,
             {"devices": [_device(d, devices) for d in devices.values()], "deleted_devices": []},
@@ -36,17 +41,21 @@ def stores_for(loaded: LoadedConfig) -> dict[str, dict[str, Any]]:
         "core.label_registry": (2, {"labels": list(map(_label, snapshot.get("labels") or ()))}),
         "core.restore_state": (1, _restored(loaded)),
     }
-    for domain, items in (snapshot.get("helpers") or {}).items():
-        if domain in HELPERS:
-            defaults = HELPER_DEFAULTS.get(domain, {})
-            contents[domain] = (
-                1,
-                {"items": [{"name": item["id"], **defaults, **item} for item in items]},
-            )
+    for domain, items in snapshot["helpers"].items():
+        contents[domain] = (1, {"items": [_item(domain, item) for item in items]})
     return {
-        key: {"version": 1, "minor_version": minor, "key": key, "data": data}
+        key: {"version": 2 if key == "person" else 1, "minor_version": minor}
+        | {"key": key, "data": data}
         for key, (minor, data) in contents.items()
     }
+
+
+def _item(domain: str, item: dict[str, Any]) -> dict[str, Any]:
+    whole = {"name": item["id"], **HELPER_DEFAULTS.get(domain, {}), **item}
+    if domain == "zone":  # each start gives it its place
+        return {"radius": 100, "passive": False, **whole, "latitude": 0, "longitude": 0}
+    whole.pop("user_id", None)  # users exist only on the live host
+    return whole
 
 
 def _pick(source: dict[str, Any], scalars: str = "", lists: str = "") -> dict[str, Any]:
@@ -62,13 +71,15 @@ def _entry_of(device: dict[str, Any]) -> str:
     return chosen or next(iter(device.get("config_entries") or ()), _NO_ENTRY)
 
 
-def _config_entries(entities: list[Any], devices: dict[str, Any]) -> list[dict[str, Any]]:
+def _config_entries(loaded: LoadedConfig, devices: dict[str, Any]) -> list[dict[str, Any]]:
     domains = dict.fromkeys(map(_entry_of, devices.values()), _NO_ENTRY)
-    for entity in entities:
+    for entity in loaded.snapshot.get("entities") or ():
         if entry_id := entity.get("config_entry_id"):
-            # A helper's options are not in the snapshot, so its own integration must not load it.
-            is_started = entity["platform"] in (LOGIC | PLATFORMS) - {"sun"}
+            # Without its options, a helper's own integration must not load it.
+            is_started = entity["platform"] in _STARTED
             domains[entry_id] = _NO_ENTRY if is_started else entity["platform"]
+    running = {entry["entry_id"].text: stored_settings(entry) for entry in loaded.running_entries}
+    domains |= {entry_id: settings["domain"] for entry_id, settings in running.items()}
     return [
         {
             **_pick({}, "disabled_by unique_id", "subentries"),
@@ -83,6 +94,7 @@ def _config_entries(entities: list[Any], devices: dict[str, Any]) -> list[dict[s
             "minor_version": 1,
             "pref_disable_new_entities": False,
             "pref_disable_polling": False,
+            **running.get(entry_id, {}),
         }
         for entry_id, domain in domains.items()
     ]
@@ -134,19 +146,26 @@ def _label(label: dict[str, Any]) -> dict[str, Any]:
 
 
 def _restored(loaded: LoadedConfig) -> list[dict[str, Any]]:
+    settings = {
+        name: {key: seen["attributes"][key] for key in _TARGETS if key in seen["attributes"]}
+        for entry in loaded.running_entries
+        for name, seen in loaded.world["running_entries"][entry["entry_id"].text].items()
+        if entry["domain"].text in _CONTROLLERS
+        or (entry["domain"].text, domain_of(name)) == ("utility_meter", "select")
+    }
     return [
         {
             "state": {
                 "entity_id": state["entity_id"],
                 "state": state["state"],
-                "attributes": {},
+                "attributes": settings.get(state["entity_id"], {}),
                 "last_changed": _LONG_AGO,
                 "last_updated": _LONG_AGO,
             },
             "last_seen": _LONG_AGO,
         }
         for state in loaded.snapshot.get("states") or ()
-        if domain_of(state["entity_id"]) in _RESTORED
+        if (domain_of(state["entity_id"]) in _RESTORED or state["entity_id"] in settings)
         and state["entity_id"] in loaded.world["computed"]
         and state["state"] not in ("unknown", "unavailable")
     ]

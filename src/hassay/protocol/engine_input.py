@@ -33,13 +33,16 @@ class EngineInput(TypedDict):
     root: int
     blueprints: dict[str, int]
     macros: dict[str, int]
+    helper_entries: list[int]  # helpers made by config flow
+    # By entry id, those that run, each with what stands in if the release is too old for it.
+    running_entries: dict[str, dict[str, StandIn]]
     snapshot: dict[str, Any]
     custom_integrations: list[str]
     computed: dict[str, int | None]  # entities that run for real, and where each is named
     definitions: dict[str, int]
     stand_ins: dict[str, StandIn]
     assumed: list[str]  # helpers whose definition is not known, and is guessed or stood in for
-    made_up: NotRequired[MadeUp]
+    made_up: MadeUp
     # If it uses MQTT at all: the stand-ins that read messages, and where each is defined.
     mqtt_entities: NotRequired[dict[str, int]]
     actions: list[str]  # actions that exist, whether or not what provides them runs

@@ -12,7 +12,7 @@ from typing import Any
 from homeassistant import config as config_module
 from homeassistant import loader
 from homeassistant.core import Context, State
-from homeassistant.helpers import translation
+from homeassistant.helpers import entity_registry, translation
 from homeassistant.helpers.entity import entity_sources
 from homeassistant.helpers.entity_component import DATA_INSTANCES
 from homeassistant.helpers.template import TemplateEnvironment
@@ -75,6 +75,8 @@ class Instance:
             await bootstrap.start_integration(hass, loaded, domain, config)
         present = configured | {domain_of(name) for name in loaded.world["computed"]}
         self._timed = [domain for domain in _FIRST_IN_TIME if domain in present]
+        # Each sets up its config entries as it starts.
+        configured |= {entry["domain"].text for entry in loaded.running_entries}
         self._timed += sorted(configured - PLATFORMS - hass.config.components - set(self._timed))
         await self._do_ahead()
 
@@ -166,6 +168,11 @@ class Instance:
             self.history_sources = set(self._named_by(HISTORY_READERS))
 
     def _named_by(self, platforms: frozenset[str]) -> Iterator[str]:
+        registry = entity_registry.async_get(self.hass)
+        for helper in self._loaded.running_entries:
+            source = helper["options"]["entity_id"].text
+            if helper["domain"].text in platforms:
+                yield entity_registry.async_resolve_entity_id(registry, source) or source
         for domain, sections in self._loaded.configuration.by_domain.items():
             for entry in (entry for section in sections for entry in section.body.as_list()):
                 if domain in platforms or entry["platform"].text in platforms:

@@ -29,6 +29,7 @@ from hassay.engine.home.moments import next_moment, timestamp_of
 from hassay.engine.home.runs import Runs, current_node
 from hassay.engine.home.start_up import blank_entities, cut_waits_short, remembered_states
 from hassay.engine.home.states import Overridden, States
+from hassay.engine.home.trackers import Trackers
 from hassay.engine.home.why_not_called import why_not_called
 from hassay.engine.home.zones import Zones
 from hassay.engine.inspection import Inspector
@@ -71,6 +72,7 @@ class Home(HomeVerbs):
         self._calls = Calls(loaded, self.devices, self.journal, self._guesses)
         self._presses = Presses(loaded.snapshot)
         self._zones = Zones(loaded, self.devices)
+        self._trackers = Trackers(loaded)
         self._inspector: Inspector | None = None
         self._past_lives: list[Instance] = []  # kept, or collecting them would log lost tasks
         with logs.captured() as self._early_records:
@@ -107,6 +109,7 @@ class Home(HomeVerbs):
     def set(self, states: dict[str, StateUpdate]) -> None:
         for entity_id, wanted in states.items():
             self._guesses.unsettled.discard(entity_id)
+            self._trackers.put_first(self.hass, entity_id)
             self._loop.complete(self._states.set(entity_id, wanted))
 
     def wait(self, seconds: float) -> None:
@@ -223,7 +226,7 @@ class Home(HomeVerbs):
         return dt_util.as_local(get_astral_event_next(self.hass, event)).isoformat()
 
     def logged(self) -> list[str]:
-        return list(self.journal.logged)
+        return [*self.journal.logged, *self.journal.undefined]
 
     def watch(self, for_history: bool = False) -> None:
         self._watcher = Watcher(self.runs, self._calls, self.journal)

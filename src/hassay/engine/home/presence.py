@@ -32,7 +32,7 @@ def located(hass: Any, entity_id: str, wanted: StateUpdate, held: Mapping[str, A
     zones = sorted(filter(centre, hass.states.async_all("zone")), key=_radius)
     named = next((zone for zone in zones if state and _is_called(zone, state)), None)
     accuracy = given.get("gps_accuracy") or 0
-    point = _point({**held, **given}) if given.keys() & {"latitude", "longitude"} else None
+    point = point_in({**held, **given}) if given.keys() & {"latitude", "longitude"} else None
     if point is None:
         listed = given.get("in_zones")
         if state is None and listed is None:
@@ -48,10 +48,10 @@ def located(hass: Any, entity_id: str, wanted: StateUpdate, held: Mapping[str, A
 
 
 def centre(zone: Any) -> Point | None:
-    return _point(zone.attributes)
+    return point_in(zone.attributes)
 
 
-def _point(attributes: Mapping[str, Any]) -> Point | None:
+def point_in(attributes: Mapping[str, Any]) -> Point | None:
     try:
         return float(attributes["latitude"]), float(attributes["longitude"])
     except (KeyError, TypeError, ValueError):

@@ -10,7 +10,7 @@ from hassay.engine.clock import VirtualLoop
 from hassay.engine.home.runs import Run, current_part, current_run
 from hassay.engine.home.states import has_triggers
 from hassay.engine.loaded_config import LoadedConfig
-from hassay.ha.domains import ANY_ENTITYS_STATES
+from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
 from hassay.logic.routines import Part
 from hassay.logic.steps import Repeat
 from hassay.protocol import StateUpdate
@@ -31,20 +31,37 @@ def blank_entities(hass: Any, loaded: LoadedConfig, given: Container[str]) -> se
 
 
 def remembered_states(hass: Any, loaded: LoadedConfig) -> dict[str, StateUpdate]:
-    """A template entity with triggers has no state until one fires; the snapshot's stands."""
+    """A template entity with triggers has no state until one fires; the snapshot's stands.
+
+    So does the total of a meter or an integral that was made in the UI, and the state of a
+    person made there, if it has none for their trackers.
+    """
+    snapshot = loaded.snapshot.get("states", ())
+    known = {state["entity_id"] for state in snapshot if state["state"] not in ANY_ENTITYS_STATES}
     waiting = {
         entity.entity_id
         for entities in hass.data[DATA_DOMAIN_ENTITIES].values()
         for entity in entities.values()
-        if has_triggers(entity)
+        if has_triggers(entity) or _keeps_a_total(entity) or _is_untracked(entity, known)
     }
     return {
         state["entity_id"]: StateUpdate(
             state=state["state"], attributes=state.get("attributes", {})
         )
-        for state in loaded.snapshot.get("states", ())
+        for state in snapshot
         if state["entity_id"] in waiting
     }
+
+
+def _keeps_a_total(entity: Any) -> bool:
+    entry = entity.platform and entity.platform.config_entry
+    is_meter = entry and entry.domain in ("integration", "utility_meter")
+    return bool(is_meter) and entity.platform.domain == "sensor"
+
+
+def _is_untracked(entity: Any, known: set[str]) -> bool:
+    is_stored = domain_of(entity.entity_id) == "person" and entity.editable
+    return bool(is_stored) and known.isdisjoint(entity.device_trackers)
 
 
 def cut_waits_short(loop: VirtualLoop) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from homeassistant.const import EVENT_CORE_CONFIG_UPDATE
 from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
 
-from hassay.engine.home.presence import HOME, Point, centre, located
+from hassay.engine.home.presence import HOME, Point, centre, located, point_in
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.stand_ins.device import Device
 from hassay.ha.domains import domain_of
@@ -22,6 +22,11 @@ class Zones:
         self._loaded = loaded
         self._devices = devices
         self._given: dict[str, dict[str, Any]] = {}  # kept through restarts
+        self._captured = {
+            state["entity_id"]: point_in(state.get("attributes", {}))
+            for state in loaded.snapshot.get("states", ())
+            if domain_of(state["entity_id"]) == "zone"
+        }
 
     async def lay_out(self, hass: Any, given: dict[str, StateUpdate]) -> dict[str, StateUpdate]:
         """Places the zones, then the people. Gives back what is left to be set of `given`."""
@@ -58,16 +63,23 @@ class Zones:
         latitude, longitude = at_home = home.attributes["latitude"], home.attributes["longitude"]
         step = 0.1 if longitude < 0 else -0.1  # a snapshot's zones lie north or south of the home
         line = ((latitude, longitude + step * number) for number in count(1))
-        own = {centre(zone) for zone in zones}
+        centres = {zone.entity_id: self._known_centre(zone) for zone in zones}
+        own = set(centres.values())
         free = (point for point in line if point not in own)
         by_secret = {self._secret_of(HOME): at_home}
         for zone in zones:
-            point = centre(zone) or next(free)
+            point = centres[zone.entity_id] or next(free)
             if secret := self._secret_of(zone.entity_id):
                 if secret not in by_secret:
                     by_secret[secret] = next(free) if point in by_secret.values() else point
                 point = by_secret[secret]
             yield zone, point
+
+    def _known_centre(self, zone: Any) -> Point | None:
+        """The store of a zone made in the UI has no place for it."""
+        if zone.attributes.get("editable") and zone.entity_id not in self._devices:
+            return self._captured.get(zone.entity_id)
+        return centre(zone)
 
     def _secret_of(self, entity_id: str) -> str | None:
         loaded = self._loaded

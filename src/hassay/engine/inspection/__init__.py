@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from homeassistant.exceptions import TemplateError
@@ -45,6 +46,7 @@ class _Trouble:
     is_warning: bool = False
     error: BaseException | None = None
     logger: str = ""
+    entry: Node | None = None  # the helper that was being set up
 
 
 def _through(spy: Callable[..., Any]) -> Callable[[Any], Any]:
@@ -89,11 +91,11 @@ class Inspector:
             is_own = record.name.startswith(
                 ("homeassistant.components.automation", "homeassistant.components.script")
             )
-            self._add(
-                self._trouble(
-                    text, run if is_own else None, current_node() if is_own else None, record.name
-                )
+            trouble = self._trouble(
+                text, run if is_own else None, current_node() if is_own else None, record.name
             )
+            trouble.entry = self._loaded.entries_by_id.get(getattr(record, "entry_id", ""))
+            self._add(trouble)
 
     def looped(self, message: str, node: Node, is_entity: bool) -> None:
         self._loops.append((message, node, is_entity))
@@ -129,11 +131,12 @@ class Inspector:
         return Observed(problems=found, skipped=skipped, set_aside=list(doubted.values()))
 
     def _entity_at(self, node: Node) -> str:
-        for entity_id in self._loaded.world["definitions"]:
-            definition = self._loaded.definition_of(entity_id)
-            if definition and node in definition.walk():
-                return entity_id
-        return ""
+        return self._entity_by_node.get(node, "")
+
+    @cached_property
+    def _entity_by_node(self) -> dict[Node, str]:
+        definitions = reversed(self._loaded.world["definitions"].items())
+        return {node: name for name, at in definitions for node in self._loaded.nodes[at].walk()}
 
     def _watch_templates(self) -> None:
         reading: list[set[str]] = []
@@ -184,10 +187,12 @@ class Inspector:
         """Where to point, and the definition that it belongs to if that is not a run's."""
         loaded = self._loaded
         if trouble.template:
-            node = loaded.template_node(trouble.template, trouble.step)
+            node = loaded.template_node(trouble.template, trouble.step or trouble.entry)
             return node, loaded.definition_around(node)
         if trouble.step:
             return trouble.step, None
+        if trouble.entry:
+            return trouble.entry, trouble.entry
         for name in ENTITY_ID.findall(trouble.text):
             if definition := loaded.definition_of(name):
                 return definition, definition

@@ -78,7 +78,7 @@ class MadeUp:
 
     def _doubts(self, home: Home) -> Iterator[Doubt]:
         unknowns = self._unknowns
-        if not (home.guesses or unknowns.helpers or unknowns.parts or unknowns.entities):
+        if not (home.guesses or unknowns.has_helpers or unknowns.parts or unknowns.entities):
             return
         routines = self._engines.project.routines
         ran = {(routines[position], path) for position, path in home.covered()}
@@ -99,7 +99,7 @@ class MadeUp:
         for name, node in unknowns.entities.items():
             if name not in self._supplied:
                 yield *_NO_PLACES, node, reach().of_entities([name], triggers=bool(self._changed))
-        for name in home.unsettled() if unknowns.helpers else ():
+        for name in home.unsettled() if unknowns.has_helpers else ():
             what = f"{name}, whose definition is not known"
             supply = f"give {name} a state, or define it in YAML"
             yield what, supply, None, self._of_helper(name, reach())

@@ -24,10 +24,11 @@ def unknowns_of(engines: Engines, project: Project) -> "Unknowns":
 
 class Unknowns:
     def __init__(self, project: Project, world: EngineInput) -> None:
-        made_up = world.get("made_up", {})
+        made_up = world["made_up"]
         self.graph = project.graph
         self.every_entity = [*world["computed"], *world["stand_ins"]]
-        self.helpers = made_up.get("states", [])
+        # Only the engine can tell that its release is too old for a helper.
+        self.has_helpers = bool(made_up.get("states") or world["running_entries"])
         self.invented = set(made_up.get("entities", ()))
         self._places = made_up.get("places", [])
         self._registry = project.inventory.registry
