@@ -21,6 +21,7 @@ NOTE = "persistent_notification.create"
 NOT_FOR_ENTITIES = {"persistent_notification"}
 RESULT = {"state", "passed", "error"}
 ONLY_READ = ("binary_sensor", "calendar", "camera", "event", "sensor", "weather")
+ANSWERING = ("calendar", "todo", "weather")  # test_helpers.py tries these
 
 
 def commands_for(entity_id, actions):
@@ -185,4 +186,4 @@ def test_stand_ins_agree_with_the_demo_devices(demo):
 
 def test_every_domain_with_a_model_has_commands():
     source = (ROOT / "src/hassay/engine/stand_ins/models/__init__.py").read_text()
-    assert set(re.findall(r'^    "(\w+)": ', source, re.MULTILINE)) == {*COMMANDS, "calendar"}
+    assert set(re.findall(r'^    "(\w+)": ', source, re.MULTILINE)) == {*COMMANDS, *ANSWERING}

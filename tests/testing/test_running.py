@@ -135,7 +135,10 @@ def test_mocks_expected_errors_and_isolation_between_tests(tmp_path, warm):
     script:
       forecast:
         sequence:
-          - {action: weather.get_forecasts, entity_id: weather.home, response_variable: reply}
+          - action: weather.get_forecasts
+            entity_id: weather.home
+            data: {type: daily}
+            response_variable: reply
           - {action: notify.mobile_app_phone, data: {message: "{{ reply.rain }} mm"}}
     """
     tests = """

@@ -12,11 +12,12 @@ from hassay.engine import patches
 from hassay.engine.home.guesses import Guesses
 from hassay.engine.home.journal import Journal, local_time
 from hassay.engine.home.runs import current_node, current_run
-from hassay.engine.home.states import release
+from hassay.engine.home.states import ANSWERING, release
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.stand_ins.device import Device
 from hassay.engine.stand_ins.models import MODELS
 from hassay.engine.stand_ins.mqtt import Broker
+from hassay.engine.stand_ins.responses import response_to
 from hassay.ha.domains import ENTITY_DOMAINS, HELPERS, PLATFORMS, domain_of
 from hassay.protocol import Call
 
@@ -33,10 +34,6 @@ _NEVER_REAL = [
         "reload_core_config",
     )
 ]
-_SUCCESS: dict[str, dict[str, Any]] = {
-    "rest_command": {"status": 200, "content": "", "headers": {}},
-    "shell_command": {"returncode": 0, "stdout": "", "stderr": ""},
-}
 _CALLS = "hassay_calls"
 _CALL, _EXECUTE = ".core:ServiceRegistry.async_call", ".core:ServiceRegistry._execute_service"
 _call, _execute = patches.original(_CALL), patches.original(_EXECUTE)
@@ -174,13 +171,14 @@ class Calls:
         if name == "mqtt.publish" and self._broker:  # it comes back after the call has returned
             message = str(call.data.get("topic")), str(call.data.get("payload", ""))
             hass.loop.create_task(self._broker.publish(*message), context=Context())
-        is_made_up = not handler or bool(outside and call.domain == "media_player")
-        if response is None and call.return_response and is_made_up and (run := current_run.get()):
+        is_made_up = not handler or bool(outside and call.domain in (*ANSWERING, "media_player"))
+        needs_contents = call.return_response or name in ("todo.remove_item", "todo.update_item")
+        if response is None and needs_contents and is_made_up and (run := current_run.get()):
             run.has_guessed_response = True
             self._guesses.response(name)
         if handler and (response is None or not call.return_response):
             return await _execute(hass.services, handler, call)
-        return dict(_SUCCESS.get(call.domain, {})) if response is None else response
+        return response_to(name, call.data, outside) if response is None else response
 
 
 def _split_commas(data: dict[str, Any]) -> dict[str, Any]:

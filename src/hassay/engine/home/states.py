@@ -21,6 +21,8 @@ from hassay.ha.domains import HELPERS, domain_of
 from hassay.protocol import StateUpdate
 
 WRITE_STATE = ".helpers.entity:Entity._async_write_ha_state"
+# Their stand-ins answer questions, though no snapshot has their events, items or forecasts.
+ANSWERING = ("calendar", "todo", "weather")
 # These keep a value of their own, which only their actions change.
 _SET_BY_ACTION = (HELPERS - {"input_button", "schedule"}) | {
     *("automation", "generic_hygrostat", "generic_thermostat"),
@@ -122,7 +124,7 @@ class States:
         overrides = [vars(entity).get("_async_write_ha_state") for entity in entities]
         holders = [*filter(None, overrides), *filter(None, map(self._devices.get, entity_ids))]
         # Out of its component's list, an entity is missed by every call.
-        hidden = [entity for entity in entities if domain_of(entity.entity_id) != "calendar"]
+        hidden = [entity for entity in entities if domain_of(entity.entity_id) not in ANSWERING]
         for holder in holders:
             holder.is_held = True
         for entity in hidden:

@@ -143,6 +143,14 @@ PRIVATE_NAMES: dict[str, str | None] = {
     ".components.select:SelectEntity._async_select_index": "self",
     ".components.select:SelectEntity._async_offset_index": "self offset cycle",
     ".components.update:UpdateEntity._UpdateEntity__skipped_version": None,
+    **{
+        f".components.weather:WeatherEntity._weather_option_{measure}_unit": None
+        for measure in ("precipitation", "pressure", "temperature", "wind_speed")
+    },
+    **{
+        f".components.template.coordinator:TriggerUpdateCoordinator.{name}": None
+        for name in ("_unsub_trigger", "_handle_triggered", "_handle_triggered_with_script")
+    },
     ".components.manual.alarm_control_panel:ManualAlarm._state": None,
     ".components.manual.alarm_control_panel:ManualAlarm._previous_state": None,
     ".components.manual.alarm_control_panel:ManualAlarm._state_ts": None,

@@ -69,10 +69,14 @@ class Device:
             self.drive.is_jammed = jam
 
     def obey(self, action: str, data: dict[str, Any], context: Any) -> None:
-        """What an action plainly does, in a domain that has no model."""
-        if self.model or self.is_held or self.state == "unavailable":
+        """What an action plainly does, in a domain that has no model. A model is warned."""
+        if self.state == "unavailable":
             return
-        if result := plain.result_of(self.entity_id, self.state, self.memory, action, data):
+        if self.model:
+            self.model.anticipate(action, data)
+        elif not self.is_held and (
+            result := plain.result_of(self.entity_id, self.state, action, data)
+        ):
             self.report(result[0], context, result[1])
 
     def _interrupt(self, state: Any, attributes: dict[str, Any]) -> None:

@@ -119,6 +119,9 @@ class Model:
     def was_given(self, given: Collection[str]) -> None:
         """A test has set these attributes."""
 
+    def anticipate(self, action: str, data: dict[str, Any]) -> None:
+        """A call is about to reach its component."""
+
     def implied_state(self, given: Collection[str]) -> str | None:
         """The state that these attributes call for, where a test gives them and no state."""
         return None

@@ -20,7 +20,7 @@ def capabilities_of(entity_id: str) -> list[str]:
 
 
 def result_of(
-    entity_id: str, state: str, memory: dict[str, Any], action: str, data: dict[str, Any]
+    entity_id: str, state: str, action: str, data: dict[str, Any]
 ) -> tuple[Any, dict[str, Any]] | None:
     """The state and attributes that an action brings, if it plainly brings any."""
     domain = domain_of(entity_id)
@@ -29,29 +29,9 @@ def result_of(
     if domain == "camera":
         is_switch = action in _MOTION_DETECTION
         return (None, {"motion_detection": _MOTION_DETECTION[action]}) if is_switch else None
-    if domain == "todo":
-        change = _change_in_open_items(memory.setdefault("done", set()), action, data)
-        return (max(0, int(state) + change), {}) if change and state.isdecimal() else None
     if action in ("turn_on", "turn_off", "toggle"):
         is_on = action == "turn_on" or (action == "toggle" and state != "on")
         return "on" if is_on else "off", {}
     if action in _FOLLOWS_VALUE:
         return data.get(_FOLLOWS_VALUE[action]), {}
     return None
-
-
-def _change_in_open_items(done: set[str], action: str, data: dict[str, Any]) -> int:
-    """A snapshot has no items, so any that was not seen to be completed is taken to be open."""
-    named = data.get("item")
-    items = set(map(str, named if isinstance(named, list) else [named]))
-    were_open, were_done = len(items - done), len(items & done)
-    if action == "update_item" and data.get("status") == "completed":
-        done |= items
-        return -were_open
-    if action == "update_item" and data.get("status") == "needs_action":
-        done -= items
-        return were_done
-    if action in ("add_item", "remove_item"):
-        done -= items
-        return 1 if action == "add_item" else -were_open
-    return 0

@@ -12,8 +12,10 @@ from hassay.engine.stand_ins.models.light import Light
 from hassay.engine.stand_ins.models.media import MediaPlayer, Remote, Siren
 from hassay.engine.stand_ins.models.moving import AlarmControlPanel, Cover, Lock, Valve
 from hassay.engine.stand_ins.models.robots import LawnMower, Vacuum
+from hassay.engine.stand_ins.models.todo import TodoList
 from hassay.engine.stand_ins.models.update import Update
 from hassay.engine.stand_ins.models.values import Button, Moment, Number, Select, Text
+from hassay.engine.stand_ins.models.weather import Weather
 
 MODELS: dict[str, tuple[type[Model], str]] = {
     "alarm_control_panel": (AlarmControlPanel, "AlarmControlPanelEntity"),
@@ -37,10 +39,12 @@ MODELS: dict[str, tuple[type[Model], str]] = {
     "switch": (Switch, "SwitchEntity"),
     "text": (Text, "TextEntity"),
     "time": (Moment, "TimeEntity"),
+    "todo": (TodoList, "TodoListEntity"),
     "update": (Update, "UpdateEntity"),
     "vacuum": (Vacuum, "StateVacuumEntity"),
     "valve": (Valve, "ValveEntity"),
     "water_heater": (WaterHeater, "WaterHeaterEntity"),
+    "weather": (Weather, "WeatherEntity"),
 }
 
 
