@@ -193,3 +193,42 @@ def test_python_tests_are_held_to_it_when_they_read(tmp_path, warm):
             home.condition(True, type="misspelt")
     finally:
         home.close()
+
+
+PRICED = """
+template:
+  - sensor: {name: Cheapest, state: "{{ state_attr('sensor.price', 'today') | min }}"}
+automation:
+  - triggers: {trigger: event, event_type: cheap}
+    conditions: "{{ state_attr('sensor.price', 'today')[0] < 0.5 }}"
+    actions: {action: switch.turn_on, entity_id: switch.a}
+  - triggers: {trigger: state, entity_id: sensor.price}
+    actions: {action: notify.phone, data: {message: "{{ trigger.to_state.attributes.today[0] }}"}}
+  - triggers: {trigger: homeassistant, event: start}
+    actions: {event: e, event_data: {x: "{{ 1 / (state_attr('sensor.spot', 'mean') - 1) }}"}}
+"""
+PRICED_TESTS = """
+tests:
+  - {name: condition, given: {sensor.spot: &spot {attributes: {mean: 2}}}, steps: [{fire: {event_type: cheap}}, {expect: {switch.a: off}}]}
+  - {name: entity, given: {sensor.spot: *spot}, steps: [{expect: {sensor.cheapest: 1}}]}
+  - {name: data, given: {sensor.spot: *spot}, steps: [{set: {sensor.price: 3}}, {expect_calls: [{action: notify.phone, data: {message: 1}}]}]}
+  - {name: template, given: {sensor.spot: *spot}, steps: [{expect_template: "{{ state_attr('sensor.price', 'today') is list }}"}]}
+  - {name: sound without it, given: {sensor.spot: *spot}, steps: [{set: {sensor.price: 3}}, {expect_calls: [{action: notify.phone}]}]}
+  - name: sound with it
+    given: {sensor.spot: *spot, sensor.price: {attributes: {today: [0.2]}}}
+    steps: [{fire: {event_type: cheap}}, {expect: {switch.a: on, sensor.cheapest: 0.2}}]
+"""  # noqa: E501
+
+
+def test_an_attribute_of_which_the_snapshot_has_only_the_shape(tmp_path, warm):
+    shapes = {"sensor.price": {"today": [1.0, 1.0]}, "sensor.spot": {"mean": 1.0}}
+    states = [
+        {"entity_id": name, "state": "2", "attributes": attributes, "made_up": list(attributes)}
+        for name, attributes in shapes.items()
+    ]
+    snapshot = {"format": 2, "states": [*states, {"entity_id": "switch.a", "state": "off"}]}
+    write(tmp_path, {"tests/fixtures/snapshot.json": snapshot})
+    results = run(warm, tmp_path, PRICED, PRICED_TESTS)
+    for name in ("condition", "entity", "data", "template"):
+        assert results[name][1] == "fix: give sensor.price the attribute today"
+    assert warm.check(tmp_path, tiers=(4,)).findings == []

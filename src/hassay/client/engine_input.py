@@ -1,10 +1,12 @@
 """What the engine is told about a repository: its configuration, and what must stand in."""
 
+from functools import cache
 from typing import Any
 
 from hassay.base.cache import digest
 from hassay.client.made_in_ui import can_run, entities_by_entry, entities_of_items, whole_items
 from hassay.ha.domains import ENTITY_ID, HELPER_DEFAULTS, HELPERS, LOGIC, REGISTRY_ID, domain_of
+from hassay.ha.facts import facts_for
 from hassay.logic.references import PLACES
 from hassay.project.inventory import SUN_SENSORS
 from hassay.project.project import Project
@@ -64,6 +66,7 @@ def describe(project: Project, table: NodeTable) -> EngineInput:
         made_up=MadeUp(
             states=[name for name in assumed if name in stand_ins or _has_no_state(project, name)],
             settings={name: _guessed_settings(project, name) for name in assumed},
+            attributes={n: sorted(keys) for n in stand_ins if (keys := _made_up(project, n))},
             groups=[name for name in assumed if _is_group(project, name)],
             places=[kind for kind in PLACES if project.inventory.places(kind) is None],
             entities=sorted({*invented, *invented.values()}),
@@ -93,7 +96,7 @@ def _computed(project: Project, table: NodeTable, of_entries: set[str]) -> dict[
 def _existing(project: Project) -> set[str]:
     inventory = project.inventory
     actions = {reference.name for reference in project.references.of("action")}
-    existing = inventory.entities | (inventory.allowed.keys() - actions)
+    existing = inventory.entities | project.presumed | (inventory.allowed.keys() - actions)
     if not inventory.knows_entities:
         existing |= {
             reference.name
@@ -111,17 +114,28 @@ def _existing(project: Project) -> set[str]:
 
 
 def _stand_ins(project: Project, entity_ids: set[str]) -> dict[str, StandIn]:
-    inventory = project.inventory
-    return {
-        entity_id: StandIn(
-            state=inventory.states[entity_id]["state"]
-            if entity_id in inventory.states
-            else "unknown",
-            attributes=inventory.attributes(entity_id),
-            invented=entity_id not in inventory.states,
-        )
-        for entity_id in sorted(entity_ids)
-    }
+    return {entity_id: _stand_in(project, entity_id) for entity_id in sorted(entity_ids)}
+
+
+def _stand_in(project: Project, entity_id: str) -> StandIn:
+    saved = project.inventory.states.get(entity_id)
+    return StandIn(
+        state=saved["state"] if saved else "unknown",
+        attributes=_made_up(project, entity_id) | project.inventory.attributes(entity_id),
+        invented=not saved or (saved["state"] == "unknown" and bool(saved.get("partial"))),
+    )
+
+
+def _made_up(project: Project, entity_id: str) -> dict[str, Any]:
+    """Not Home Assistant's own attributes, which its entity classes would act on."""
+    shapes = project.made_up_attributes(entity_id)
+    own = _own_attributes(project.ha_version, domain_of(entity_id)) if shapes else ()
+    return {key: value for key, value in shapes.items() if key not in own}
+
+
+@cache
+def _own_attributes(version: str | None, domain: str) -> set[str]:
+    return set(facts_for(version).attributes(domain))
 
 
 def _is_helper(project: Project, entity_id: str) -> bool:

@@ -41,7 +41,9 @@ def whole_items(project: Project) -> dict[str, list[Any]]:
 def _is_whole(project: Project, domain: str, item: Any) -> bool:
     """A person with nothing to follow keeps the snapshot's state, as a stand-in."""
     trackers = item.get("device_trackers") or ()
-    is_tracked = any(map(project.inventory.exists, trackers))
+    is_tracked = any(
+        project.inventory.exists(name) or name in project.presumed for name in trackers
+    )
     return not item.get("partial") and (domain != "person" or is_tracked)
 
 

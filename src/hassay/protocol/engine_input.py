@@ -21,6 +21,7 @@ class MadeUp(TypedDict, total=False):
 
     states: list[str]  # helpers with no known definition, whose state a test must give
     settings: dict[str, list[str]]  # of each such helper
+    attributes: dict[str, list[str]]  # of each stand-in, those that have only the right shape
     groups: list[str]  # such helpers that pass commands on
     places: list[str]  # the kinds that no snapshot lists: area, floor, label, device
     entities: list[str]  # registry ids that no snapshot has, and the entity ids given to them

@@ -53,6 +53,9 @@ class StandInFilter:
         # A snapshot keeps few attributes.
         if is_about_absence and "attribute" in _kinds_read(text) and read & self._devices.keys():
             return True
+        shapes = self._loaded.world["made_up"].get("attributes", {})
+        if any(name in text for entity_id in read for name in shapes.get(entity_id, ())):
+            return True
         return any(self._about_entity(entity_id, error, seen) for entity_id in sorted(read))
 
     def _is_complete(self) -> bool:

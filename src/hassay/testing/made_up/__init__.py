@@ -1,6 +1,6 @@
 """Whether what a test checks could be otherwise in a live home, for something hassay made up."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from fnmatch import filter as matching
 
 from hassay.client.engines import Engines
@@ -12,9 +12,10 @@ from hassay.logic.steps import Command
 from hassay.protocol import Guess
 from hassay.source.nodes import Node
 from hassay.testing.expectations import Unmet
+from hassay.testing.made_up.attributes import Attribute
 from hassay.testing.made_up.reach import Reach, decided_by
 from hassay.testing.made_up.unknowns import Unknowns, unknowns_of
-from hassay.testing.model import Step
+from hassay.testing.model import Step, WrittenState
 
 _NO_PLACES = "areas, labels or devices, which no snapshot describes", "run `hassay snapshot`"
 Doubt = tuple[str, str, Node | None, Reach]  # what was made up, its cure, where, and its effects
@@ -26,15 +27,19 @@ class MadeUp:
     def __init__(self, engines: Engines) -> None:
         self._engines = engines
         self._supplied: set[str] = set()
+        self._attributes: set[Attribute] = set()  # those that the test has given
         self._changed: set[str] = set()
         self._has_waited = False
 
-    def given(self, entity_ids: Iterable[str]) -> None:
-        self._supplied.update(entity_ids)
+    def given(self, states: Mapping[str, WrittenState]) -> None:
+        self._supplied.update(states)
+        self._attributes.update(
+            Attribute(e, n) for e, one in states.items() for n in one.attributes
+        )
 
     def performed(self, step: Step) -> None:
         self._changed.update(step.set or ())
-        self._supplied.update(step.set or ())
+        self.given(step.set or {})
         self._has_waited |= step.verb.startswith("wait")
 
     def check(self, home: Home, step: Step) -> None:
@@ -57,6 +62,9 @@ class MadeUp:
         node.keys = None
         if self._unknowns.reads_places(node):
             raise _unmet("the template", *_NO_PLACES, None)
+        for attribute in self._unknowns.attributes.within(node):
+            if attribute not in self._attributes:
+                raise _unmet("the template", *attribute.doubt, None)
         self.check_entities(home, self._engines.project.graph.named_in(node))
 
     def check_calls(
@@ -78,7 +86,9 @@ class MadeUp:
 
     def _doubts(self, home: Home) -> Iterator[Doubt]:
         unknowns = self._unknowns
-        if not (home.guesses or unknowns.has_helpers or unknowns.parts or unknowns.entities):
+        of_places = unknowns.parts or unknowns.entities
+        of_attributes = unknowns.attributes.of_parts or unknowns.attributes.of_entities
+        if not (home.guesses or unknowns.has_helpers or of_places or of_attributes):
             return
         routines = self._engines.project.routines
         ran = {(routines[position], path) for position, path in home.covered()}
@@ -103,6 +113,38 @@ class MadeUp:
             what = f"{name}, whose definition is not known"
             supply = f"give {name} a state, or define it in YAML"
             yield what, supply, None, self._of_helper(name, reach())
+        yield from self._of_attributes(ran, reach)
+
+    def _of_attributes(
+        self, ran: set[tuple[Routine, str]], reach: Callable[[], Reach]
+    ) -> Iterator[Doubt]:
+        reads = self._unknowns.attributes
+        for attribute, routine, part in reads.of_parts:
+            if attribute in self._attributes:
+                continue
+            if part and part.role == "trigger":
+                has_mattered = self._may_have_moved(part.node)
+            else:
+                has_mattered = _has_run(routine, part, ran)
+            if has_mattered:
+                effects = reach()
+                if isinstance(part, Command):
+                    effects.data.add(part.name)
+                    effects.of_parts(routine, [part], is_made=True)
+                else:
+                    effects.of_parts(routine, decided_by(routine, part))
+                yield *attribute.doubt, part.node if part else routine.heading, effects
+        for attribute, name, node in reads.of_entities:
+            if attribute not in self._attributes and name not in self._supplied:
+                effects = reach().of_entities([name], triggers=self._may_have_moved(node))
+                yield *attribute.doubt, node, effects
+
+    def _may_have_moved(self, node: Node) -> bool:
+        """Whether the test has changed anything that its templates follow."""
+        graph = self._unknowns.graph
+        if self._has_waited and graph.reads(node, "time"):
+            return True
+        return not self._changed.isdisjoint(graph.upstream(graph.named_in(node)))
 
     def _of_guess(self, guess: Guess, node: Node | None, reach: Reach) -> Reach:
         for position in guess.get("routines", ()):
@@ -123,7 +165,7 @@ class MadeUp:
             return any(domain not in ENTITY_DOMAINS or domain_of(n) == domain for n in changed)
         if part and self._supplied.intersection(self._engines.project.graph.targets(part)):
             return False
-        return (routine, part.path) in ran if part else any(r is routine for r, _ in ran)
+        return _has_run(routine, part, ran)
 
     def _of_part(self, routine: Routine, part: Part | None, reach: Reach) -> Reach:
         if not isinstance(part, Command):
@@ -148,6 +190,10 @@ class MadeUp:
             for changed in self._changed
         )
         return reach.of_entities([name], triggers=may_have_moved)
+
+
+def _has_run(routine: Routine, part: Part | None, ran: set[tuple[Routine, str]]) -> bool:
+    return (routine, part.path) in ran if part else any(r is routine for r, _ in ran)
 
 
 def _unmet(subject: str, what: str, supply: str, node: Node | None) -> Unmet:

@@ -11,6 +11,7 @@ from hassay.logic.routines import Routine
 from hassay.project.project import Project
 from hassay.protocol import EngineInput
 from hassay.source.nodes import Node
+from hassay.testing.made_up.attributes import AttributeReads
 
 _FOLLOW_THE_CLOCK = ("history_stats", "time_date", "tod", "worldclock")
 _HAVE_NO_SOURCES = ("automation", "scene", "script")
@@ -37,6 +38,7 @@ class Unknowns:
             for name in world["computed"]
             if name in self.graph.defined and domain_of(name) not in _HAVE_NO_SOURCES
         ]
+        self.attributes = AttributeReads(self.graph, made_up.get("attributes", {}), self._computed)
 
     def reads_places(self, *nodes: Node) -> bool:
         kinds = [*self._places, *(["registry"] if "area" in self._places else [])]
