@@ -20,6 +20,7 @@ class Advance:
     done: int
     total: int
     noun: str
+    is_for_logs: bool = False  # so rare that it is worth showing where there is no terminal
 
 
 @dataclass(frozen=True)

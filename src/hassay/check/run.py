@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hassay.base.errors import CannotRun
@@ -31,7 +31,16 @@ def check(
     *,
     engines: Engines | None = None,
     update_baseline: bool = False,
+    tests_to: Path | None = None,
 ) -> Report:
+    """`tests_to` is a folder for a failing behaviour test of each finding that a run showed."""
+    if ENGINE_TIERS.intersection(tiers) and not engines:
+        from hassay.client.engines import Engines
+
+        with Engines(project) as own:
+            return check(
+                project, tiers, engines=own, update_baseline=update_baseline, tests_to=tests_to
+            )
     rules = all_rules(project.root, project.settings)
     report = Report(pages={rule.id: rule.page for rule in rules.values()})
     if (engine_tiers := ENGINE_TIERS.intersection(tiers)) and (why := obstacle_to_engine(project)):
@@ -42,6 +51,7 @@ def check(
     report.tiers = {tier: TIERS[tier] for tier in sorted(tiers)}
 
     noticed: list[tuple[Rule, Problem]] = []
+    rehearsal = None
     with kept_on_failure(lambda: _so_far(project, report, noticed)):
         for rule, result in _results(project, rules, tiers, engines):
             # Whatever tiers were asked for, they cannot vouch for a file that did not load.
@@ -54,6 +64,11 @@ def check(
                 noticed.append((rule, result))
             elif result not in report.skipped:
                 report.skipped.append(result)
+        if engines and 4 in tiers:
+            from hassay.check.rehearsal.results import Results
+
+            rehearsal = Results(engines, rules)
+            rehearsal.gather(report, noticed)
     found, ignored = filter_findings(project, noticed)
 
     report.summary.append(_what_was_checked(project, tiers))
@@ -62,6 +77,8 @@ def check(
     if ignored:
         report.summary.append(f"Ignored by comments: {count(ignored, 'finding')}")
     apply_baseline(project, report, found, update_baseline)
+    if rehearsal:
+        rehearsal.finish(report, tests_to)
     return report
 
 
@@ -82,20 +99,17 @@ def _results(
     project: Project, rules: dict[str, Rule], tiers: Collection[int], engines: Engines | None
 ) -> Iterator[tuple[Rule, Problem | Skip]]:
     engine_tiers = ENGINE_TIERS.intersection(tiers)
-    with ExitStack() as stack:
-        if engine_tiers:
-            from hassay.check.engine_tiers import observe
-            from hassay.client.engines import Engines
+    if engines and engine_tiers:
+        engines.warm_up()
+    for name, results in list(project.sources.problems.items()):
+        yield from ((rules[name], result) for result in results)
+    for rule in rules.values():
+        if rule.check and rule.tier in tiers and project.settings.rules.get(rule.id) != "off":
+            yield from ((rule, result) for result in rule.check(project))
+    if engines and engine_tiers:
+        from hassay.check.engine_tiers import observe
 
-            engines = engines or stack.enter_context(Engines(project))
-            engines.warm_up()
-        for name, results in list(project.sources.problems.items()):
-            yield from ((rules[name], result) for result in results)
-        for rule in rules.values():
-            if rule.check and rule.tier in tiers and project.settings.rules.get(rule.id) != "off":
-                yield from ((rule, result) for result in rule.check(project))
-        if engines and engine_tiers:
-            yield from ((rules[name], result) for name, result in observe(engines, engine_tiers))
+        yield from ((rules[name], result) for name, result in observe(engines, engine_tiers))
 
 
 def apply_baseline(project: Project, report: Report, found: list[Finding], update: bool) -> None:

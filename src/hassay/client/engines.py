@@ -76,15 +76,17 @@ class Engine:
         cold: bool = False,
         inspect: bool = False,
         presets: Sequence[Preset] = (),
+        rehearsal: bool = False,
     ) -> Home:
         """A fresh, running home. Close it before opening the next.
 
         `cold` boots from nothing rather than from the part shared between homes; the result is
-        the same. `inspect` gathers what tier 4 reports, which costs some speed.
+        the same. `inspect` gathers what tier 4 reports, which costs some speed. A
+        `rehearsal` answers the verbs of one, and runs no automation unasked.
         """
         self.prepare()
         arguments = {"at": at, "given": given or {}, "cold": cold, "inspect": inspect}
-        arguments["presets"] = list(presets)
+        arguments |= {"presets": list(presets), "rehearsal": rehearsal}
         return Home(self.process, self._owner.project.settings.test_timeout, arguments)
 
     def _remember(self) -> None:

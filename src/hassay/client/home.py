@@ -12,12 +12,12 @@ from hassay.protocol import (
     StepReply,
     TimelineEntry,
 )
-from hassay.protocol.verbs import HomeVerbs
+from hassay.protocol.verbs import HomeVerbs, RehearsalVerbs
 
 DEFAULT_START = "2026-06-15 12:00:00"  # a Monday, in the home's time zone
 
 
-class Home(HomeVerbs):
+class Home(HomeVerbs, RehearsalVerbs):
     """Every method returns once the home has settled, and raises Refused if it cannot be done.
 
     `calls`, `errors` and `guesses` grow as the home runs; the owner may clear them.

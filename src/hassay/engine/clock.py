@@ -3,7 +3,6 @@
 import asyncio
 import contextvars
 import heapq
-import itertools
 import selectors
 from collections.abc import Callable, Coroutine, Iterator
 from datetime import timedelta
@@ -54,7 +53,7 @@ class VirtualLoop(asyncio.SelectorEventLoop):
     def __init__(self, start: float) -> None:
         self._elapsed = 0
         self._limit: int | None = None
-        self._sequence = itertools.count()
+        self.timers_made = 0
         self.on_turn: Callable[[], None] = lambda: None
         super().__init__(_Idle(self._pass_time))
         self._clock_resolution = 0.5 / _MICROS
@@ -100,7 +99,8 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         # re-arms until its moment has passed depends on that.
         timer = _Timer(max(micros, self._elapsed + 1) / _MICROS, callback, args, self, context)
         timer.is_overdue = micros <= self._elapsed
-        timer.order = (timer.when(), next(self._sequence))
+        timer.order = (timer.when(), self.timers_made)
+        self.timers_made += 1
         heapq.heappush(self._scheduled, timer)
         timer._scheduled = True  # type: ignore[attr-defined]
         return timer
@@ -108,6 +108,10 @@ class VirtualLoop(asyncio.SelectorEventLoop):
     def timers_of(self, callback: Any) -> list[Any]:
         """Those that are still to call it, soonest first."""
         return sorted(t for t in self._scheduled if not t.cancelled() and t._callback is callback)  # type: ignore[attr-defined]
+
+    def timers_since(self, made: int) -> list[Any]:
+        """Those that were set after so many and are still to run, soonest first."""
+        return sorted(t for t in self._scheduled if t.order[1] >= made and not t.cancelled())
 
     def fire_early(self, timer: Any) -> None:
         self.call_soon(timer._callback, *timer._args, context=timer.get_context())

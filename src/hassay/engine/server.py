@@ -14,6 +14,7 @@ from hassay.engine.errors import RequestError, Unsupported, failure_for, raise_o
 from hassay.engine.home.home import Home
 from hassay.engine.home.moments import timestamp_of
 from hassay.engine.loaded_config import LoadedConfig
+from hassay.engine.rehearsal import Rehearsal
 from hassay.engine.scenario import integration
 from hassay.engine.scenario.modes import new_home
 from hassay.engine.validation import validate
@@ -109,6 +110,7 @@ class Server(EngineVerbs):
         inspect: bool,
         presets: Sequence[Preset] = (),
         setting: Overlay | None = None,
+        rehearsal: bool = False,
     ) -> NoReturn:
         assert self._shared
         if setting:
@@ -117,13 +119,15 @@ class Server(EngineVerbs):
             home = Home(self._loaded, timestamp_of(at)) if cold else self._shared
         for preset in presets:
             home.preset(preset)
+        director = Rehearsal(home) if rehearsal else None
         home.start(at, given, inspect, self._end)
         raise_own_fault()
         self._reply(home, None)
         while (request := self._channel.receive())["verb"] != "close":
             home.guard.reset()
             try:
-                self._reply(home, _answer(home, request))
+                receiver = director if director and hasattr(director, request["verb"]) else home
+                self._reply(home, _answer(receiver, request))
             except RequestError as refusal:
                 self._refuse(refusal, ended=False)
         self._reply(home, None)

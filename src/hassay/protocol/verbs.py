@@ -16,6 +16,7 @@ from hassay.protocol.engine_input import EngineInput, Remembered
 from hassay.protocol.history import FeedResult, Input
 from hassay.protocol.home import Activity, Preset, StateUpdate, TimelineEntry
 from hassay.protocol.observations import Observed
+from hassay.protocol.rehearsal import Take, TakeResult
 from hassay.protocol.scenario import Entry, EntryResult, IntegrationSource, Site
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
@@ -160,6 +161,17 @@ class HomeVerbs(Sender):
     @verb
     def profile(self) -> str:
         """Ends the profile, and gives a .prof file in base 64."""
+
+
+class RehearsalVerbs(Sender):
+    """For a home that was opened for a rehearsal, in which no automation runs unasked."""
+
+    @verb
+    def set_stage(self, background: dict[str, StateUpdate], guessed: list[str]) -> None:
+        """Gives the states of rest. Nothing that `guessed` names is known from a snapshot."""
+
+    @verb
+    def rehearse(self, take: Take) -> TakeResult: ...
 
 
 class ScenarioVerbs(Sender):

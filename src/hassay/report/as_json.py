@@ -15,9 +15,16 @@ def render(report: Report, prefix: str) -> str:
         "summary": [*report.summary, *report.shortfalls],
         "error": report.error,
     }
-    if report.period:
+    if report.rehearsed:
+        document["rehearsal"] = {
+            "share": round(report.rehearsed.share, 3),
+            **asdict(report.rehearsed),
+        }
+    if report.period or report.is_diff:
         effects = [{"name": e.name, "place": e.place, "change": e.sentence} for e in report.effects]
-        document |= {"effects": effects, "period": list(report.period), "fidelity": report.fidelity}
+        document["effects"] = effects
+    if report.period:
+        document |= {"period": list(report.period), "fidelity": report.fidelity}
         document["not_reproduced"] = list(map(_not_reproduced, report.not_reproduced))
     return json.dumps(document, indent=2)
 

@@ -45,6 +45,33 @@ class Effect:
     differences: list[Difference]
 
 
+@dataclass(frozen=True)
+class NotReached:
+    """Steps that follow one another, and to which the rehearsal found no way."""
+
+    owner: str
+    file: str
+    line: int  # of the first
+    steps: int
+
+
+@dataclass(frozen=True)
+class Rehearsed:
+    """How much of a home the rehearsal ran."""
+
+    steps: int
+    steps_rehearsed: int
+    steps_assumed: int  # of those, behind a condition on unknown data that was taken to hold
+    triggers: int
+    triggers_fired: int
+    entities: int
+    not_reached: list[NotReached]
+
+    @property
+    def share(self) -> float:
+        return self.steps_rehearsed / self.steps if self.steps else 1
+
+
 @dataclass
 class Report:
     findings: list[Finding] = field(default_factory=list)
@@ -58,7 +85,10 @@ class Report:
     shortfalls: list[str] = field(default_factory=list)  # targets missed, such as coverage
     error: str | None = None  # why the run could not be made
 
+    rehearsed: Rehearsed | None = None
+
     effects: list[Effect] = field(default_factory=list)
+    is_diff: bool = False  # the effects are of generated situations, not of history
     period: tuple[str, str] | None = None  # what a replay covered
     fidelity: dict[str, Any] | None = None
     # Recorded calls that the base did not make, by automation.

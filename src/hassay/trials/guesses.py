@@ -45,6 +45,7 @@ _HOLDS_A_TIME = re.compile(r"timestamp|next_alarm|last_(seen|boot|updated?|run)|
 _NEGATIVE = re.compile(r"off$|^(is_)?(no|not)_|closed$|^(is_)?locked$|cleared$")
 # These show their attributes only while they run.
 _RUNNING = {"light": "on", "media_player": "playing"}
+_LABELS = ("device_class", "supported_features", "unit_of_measurement")
 _COLOURS = {
     "hs_color": ([0, 100], [240, 100]),
     "xy_color": ([0.7, 0.3], [0.15, 0.06]),
@@ -71,6 +72,14 @@ class StateGuesser:
     def attribute(self, entity_id: str, name: str) -> Any:
         return self.states.get(entity_id, {}).get("attributes", {}).get(name)
 
+    def is_fixed(self, reading: Reading) -> bool:
+        """Whether it tells what a known device is or can do, which no trial may change."""
+        stand_in = self.wiring.stand_ins.get(reading.entity)
+        if not reading.attribute or not reading.entity or (stand_in and stand_in["invented"]):
+            return False
+        known = self._facts.attributes(domain_of(reading.entity)).get(reading.attribute)
+        return reading.attribute in _LABELS or bool(known and known.is_capability)
+
     def choices(self, entity_id: str) -> list[str]:
         """States that the entity could have, the likeliest first."""
         domain, now = domain_of(entity_id), self.states.get(entity_id, {}).get("state", "unknown")
@@ -91,6 +100,11 @@ class StateGuesser:
         is_free = domain in ("sensor", "select", "text", "input_select", "input_text")
         ordered = [*compared, *usual] if is_free else [*usual, *compared]
         return list(dict.fromkeys([*[now] * (now not in ANY_ENTITYS_STATES), *ordered]))
+
+    def possible(self, entity_id: str) -> Collection[str]:
+        """Every state that it can have, where that is known."""
+        options = self.attribute(entity_id, "options")
+        return list(map(str, options or ())) or self._facts.states(domain_of(entity_id)) or ()
 
     def _usual(self, domain: str) -> tuple[str, ...]:
         """The state at rest, then the likeliest other, then the rest that the release has."""

@@ -14,7 +14,7 @@ from hassay.logic.conditions import (
     ZoneCondition,
 )
 from hassay.logic.literals import WEEKDAYS
-from hassay.logic.parts import Part, Ranged, Watching
+from hassay.logic.parts import Part, Precondition, Ranged, Watching
 from hassay.logic.templates import Reading
 from hassay.trials.guesses import seconds
 from hassay.trials.situation import Situation
@@ -23,7 +23,11 @@ from hassay.trials.template_goals import meet_template
 
 def reach(situation: Situation, goal: Part) -> None:
     """Meets each condition on the way to a step, and fails each earlier option of a choice."""
-    for guard in sorted(goal.guards, key=lambda guard: not guard.holds):
+    meet_guards(situation, goal.guards)
+
+
+def meet_guards(situation: Situation, guards: list[Precondition]) -> None:
+    for guard in sorted(guards, key=lambda guard: not guard.holds):
         _combine(situation, guard.conditions, guard.holds, needs_all=guard.holds)
 
 

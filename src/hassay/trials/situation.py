@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from hassay.client.home import DEFAULT_START
 from hassay.logic.literals import WEEKDAYS, as_number
 from hassay.logic.templates import Reading
+from hassay.logic.templates.paths import Path
 from hassay.logic.triggers import Trigger
 from hassay.protocol import StateUpdate
 from hassay.trials.guesses import StateGuesser, merged
@@ -28,12 +29,31 @@ class Situation:
         self.lead = 0.0  # how long the states must have held
         self.clashes = 0
         self.trigger: Trigger | None = None  # that starts the run
+        self.ranged: set[str] = set()  # the entities whose state was asked to be in a range
+        self.which = 0  # of the trigger's entities
+        # The variables whose contents a trial can choose, such as an event's data, and the choices.
+        self.free: Sequence[Path] = ()
+        self._data: dict[Reading, Any] = {}
+        self._paths: dict[Reading, Path] = {}
         self._chance = chance  # picks among alternatives; without it the first is taken
         # What has been asked of each value that may still be chosen anew.
         self._ranges: dict[Reading, Range] = {}
         self._avoided: dict[Reading, list[Any]] = {}
 
+    @property
+    def data(self) -> dict[Path, Any]:
+        return {self._paths[reading]: value for reading, value in self._data.items()}
+
+    def reading_at(self, path: Path | None) -> Reading | None:
+        """Stands for a place in a free variable, which is then asked of as an attribute is."""
+        if not (path and any(path[: len(root)] == root for root in self.free)):
+            return None
+        self._paths[reading := Reading("", repr(path))] = path
+        return reading
+
     def current(self, reading: Reading) -> Any:
+        if reading in self._paths:
+            return self._data.get(reading)
         held = self.states.get(reading.entity, StateUpdate())
         return (
             held.get("attributes", {}).get(reading.attribute)
@@ -48,10 +68,14 @@ class Situation:
         self._avoided = {r: v for r, v in self._avoided.items() if r.entity != entity_id}
 
     def put(self, reading: Reading, value: Any) -> None:
-        if self.current(reading) is None:
+        if self.current(reading) is None and not self.guesses.is_fixed(reading):
             self._choose(reading, value)
 
     def one_of(self, reading: Reading, options: list[Any], want: bool = True) -> None:
+        if self.guesses.is_fixed(reading):
+            own = self.guesses.attribute(*reading)
+            self.clashes += any(_is_same(own, option) for option in options) != want
+            return
         held, avoided = self.current(reading), self._avoided.get(reading, [])
         is_free = held is None or reading in self._avoided
         if not want and is_free and options:
@@ -64,9 +88,11 @@ class Situation:
             self.clashes += any(_is_same(held, option) for option in options) != want
 
     def within(self, reading: Reading, bounds: Range, want: bool = True) -> None:
-        held = as_number(self.current(reading))
-        if held is not None and reading not in self._ranges:
-            self.clashes += _is_within(held, bounds) != want
+        self.ranged = self.ranged | ({reading.entity} if not reading.attribute else set())
+        is_fixed = self.guesses.is_fixed(reading)
+        held = as_number(self.guesses.attribute(*reading) if is_fixed else self.current(reading))
+        if is_fixed or (held is not None and reading not in self._ranges):
+            self.clashes += held is None or _is_within(held, bounds) != want
             return
         outside: list[Range] = [(None, bounds[0]), (bounds[1], None)]
         sides = [bounds] if want else [side for side in outside if side != (None, None)]
@@ -101,14 +127,24 @@ class Situation:
         else:
             self.clashes += 1
 
+    def later(self) -> "Situation":
+        """After a pause, in which any state may change."""
+        other = self._copy()
+        other.states = {}
+        other._ranges = {r: v for r, v in self._ranges.items() if r in self._paths}
+        other._avoided = {r: v for r, v in self._avoided.items() if r in self._paths}
+        return other
+
     def _copy(self) -> "Situation":
         other = copy(self)
         other.states, other._ranges = dict(self.states), dict(self._ranges)
-        other._avoided = dict(self._avoided)
+        other._avoided, other._data = dict(self._avoided), dict(self._data)
         return other
 
     def _choose(self, reading: Reading, value: Any) -> None:
-        if self.guesses.wiring.exists(reading.entity):
+        if reading in self._paths:
+            self._data[reading] = value
+        elif self.guesses.wiring.exists(reading.entity):
             before = self.states.get(reading.entity, StateUpdate())
             self.states[reading.entity] = merged(
                 before, self.guesses.update(reading, value, before)

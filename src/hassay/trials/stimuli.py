@@ -1,5 +1,6 @@
 """What makes each kind of trigger fire."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
@@ -29,6 +30,11 @@ from hassay.trials.template_goals import meet_template
 from hassay.trials.trial import Written, change, wait
 
 LONGEST = 24 * 3600  # no trial waits out more than this
+# Home Assistant acts on these itself, and a made-up one would mislead it.
+_OWN_EVENTS = re.compile(
+    r"state_(changed|reported)|homeassistant_\w+|\w+_registry_updated|core_config_updated"
+    r"|component_loaded|service_(registered|removed)|\*"
+)
 
 
 @dataclass
@@ -62,6 +68,12 @@ def stimulate(situation: Situation, trigger: Trigger, which: int = 0) -> Stimulu
             before, after = _move(situation, trigger, entity_id)
             situation.fix(entity_id, after)
             return Stimulus({entity_id: before}, {entity_id: after}, hold=hold)
+    if isinstance(trigger, EventTrigger) and trigger.option("event_type").text == "state_changed":
+        for name in situation.guesses.wiring.existing([str(trigger.event_data.get("entity_id"))]):
+            before, after = (
+                StateUpdate(state=s) for s in (situation.guesses.choices(name) * 2)[:2]
+            )
+            return Stimulus({name: before}, {name: after})
     return Stimulus(others=list(_message(trigger)))
 
 
@@ -71,6 +83,7 @@ def _template(situation: Situation, trigger: TemplateTrigger, hold: float) -> St
     meet_template(false, trigger.scope, trigger.template_node, False)
     for name, state in true.states.items():
         situation.fix(name, state)
+    situation.ranged = situation.ranged | true.ranged
     before = {**true.states, **false.states}
     after = {name: state for name, state in true.states.items() if before[name] != state}
     return Stimulus(before, after, [] if after else [wait(60)], hold)
@@ -92,6 +105,7 @@ def _move(
             one.entity for one in (trigger.above, trigger.below) if one
         ):
             situation.put(Reading(holder), guesses.usual(holder))
+        situation.ranged = situation.ranged | {entity_id}
         outside = (None, above) if above is not None else (below, None)
         first, last = guesses.between(entity_id, *outside), guesses.between(entity_id, above, below)
     else:
@@ -165,7 +179,8 @@ def _message(trigger: Trigger) -> Iterator[Written]:
         yield {"restart": {}}
     elif isinstance(trigger, EventTrigger):
         for event_type in trigger.event_types[:1]:
-            yield {"fire": {"event_type": event_type.text[:64], "data": trigger.event_data}}
+            if not _OWN_EVENTS.fullmatch(event_type.text):
+                yield {"fire": {"event_type": event_type.text[:64], "data": trigger.event_data}}
     elif isinstance(trigger, MqttTrigger) and trigger.topic:
         topic = trigger.topic.replace("+", "x").replace("#", "x")
         yield {

@@ -1,7 +1,9 @@
 """Makes a template true or false, where it is of a common shape."""
 
 from collections.abc import Callable
+from datetime import time
 from functools import lru_cache
+from operator import eq, ge, gt, le, lt, ne
 from typing import Any, NamedTuple
 
 from hassay.logic.flow import given_by
@@ -9,6 +11,7 @@ from hassay.logic.literals import as_number
 from hassay.logic.scopes import Scope
 from hassay.logic.templates import Expression, Reading
 from hassay.logic.templates.functions import TESTS_THAT_COMPARE
+from hassay.logic.templates.paths import path_of
 from hassay.logic.triggers import Trigger
 from hassay.source.nodes import Node
 from hassay.trials.situation import Situation
@@ -17,7 +20,7 @@ Goals = list[tuple[Expression, bool]]
 
 _MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
 _TRUE = ("true", "on", "yes", "1", "enable")
-_KEEP_THE_NUMBER = ("abs", "default", "float", "int", "round")
+_KEEP_THE_NUMBER = ("abs", "default", "float", "int", "round", "lower", "string", "trim")
 _MOST_STEPS = 500  # variables can make a short template a very large expression
 
 
@@ -31,6 +34,17 @@ class _Measure(NamedTuple):
 
 def meet_template(situation: Situation, scope: Scope, node: Node, want: bool = True) -> None:
     _Solver().template(situation, _started_by(situation.trigger, scope), node, want)
+
+
+def ways_through(scope: Scope, node: Node, trigger: Trigger | None) -> list[Goals]:
+    """How its tests must come out for each of a template's branches to be taken."""
+    template = _started_by(trigger, scope).template(node)
+    ways = dict.fromkeys(e.guards for e in template.expressions if e.guards and e.is_reached)
+    return [list(way) for way in ways]
+
+
+def meet_goals(situation: Situation, scope: Scope, goals: Goals) -> None:
+    _Solver()._all(situation, _started_by(situation.trigger, scope), goals)
 
 
 @lru_cache(maxsize=1024)
@@ -71,17 +85,20 @@ class _Solver:
             situation.any_of(_ways(goal, want), lambda one, way: self._all(one, scope, way))
         elif kind == "variable" and (definition := _definition(goal)):
             self._make(situation, scope, definition, want)
-        elif kind == "variable" and goal.origin == "outside":
+        elif kind == "variable" and goal.origin == "outside" and not _free(situation, goal):
             for setting in scope.variables.get(goal.name, ())[:1]:
                 if setting.node and setting.scope and setting.node.is_template:
                     inner = _started_by(situation.trigger, setting.scope)
                     self.template(situation, inner, setting.node, want)
         elif goal.callee in ("is_state", "is_state_attr") and len(operands) > 1:
             _is_state(situation, operands, want)
+        elif goal.callee == "has_value" and not want:
+            for name in _options(operands[0], may_be_many=False) if operands else ():
+                situation.one_of(Reading(str(name)), ["unavailable"])
         elif symbol := TESTS_THAT_COMPARE.get(goal.name if kind == "test" else kind):
             if len(operands) == 2:
-                _compare(situation, operands[0], symbol, operands[1], want)
-        elif (measure := _measure(situation, goal)) and measure.reading.attribute:
+                _compare(situation, scope, operands[0], symbol, operands[1], want)
+        elif (measure := _measure(situation, scope, goal)) and measure.reading.attribute:
             situation.put(measure.reading, want)
 
 
@@ -122,9 +139,12 @@ _PLAIN = (str, int, float, list, tuple)
 
 
 def _compare(
-    situation: Situation, left: Expression, symbol: str, right: Expression, want: bool
+    situation: Situation, scope: Scope, left: Expression, symbol: str, right: Expression, want: bool
 ) -> None:
-    measure, other = _measure(situation, left), _measure(situation, right)
+    if left.kind == "attribute" and left.name == "hour" and left.operands[0].callee == "now":
+        _at_an_hour(situation, symbol, right.value.only, want)
+        return
+    measure, other = _measure(situation, scope, left), _measure(situation, scope, right)
     if other and not measure:
         left, right, measure, other = right, left, other, None
         symbol = _MIRRORED.get(symbol, symbol)
@@ -148,18 +168,45 @@ def _compare(
         situation.within(measure.reading, bounds, want == is_strict)
 
 
-def _measure(situation: Situation, expression: Expression, depth: int = 20) -> _Measure | None:
+def _at_an_hour(situation: Situation, symbol: str, limit: Any, want: bool) -> None:
+    if isinstance(limit, int) and symbol in _ORDERS:
+        hours = (situation.moment.hour, limit, limit + 1, limit - 1)
+        fitting = [h for h in hours if 0 <= h < 24 and _ORDERS[symbol](h, limit) == want]
+        if fitting and fitting[0] != situation.moment.hour:
+            situation.clashes += situation.is_timed
+            situation.at(time(fitting[0], 30))
+
+
+_ORDERS = {"<": lt, "<=": le, ">": gt, ">=": ge, "==": eq, "!=": ne}
+
+
+def _free(situation: Situation, expression: Expression) -> Reading | None:
+    return situation.reading_at(path_of(expression))
+
+
+def _measure(
+    situation: Situation, scope: Scope, expression: Expression, depth: int = 20
+) -> _Measure | None:
+    if reading := _free(situation, expression):
+        return _Measure(reading)
+    if depth and expression.kind == "variable" and expression.origin == "outside":
+        for setting in scope.variables.get(expression.name, ())[:1]:
+            if setting.node and setting.scope and setting.node.is_template:
+                inner = _started_by(situation.trigger, setting.scope)
+                pieces = [p for out in inner.template(setting.node).outputs for p in _pieces(out)]
+                if len(pieces) == 1 and (found := _measure(situation, inner, pieces[0], depth - 1)):
+                    return found
     if sources := expression.value.sources:
         return _Measure(_likeliest(situation, sources))
     operands = expression.operands
     inner = operands[0] if operands and expression.callee in _KEEP_THE_NUMBER else None
     if depth and (inner := inner or _definition(expression)):
-        return _measure(situation, inner, depth - 1)
+        return _measure(situation, scope, inner, depth - 1)
     if not depth or expression.kind not in _ARITHMETIC:
         return None
     for side in (0, 1) if expression.kind in ("+", "*") else (0,):
         number = as_number(operands[1 - side].value.only)
-        if number and (measure := _measure(situation, operands[side], depth - 1)):
+        if number and (measure := _measure(situation, scope, operands[side], depth - 1)):
             return _ARITHMETIC[expression.kind](measure, number)
     return None
 
@@ -173,6 +220,7 @@ _ARITHMETIC: dict[str, Callable[[_Measure, float], _Measure]] = {
 
 
 def _likeliest(situation: Situation, readings: list[Reading]) -> Reading:
-    """A trial fires a trigger with the first of its entities."""
-    fired = situation.guesses.wiring.targets(situation.trigger)[:1] if situation.trigger else []
+    """The one of the entity that fires the trigger, if there is a choice."""
+    watched = situation.guesses.wiring.targets(situation.trigger) if situation.trigger else []
+    fired = watched[situation.which :][:1]
     return next((reading for reading in readings if reading.entity in fired), readings[0])

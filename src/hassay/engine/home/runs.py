@@ -78,6 +78,7 @@ class Runs:
         self.steps: Counter[int] = Counter()
         self.on_began: list[Callable[[Run], None]] = []
         self.on_reached: list[Callable[[Run], None]] = []
+        self.on_part: Callable[[Run, Part], None] = lambda run, part: None
         self.on_step: Callable[[], None] = lambda: None
         self.on_error: Callable[[Run, BaseException], None] = lambda run, error: None
         self.on_handled: Callable[[BaseException], None] = lambda error: None
@@ -127,6 +128,7 @@ class Runs:
             self.covered.add((run.position, path))
             if part.role == "action":
                 self.waiting_at[run.position] = part.node
+            self.on_part(run, part)
 
     def _note_start(self, run: Run, part: Part | None, variables: Any) -> None:
         if run.routine.domain == "script":

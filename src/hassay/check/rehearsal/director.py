@@ -1,0 +1,187 @@
+"""Chooses takes until each trigger has fired, and each step and branch of a template has run."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from hassay.check.rehearsal.entity_calls import call_for
+from hassay.check.rehearsal.takes import take_of
+from hassay.logic.parts import Branch, Part
+from hassay.logic.routines import Routine
+from hassay.logic.scopes import Scope
+from hassay.logic.steps import Wait
+from hassay.logic.triggers import Trigger
+from hassay.protocol.rehearsal import Fault, Take, TakeResult
+from hassay.source.nodes import Node
+from hassay.trials.guesses import StateGuesser
+from hassay.trials.routes import Aim, Route, route
+from hassay.trials.template_goals import ways_through
+
+_MOST_TAKES = 400  # of one routine
+_MOST_WAYS = 12  # through one template
+_MOST_ENTITIES = 8  # of one trigger
+_GAMBLES = 3
+
+
+@dataclass
+class Record:
+    """What the takes so far have shown."""
+
+    reached: set[Part] = field(default_factory=set)
+    assumed: set[Part] = field(default_factory=set)  # reached by assuming a condition
+    fired: set[Trigger] = field(default_factory=set)
+    entities: set[str] = field(default_factory=set)
+    faults: list[tuple[Fault, Route]] = field(default_factory=list)
+
+
+def steps_in(parts: Iterable[Part]) -> list[Part]:
+    every = (part for top in parts for part in top.walk())
+    return [part for part in every if part.branch and part in part.branch.steps]
+
+
+class Director:
+    def __init__(
+        self, guesses: StateGuesser, perform: Callable[[Take], TakeResult], record: Record
+    ) -> None:
+        self._guesses, self._wiring = guesses, guesses.wiring
+        self._perform, self._record = perform, record
+        self._positions = {routine: at for at, routine in enumerate(self._wiring.routines)}
+        self._parts = [list(routine.walk()) for routine in self._wiring.routines]
+        self._words = lru_cache(maxsize=1)(self._wiring.words_in)
+
+    def routine(self, routine: Routine) -> None:
+        self._begin(routine.body)
+        if routine.domain == "script":
+            call = {"call": {"action": f"script.{routine.key}"}}
+            self._branch(Aim(routine, call=call), routine.main)
+        elif routine.triggers:
+            self._branch(Aim(routine), routine.main)
+        for at, (entry, branch) in enumerate(routine.embedded):
+            names = (n for n, d in self._wiring.defined.items() if d.node is entry)
+            if (name := next(names, None)) and (made := call_for(self._guesses, name, branch.path)):
+                self._entity = name, at
+                self._branch(Aim(routine, call=made), branch)
+
+    def entity(self, entity_id: str, scope: Scope) -> None:
+        """One that is computed whenever what it reads changes."""
+        self._begin(self._wiring.defined[entity_id].node, entity_id)
+        if self._aim(Aim(None)) is not None:
+            self._record.entities.add(entity_id)
+            steps = {
+                n
+                for r in self._wiring.routines
+                for e, b in r.embedded
+                if e is self._top
+                for n in b.node.walk()
+            }
+            self._take_ways(Aim(None), scope, (n for n in self._top.walk() if n not in steps))
+
+    def _begin(self, top: Node, entity_id: str | None = None) -> None:
+        self._top = top
+        self._entity: tuple[str | None, int | None] = entity_id, None
+        self._tried: dict[str, set[Part] | None] = {}
+        self._ways: dict[Part, Aim] = {}  # what first reached each part
+        self._met: set[tuple[Part, str]] = set()  # each part, with the types of trigger that did
+        self._route = lru_cache(maxsize=256)(self._plain_route)
+
+    def _branch(self, start: Aim, branch: Branch) -> None:
+        routine, steps = start.routine, steps_in(branch.steps)
+        assert routine
+        self._start = start
+        triggers = [] if start.call else routine.triggers
+        for trigger in triggers or [None]:
+            if self._aim(start._replace(trigger=trigger, step=next(iter(steps), None))) is None:
+                return  # it did not load
+        # What `trigger` holds differs by the type of trigger, so each type takes each branch.
+        is_told = any("trigger" in node.text for node in routine.body.walk() if node.is_template)
+        kinds = dict.fromkeys(trigger.type for trigger in triggers) if is_told else {}
+        for step in steps:
+            possible = [t for t in triggers if t.id in (step.scope.trigger_ids or (t.id,))]
+            if step not in self._ways:
+                self._reach(step, possible)
+            for kind in (kind for kind in kinds if (step, kind) not in self._met):
+                routes = (self._route(step, t) for t in possible if t.type == kind)
+                if found := next((one for one in routes if not one.clashes), None):
+                    self._run(found)
+        self._vary(steps)
+        if branch is routine.main:
+            self._vary_the_rest(routine, steps)
+
+    def _reach(self, step: Part, triggers: list[Trigger]) -> None:
+        for found, assumes in self._attempts(step, triggers):
+            if step in (self._run(found, assumes) or ()):
+                return
+
+    def _attempts(self, step: Part, triggers: list[Trigger]) -> Iterator[tuple[Route, bool]]:
+        """The likeliest first, each with whether to assume what cannot be known."""
+        routes = []
+        for trigger in [None] if self._start.call else triggers:
+            routes.append(self._route(step, trigger))
+            if not routes[-1].clashes:
+                yield routes[-1], False
+        routes.sort(key=lambda found: found.clashes)
+        for found in routes[:2]:
+            aim = found.aim
+            watched = self._wiring.targets(aim.trigger) if aim.trigger else []
+            others = [aim._replace(which=n) for n in range(1, min(len(watched), _MOST_ENTITIES))]
+            others += [aim._replace(times_out=True)] * bool(found.at_pauses)
+            others += [aim._replace(seed=seed) for seed in range(_GAMBLES)]
+            yield found, False
+            yield from ((route(self._guesses, other), False) for other in others)
+        yield from ((found, True) for found in routes[:3] if not found.clashes)
+
+    def _vary(self, steps: list[Part]) -> None:
+        """Takes each branch of each template, and has each wait both end and run out."""
+        for step, following in zip(steps, [*steps[1:], None], strict=False):
+            if (aim := self._ways.get(step)) is None:
+                continue
+            if isinstance(step, Wait) and step.length and following:
+                self._aim(aim._replace(step=following, times_out=False))
+                self._aim(aim._replace(step=following, times_out=True))
+            self._take_ways(aim._replace(step=step), step.scope, step.templates)
+            for branch in step.branches:
+                self._vary_conditions(aim, branch)
+
+    def _vary_the_rest(self, routine: Routine, steps: list[Part]) -> None:
+        """Its own conditions and variables, and the entities of a template block."""
+        first = self._start._replace(trigger=next(iter(routine.triggers), None))
+        aim = self._ways.get(steps[0], first) if steps else first
+        inner = {node for part in routine.parts for node in part.node.walk()}
+        self._take_ways(aim, routine.scope, (n for n in routine.body.walk() if n not in inner))
+        self._vary_conditions(aim, routine.main)
+
+    def _vary_conditions(self, aim: Aim, branch: Branch) -> None:
+        for top in branch.conditions:
+            for condition in top.walk():
+                self._take_ways(aim._replace(step=top), condition.scope, condition.templates)
+
+    def _take_ways(self, aim: Aim, scope: Scope, nodes: Iterable[Node]) -> None:
+        for node in (node for node in nodes if node.is_template):
+            for way in ways_through(scope, node, aim.trigger)[:_MOST_WAYS]:
+                if not (found := route(self._guesses, aim._replace(way=(scope, way)))).clashes:
+                    self._run(found)
+
+    def _plain_route(self, step: Part, trigger: Trigger | None) -> Route:
+        return route(self._guesses, self._start._replace(step=step, trigger=trigger))
+
+    def _aim(self, aim: Aim) -> set[Part] | None:
+        return self._run(route(self._guesses, aim))
+
+    def _run(self, found: Route, assumes: bool = False) -> set[Part] | None:
+        """The parts that ran; None if there was nothing to run."""
+        aim, record = found.aim, self._record
+        position = self._positions[aim.routine] if aim.routine else None
+        take = take_of(self._guesses, found, position, self._words(self._top), assumes)
+        take["entity"], take["branch"] = self._entity
+        if (key := repr(take)) in self._tried or len(self._tried) >= _MOST_TAKES:
+            return self._tried.get(key, set())
+        result = self._perform(take)
+        reached = {self._parts[routine][at] for routine, at in result["reached"]}
+        (record.assumed if result["has_assumed"] else record.reached).update(reached)
+        record.fired.update([aim.trigger] if aim.trigger and result["fired"] else [])
+        record.faults += [(fault, found) for fault in result["faults"]]
+        for part in () if result["has_assumed"] else reached:
+            self._ways.setdefault(part, aim._replace(way=None))
+            self._met.add((part, aim.trigger.type if aim.trigger else ""))
+        self._tried[key] = reached if result["began"] else None
+        return self._tried[key]

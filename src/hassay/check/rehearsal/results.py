@@ -1,0 +1,103 @@
+"""The rehearsal's part in a check: its problems beside the others', its extent, and its tests."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from hassay.base.wording import count
+from hassay.check.rehearsal.extent import extent_of, summary_of
+from hassay.check.rehearsal.problems import RULES, Found, problems_of
+from hassay.check.rehearsal.run import Rehearsal
+from hassay.check.rehearsal.saving import failing_trial
+from hassay.client.engines import Engines
+from hassay.findings.filters import finding_of
+from hassay.findings.model import Reproduced
+from hassay.privacy.masking import mask, mask_report, mask_yaml
+from hassay.report.model import Report
+from hassay.rules.base import Rule
+from hassay.source.nodes import Node
+from hassay.source.problems import Problem, Skip
+from hassay.trials.trial import save_test
+
+Noticed = list[tuple[Rule, Problem]]
+_WEIGHED = ("error", "warning")
+
+
+class Results:
+    def __init__(self, engines: Engines, rules: dict[str, Rule]) -> None:
+        self._project, self._rules = engines.project, rules
+        self._rehearsal = Rehearsal(engines)
+        self._found: list[Found] = []
+
+    def gather(self, report: Report, noticed: Noticed) -> None:
+        """Rehearses, and adds to `noticed` what no other rule has said as well."""
+        settings = self._project.settings.rules
+        if all(settings.get(rule) == "off" for rule in RULES.values()):
+            return
+        rehearsal = self._rehearsal
+        try:
+            rehearsal.run()
+        finally:
+            for found in problems_of(rehearsal.engines, rehearsal.record):
+                if settings.get(found.rule) != "off":
+                    self._add(found, noticed)
+        report.skipped += rehearsal.skipped
+        report.rehearsed = mask_report(extent_of(self._project.routines, rehearsal.record))
+
+    def finish(self, report: Report, tests_to: Path | None) -> None:
+        if report.rehearsed:
+            report.summary.insert(1, summary_of(report.rehearsed))
+        if tests_to:
+            written = sum(self._save(report, found, tests_to) for found in self._found)
+            report.summary.append(f"Wrote {count(written, 'test')} to {tests_to}")
+
+    def _add(self, found: Found, noticed: Noticed) -> None:
+        """Of two findings in one place the graver stays, and else the one that was there."""
+        self._found.append(found)
+        rule, problem = self._rules[found.rule], found.problem
+        places = {node.location for top in problem.explained_by for node in top.walk()}
+        others = [
+            (other, said)
+            for other, said in noticed
+            if said.location in places and other.impact == "behaviour"
+            if other.id not in RULES.values() and self._severity(other, said) in _WEIGHED
+        ]
+        is_error = self._severity(rule, problem) == "error"
+        if others and not (is_error and all(self._severity(*o) != "error" for o in others)):
+            return
+        for _, said in (one for one in others if _is_about_the_same(one[1], problem)):
+            noticed[:] = [one for one in noticed if one[1] is not said]
+            related = (*problem.related, (said.at, said.message))
+            problem = replace(problem, hint=said.hint or problem.hint, related=related)
+        noticed.append((rule, problem))
+
+    def _severity(self, rule: Rule, problem: Problem) -> str:
+        return self._project.settings.rules.get(rule.id) or problem.severity or rule.severity
+
+    def _save(self, report: Report, found: Found, folder: Path) -> bool:
+        """Also where another rule's finding stands for it."""
+        own = finding_of(self._project, self._rules[found.rule], found.problem)
+        first, last = own.line, own.end_line or own.line
+        if found.fault["kind"] == "command":
+            first = found.problem.explained_by[0].location.line
+        shown = (
+            (at, finding)
+            for at, finding in enumerate(report.findings)
+            if finding.file == own.file and first <= finding.line <= last
+            if finding.severity != "note" or finding.rule == own.rule
+        )
+        at, finding = next(shown, (0, None))
+        if finding is None or isinstance(finding, Reproduced):
+            return False
+        if (trial := failing_trial(self._rehearsal, found)) is None:
+            why = "no behaviour test was found that fails for this alone"
+            report.skipped.append(Skip(f"a test for {finding.place}", why))
+            return False
+        text = mask_yaml(trial.as_yaml(mask(f"{finding.rule} at {finding.file}:{finding.line}")))
+        save_test(folder, f"{finding.rule} {finding.file} {finding.line}", text)
+        report.findings[at] = Reproduced(**vars(finding), test=text)
+        return True
+
+
+def _is_about_the_same(said: Problem, problem: Problem) -> bool:
+    written = str(said.at.value) if isinstance(said.at, Node) else None
+    return said.location == problem.location or bool(written and written in problem.message)

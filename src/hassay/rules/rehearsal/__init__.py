@@ -1,0 +1,1 @@
+"""What goes wrong when each automation, script and computed entity is run."""
