@@ -8,23 +8,39 @@ may be another at the time.
 Faulty:
 
 ```yaml
-actions:
-  - action: climate.set_temperature
-    target:
-      entity_id: climate.lounge
-    data:
-      temperature: 68
+automation:
+  - id: warm_up
+    alias: Warm up
+    triggers: [{trigger: time, at: "06:30:00"}]
+    actions:
+      - action: script.heat_to
+        data: {degrees: 68}
+script:
+  heat_to:
+    alias: Heat to
+    sequence:
+      - action: climate.set_temperature
+        target: {entity_id: climate.lounge}
+        data: {temperature: "{{ degrees }}"}
 ```
 
 Cured:
 
 ```yaml
-actions:
-  - action: climate.set_temperature
-    target:
-      entity_id: climate.lounge
-    data:
-      temperature: 20
+automation:
+  - id: warm_up
+    alias: Warm up
+    triggers: [{trigger: time, at: "06:30:00"}]
+    actions:
+      - action: script.heat_to
+        data: {degrees: 20}
+script:
+  heat_to:
+    alias: Heat to
+    sequence:
+      - action: climate.set_temperature
+        target: {entity_id: climate.lounge}
+        data: {temperature: "{{ degrees }}"}
 ```
 """
 
