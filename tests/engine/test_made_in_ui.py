@@ -20,6 +20,7 @@ def template(kind, **options):
 # By entity id: the domain, the options, and the rest of the entry.
 HELPERS = {
     "binary_sensor.dark": template("binary_sensor", state="{{ states('sensor.lux') | int < 30 }}"),
+    "image.map": template("image", url="http://127.0.0.1/{{ states('sensor.lux') }}.png"),
     "button.lamp": template("button", press=ON),
     "binary_sensor.warm": (
         "threshold",
@@ -91,6 +92,8 @@ tests:
       - expect: {binary_sensor.dark: off}
       - set: {sensor.lux: 4}
       - expect_calls: [{action: light.turn_on, entity_id: light.a}]
+  - name: an image is stamped when its address changes
+    steps: [{wait: 1m}, {set: {sensor.lux: 50}}, {expect: {image.map: "2026-06-15T11:01:00+00:00"}}]
   - name: a helper can still be set
     given: {binary_sensor.warm: off}
     steps:
@@ -199,7 +202,7 @@ def test_one_that_cannot_run_is_not_checked(tmp_path, warm):
     results = outcomes(warm.test(home(tmp_path, a={"tests": tests})))
     for name in NOT_RUN:
         assert results[name].startswith(f"not checked: {name} hangs on {name}, whose definition")
-    assert warm.check(tmp_path, tiers=(4,)).findings == []
+    assert warm.check(tmp_path, tiers=(1, 4)).findings == []
 
 
 def test_an_error_is_located_at_the_helper(tmp_path, warm):

@@ -32,7 +32,7 @@ def describe(project: Project, table: NodeTable) -> EngineInput:
         n: table.add(d.node) for n, d in project.inventory.defined.items() if n in computed
     }
     for entry, names in running.items():
-        computed |= dict.fromkeys(names, table.add(entry))
+        computed |= dict.fromkeys(names, table.add(entry["title"]))
         definitions |= dict.fromkeys(names, table.add(entry))
     invented = _invent_registry(project, snapshot)
     others = (_existing(project) | invented.keys()) - computed.keys()

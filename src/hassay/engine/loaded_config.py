@@ -12,7 +12,7 @@ from hassay.ha.domains import LOGIC
 from hassay.logic.routines import Routine, find_routines
 from hassay.protocol import EngineInput, decode_nodes
 from hassay.source.configuration import Configuration
-from hassay.source.nodes import Kind, Node
+from hassay.source.nodes import UI, Kind, Location, Node
 
 BUILT_IN = Path(components.__path__[0])
 _SUPPLIED = {"trigger", "this", "repeat", "wait", "context", "value"}
@@ -27,6 +27,8 @@ class LoadedConfig:
         self.configuration = Configuration(self.nodes[world["root"]])
         self.configuration.blueprints = {n: self.nodes[i] for n, i in world["blueprints"].items()}
         self.configuration.helper_entries = [self.nodes[i] for i in world["helper_entries"]]
+        for entry in self.configuration.helper_entries:
+            entry.location = Location(UI)  # by which a routine knows that it is a helper
         self.macros = {name: self.nodes[number] for name, number in world["macros"].items()}
         self.routines = find_routines(self.configuration)
         self.live_components: list[str] | None = self.snapshot.get("config", {}).get("components")
