@@ -184,7 +184,7 @@ class HomeAssistant:
     def token_of_a_guest(self):
         """Of a user who is no administrator."""
         user = self.api.ask("config/auth/create", name="guest", group_ids=["system-users"])
-        login = {"username": "guest", "password": "guest"}
+        login = {"username": f"guest{user['user']['id']}", "password": "guest"}
         create = "config/auth_provider/homeassistant/create"
         self.api.ask(create, user_id=user["user"]["id"], **login)
         start = {"client_id": URL, "handler": ["homeassistant", None], "redirect_uri": URL}

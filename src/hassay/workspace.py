@@ -79,13 +79,21 @@ class Workspace:
             self._engines.switch_to(self._project)
         return self._project
 
-    def check(self, tiers: Collection[int] = TIERS, *, update_baseline: bool = False) -> Report:
+    def check(
+        self,
+        tiers: Collection[int] = TIERS,
+        *,
+        update_baseline: bool = False,
+        tests_to: Path | None = None,
+    ) -> Report:
         from hassay.check.run import check
 
         engines = self.engines if ENGINE_TIERS.intersection(tiers) else None
         if update_baseline:
             self.project.require_folder("--update-baseline")
-        report = check(self.project, tiers, engines=engines, update_baseline=update_baseline)
+        report = check(
+            self.project, tiers, engines=engines, update_baseline=update_baseline, tests_to=tests_to
+        )
         report.summary[1:1] = self.project.about_the_home()
         return report
 

@@ -11,6 +11,7 @@ import sys
 
 import click
 import pytest
+from made_by_flow import make_helper, remove_entry
 
 from command_tree import commands
 from fake_grafana import TOKEN, Grafana, dashboard
@@ -44,6 +45,7 @@ USES = {
     "diag": [("--file tests/scenarios/today", "sensor.digest")],
     "sim": [("", "is running")],
     "snapshot": [("", "Wrote")],
+    "pull-dashboard": [("planted-wall", "--keep-private")],
     "verify-grafana": [("--url <grafana>", "energy")],
     "deploy": [("../clean --dry-run --repair", "local_key: ***")],
     "init": [("--source https://example.invalid/hassay.whl", "")],
@@ -57,7 +59,7 @@ USES = {
     "cache list": [("", "")],
     "cache prune": [("--dry-run", "")],
 }
-NEED_THE_HOME = ("scenario new", "snapshot")
+NEED_THE_HOME = ("scenario new", "snapshot", "pull-dashboard")
 
 
 def test_every_command_has_a_use():
@@ -74,6 +76,25 @@ def formats_of(command):
 @pytest.fixture
 def planted():
     return Planted(seed=13)
+
+
+def made_in_ui(home, planted):
+    state = "{{ states('input_text.alarm_pin') == '<live_pin>' or '<live_key>' == '<latitude>' }}"
+    entry = make_helper(
+        home,
+        "template",
+        {"next_step_id": "sensor"},
+        {"name": "Odd", "state": planted.filled(state)},
+    )
+    cards = [
+        {"type": "markdown", "content": "Wi-Fi: <live_key>, door: <live_pin>, away <holiday>"},
+        {"type": "iframe", "url": "https://example.invalid/?token=<live_token>"},
+        {"type": "tile", "entity": "lock.front", "name": "<far_latitude>"},
+    ]
+    config = json.loads(planted.filled(json.dumps({"views": [{"cards": cards}]})))
+    wall = home.api.ask("lovelace/dashboards/create", url_path="planted-wall", title="Wall")
+    home.api.ask("lovelace/config/save", url_path="planted-wall", config=config)
+    return entry, wall["id"]
 
 
 @pytest.fixture
@@ -98,8 +119,11 @@ def live(servers, planted):
         for name, (state, attributes) in states.items():
             body = {"state": state, "attributes": attributes}
             assert web.request(URL, f"/api/states/{name}", home.token, body)[0] < 300
+        entry, wall = made_in_ui(home, planted)
     yield network, home
     with network.entered():
+        remove_entry(home, entry)
+        home.api.ask("lovelace/dashboards/delete", dashboard_id=wall)
         home.restart()  # which forgets them
 
 
@@ -195,7 +219,10 @@ def test_no_planted_value_leaves(planted, live, cache, tmp_path):
     assert not (leaks or idle), json.dumps({"leaks": leaks, "did not work": idle}, indent=2)
     assert len(planted.found_in("".join(before.values()))) > 20  # the search does find them
 
-    snapshot = json.loads(written[repository / "tests/fixtures/snapshot.json"])["states"]
+    whole = json.loads(written[repository / "tests/fixtures/snapshot.json"])
+    assert [entry["mentions"] for entry in whole["helper_entries"]] == [["input_text.alarm_pin"]]
+    assert "planted-wall" in [one["url_path"] for one in whole["dashboards"]]
+    snapshot = whole["states"]
     inputs = json.loads(written[repository / "tests/scenarios/today/inputs.json"])
     for states in ({one["entity_id"]: one for one in part} for part in (snapshot, inputs)):
         assert states["device_tracker.phone"]["state"] == "home"

@@ -2,6 +2,8 @@
 
 import json
 
+from made_by_flow import make_helper, remove_entry
+
 from hassay.live import web
 from realhome import URL, eventually
 from site_under_test import AUTOMATIONS, commands_in, contents
@@ -43,7 +45,9 @@ def test_snapshot_then_check_from_every_source(site, home):
     area = home.api.ask("config/area_registry/create", name="Hall")["area_id"]
     home.api.ask("config/entity_registry/update", entity_id="input_boolean.lamp", area_id=area)
     live = taken(by_url, URL, HA_URL="")
-    assert {"entity_id": "lock.door", "state": "locked", "attributes": {}} in live["states"]
+    shapes = dict.fromkeys(("access_token", "ip", "mac"), "text")
+    lock = {"entity_id": "lock.door", "state": "locked", "attributes": shapes}
+    assert lock | {"made_up": list(shapes)} in live["states"]
     assert live["helpers"]["input_text"][0]["name"] == "Note"
     report = json.loads(site.hassay("check", "--format", "json"))
     assert (report["findings"], report["skipped"]) == ([], [])
@@ -85,3 +89,35 @@ def test_a_refresh(site, home):
         assert "renamed input_boolean.fan -> input_boolean.blower" in site.hassay("snapshot")
     finally:
         rename("input_boolean.blower", "input_boolean.fan")
+
+
+def test_helpers_come_whole_over_ssh_and_in_part_through_the_api(site, home):
+    def entries(**variables):
+        (site.repository / SNAPSHOT).unlink(missing_ok=True)
+        output = site.hassay("snapshot", **variables)
+        return output, json.loads((site.repository / SNAPSHOT).read_text())["helper_entries"]
+
+    dark = {"name": "Dark", "state": "{{ is_state('input_boolean.fan', 'off') }}"}
+    meter = {"name": "Daily", "source": "sensor.used", "cycle": "daily"}
+    made = [
+        make_helper(home, "template", {"next_step_id": "binary_sensor"}, dark),
+        make_helper(home, "utility_meter", meter),
+    ]
+    try:
+        eventually(lambda: made[1] in home.stored("core.config_entries"))
+        before = home.stored("core.config_entries")
+        output, whole = entries()
+        assert whole[1]["options"]["cycle"] == "daily" and "partly" not in output
+
+        site.commit({"hassay.toml": ""})
+        assert "partly" not in site.hassay("snapshot", HA_SSH="")  # it keeps what it knew
+        output, shown = entries(HA_SSH="")
+        assert "Only partly known, so tests use a stand-in: Daily" in output
+        assert shown[0]["options"] == whole[0]["options"]
+        assert shown[1]["options"]["source"] == "sensor.used"
+        assert home.stored("core.config_entries") == before
+        output, unseen = entries(HA_SSH="", HA_TOKEN=home.token_of_a_guest())
+        assert [entry["partial"] for entry in unseen] == [True, True]
+    finally:
+        for entry_id in made:
+            remove_entry(home, entry_id)

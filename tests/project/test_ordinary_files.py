@@ -4,6 +4,7 @@ import pytest
 
 from hassay.base.errors import CannotRun
 from hassay.check.run import check
+from hassay.privacy.masking import forget, remembered
 from hassay.project.project import Project
 from hassay.project.settings import parse_settings
 from hassay.replay.history.exported import read_export
@@ -37,13 +38,14 @@ SAVED = {
 
 
 def understood(folder):
+    forget()
     project = Project(folder)
     report = check(project, STATIC)
     return (
         [(f.file, f.message) for f in report.findings if f.severity == "error"],
         report.summary,
         project.configuration.root.plain(),
-        sorted(node.text for node in project.secrets.values()),
+        sorted({known.value for known in remembered()}),
         [case.error or case.test for case in read_cases(folder, folder / "tests/é.test.yaml")],
         list(read_export(folder / "history.csv")),
     )

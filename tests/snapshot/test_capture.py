@@ -29,7 +29,7 @@ def test_the_number_of_requests_is_fixed():
     small, large = Recording(1), Recording(10_000)
     capture(small)
     assert len(capture(large)["entities"]) == 10_000
-    assert small.requests == large.requests == 21
+    assert small.requests == large.requests == 27
 
 
 @pytest.mark.parametrize(

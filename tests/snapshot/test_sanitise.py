@@ -91,10 +91,45 @@ HELPERS = {
     "input_number": [
         {"id": "keypad", "name": "Keypad", "min": 0, "max": 999999, "initial": 739154}
     ],
+    "person": [{"id": "sam", "user_id": "planted", "picture": "/planted.png"}],
+    "zone": [{"id": "work", "latitude": LATITUDE, "longitude": LONGITUDE, "radius": 50}],
     "schedule": [
         {"id": "heat", "monday": [{"from": "07:00", "to": "08:00", "data": {"a": "planted"}}]}
     ],
 }
+READS_POWER = "states('sensor.power')"
+# Each of these settings has something private in it.
+HIDDEN_SETTINGS = [
+    {"state": f"{{{{ {READS_POWER} ~ 'http://{IP}/x' }}}}"},
+    {"state": f"{{{{ distance({LATITUDE}, {LONGITUDE}) + {READS_POWER} | float }}}}"},
+    {"state": f"{{{{ {READS_POWER} == '{CODE}' }}}}"},
+    {"state": f"{{{{ {READS_POWER} if states('input_number.keypad') | int == {CODE} }}}}"},
+    {"state": f"{{{{ {READS_POWER} ~ states('switch.plug_a4cf129b07e1') }}}}"},
+    {"state": f"{{{{ {READS_POWER} ~ '{SERIAL}' }}}}"},
+    {"press": [{"action": "lock.open", "entity_id": "sensor.power", "data": {"code": int(CODE)}}]},
+    {"press": [{"action": "a.b", "entity_id": "sensor.power", "data": {"password": "planted"}}]},
+]
+KEPT_SETTINGS = {"name": "Cost", "state": f"{{{{ {READS_POWER} | float(0) / 1000 * 0.2345 }}}}"}
+ENTRIES = [
+    {"entry_id": "E1", "domain": "shelly", "title": "planted", "data": {"host": IP}},
+    {"entry_id": "E2", "domain": "mqtt", "title": "a", "options": {"will": "planted"}},
+    {"entry_id": "E3", "domain": "otp", "title": "a", "options": {"name": "planted"}},
+    {"entry_id": "H", "domain": "template", "title": "Cost", "options": KEPT_SETTINGS},
+    *(
+        {"entry_id": f"H{n}", "domain": "template", "title": IP, "options": {"name": IP, **options}}
+        | {"data": {"a": "planted"}, "unique_id": "planted"}
+        for n, options in enumerate(HIDDEN_SETTINGS)
+    ),
+]
+CARDS = [
+    {"type": "markdown", "title": "planted", "content": f"Wi-Fi: planted {{{{ {READS_POWER} }}}}"},
+    {"type": "iframe", "url": f"http://{IP}/planted", IP: 1},
+    {"type": "map", "entities": ["switch.plug_a4cf129b07e1"], "center": [LATITUDE, LONGITUDE]},
+    {"type": "button", "tap_action": {"action": "call-service", "data": {"value": int(CODE)}}},
+    {"type": "conditional", "conditions": [{"entity": "person.sam", "state": "planted"}]},
+]
+WALL = {"url_path": "the-wall", "title": f"Wall {IP}", "config": {"views": [{"cards": CARDS}]}}
+ENERGY = {"energy_sources": [{"stat_energy_from": f"grid:{SERIAL}", "stat_rate": "sensor.power"}]}
 AREAS = [{"id": "hall", "area_id": "hall", "name": "Hall", "picture": "/planted.png"}]
 LIVE = {
     "config": {**CONFIG, "version": "2026.12.2", "components": ["shelly", "light"]},
@@ -110,15 +145,19 @@ LIVE = {
     "floors": [],
     "labels": [{"label_id": "heavy", "name": "Heavy", "description": "planted"}],
     "helpers": HELPERS,
+    "config_entries": ENTRIES,
+    "dashboards": [WALL],
+    "energy": ENERGY,
 }
 STORES = {
     f".storage/{name}": {"version": 1, "key": name, "data": data}
     for name, data in {
         "auth": {"refresh_tokens": [{"token": "planted"}]},
         "core.config": CONFIG,
-        "core.config_entries": {
-            "entries": [{"domain": "shelly", "title": "planted", "data": {"host": IP}}]
-        },
+        "core.config_entries": {"entries": ENTRIES},
+        "lovelace_dashboards": {"items": [{"id": "wall", **WALL}]},
+        "lovelace.wall": {"config": WALL["config"]},
+        "energy": ENERGY,
         "core.entity_registry": {"entities": ENTITIES},
         "core.device_registry": {"devices": [DEVICE]},
         "core.area_registry": {"areas": AREAS},
@@ -181,6 +220,13 @@ def test_planted_values_go_and_the_rest_stays(tmp_path, source):
     assert entries["light.hall"]["capabilities"] == {"supported_color_modes": ["brightness", "hs"]}
     assert [device["id"] for device in snapshot["devices"]] == ["d1", "old1"]
     assert (snapshot["config"]["latitude"], snapshot["config"]["longitude"]) == (52, 5)
+    kept, *hidden = snapshot["helper_entries"]
+    assert (kept["options"], "partial" in kept) == (KEPT_SETTINGS, False)
+    assert [e["partial"] and "sensor.power" in e["mentions"] for e in hidden] == [True] * 8
+    assert snapshot["helpers"]["schedule"][0]["partial"]
+    (wall,) = snapshot["dashboards"]
+    assert wall["config"]["views"][0]["cards"][0]["content"] == f"{{{{ {READS_POWER} }}}}"
+    assert snapshot["energy"] == {"energy_sources": [{"stat_rate": "sensor.power"}]}
 
 
 def test_an_id_with_an_address_is_kept_once_the_repository_names_it(tmp_path):

@@ -21,19 +21,26 @@ def _tiers(context: click.Context, parameter: click.Parameter, text: str) -> set
 
 
 @click.command()
-@common.directory_argument
+@common.path_argument
 @click.option(
     "--tier",
     "tiers",
     default="0,1,2,3,4",
     callback=_tiers,
     metavar="LIST",
-    help="0 static, 1 validation, 2 structure, 3 references, 4 boot. All by default.",
+    help="0 static, 1 validation, 2 structure, 3 references, 4 boot and rehearsal. All by default.",
 )
 @common.version_option
 @common.format_option
 @common.strict_option
 @click.option("--update-baseline", is_flag=True, help="Accept today's findings from now on.")
+@click.option(
+    "--save-tests",
+    "tests_to",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write a failing behaviour test for each finding of the rehearsal.",
+)
 @click.option("--watch", is_flag=True, help="Keep the engine warm, and run again on each save.")
 def check(
     directory: Path,
@@ -42,19 +49,25 @@ def check(
     format_name: str,
     strict: bool,
     update_baseline: bool,
+    tests_to: Path | None,
     watch: bool,
 ) -> None:
-    """Find what would break in a configuration."""
+    """Find what would break in a configuration.
+
+    PATH is a repository, a configuration folder with its .storage, or a backup.
+    """
     from hassay.rules.base import ENGINE_TIERS
     from hassay.workspace import Workspace
 
     if watch and update_baseline:
         raise click.UsageError("--update-baseline would accept every save; leave out --watch")
+    if tests_to and 4 not in tiers:
+        raise click.UsageError("--save-tests needs tier 4")
     workspace = Workspace(directory, ha_version)
 
     def work() -> Report:
         workspace.load(for_engine=bool(tiers & ENGINE_TIERS))
-        report = workspace.check(tiers, update_baseline=update_baseline)
+        report = workspace.check(tiers, update_baseline=update_baseline, tests_to=tests_to)
         report.strict = strict
         return report
 

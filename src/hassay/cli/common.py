@@ -20,6 +20,9 @@ _CLICKS_OWN = (click.ClickException, click.exceptions.Exit, click.Abort)
 directory_argument = click.argument(
     "directory", metavar="[DIR]", default=".", type=click.Path(path_type=Path)
 )
+path_argument = click.argument(  # a backup will do too
+    "directory", metavar="[PATH]", default=".", type=click.Path(path_type=Path)
+)
 format_option = click.option(
     "--format", "format_name", type=click.Choice(FORMATS), default="terminal", show_default=True
 )
@@ -109,5 +112,5 @@ def reason_for(error: BaseException) -> str:
 
 def _prefix(directory: Path) -> str:
     folder = directory.resolve()
-    is_below = Path.cwd() in folder.parents
+    is_below = Path.cwd() in folder.parents and not folder.is_file()
     return f"{folder.relative_to(Path.cwd()).as_posix()}/" if is_below else ""

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@common.directory_argument
+@common.path_argument
 @click.option("-k", "select", metavar="TEXT", help="Only automations whose alias or file has TEXT.")
 @click.option("--seed", default=0, show_default=True, help="For the choices left to chance.")
 @click.option("--save-tests", is_flag=True, help="Write each finding's test to tests/stress.")

@@ -16,7 +16,7 @@ _WATCHING_ENGINES = 4  # they are started once, so even a few tests repay them
 
 
 @click.command()
-@common.directory_argument
+@common.path_argument
 @click.option("-k", "select", metavar="TEXT", help="Only the tests whose name or file holds TEXT.")
 @click.option("--no-check", is_flag=True, help="Run the tests without the checks.")
 @click.option("--coverage", is_flag=True, help="Show what the tests ran, and write Cobertura XML.")

@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Iterator, Mapping
-from pathlib import PurePosixPath
 from typing import Any
 
 import yaml
@@ -16,10 +15,9 @@ from hassay.deploy.session import Session, Stopped
 from hassay.deploy.target import records
 from hassay.deploy.target.folder import checksum
 from hassay.deploy.target.records import RECORD, About, DashboardRecord, Record
-from hassay.live.dashboards import DEFAULT, LARGEST, Config, Dashboards
+from hassay.live.dashboards import LARGEST, Config, Dashboards
 from hassay.live.home import LiveHome, size_as_sent
 from hassay.live.web import json_or_none
-from hassay.project.definitions import slug
 from hassay.project.project import Project
 from hassay.project.settings import SETTINGS_FILE, matching
 
@@ -37,9 +35,7 @@ def dashboard_files(project: Project, payload: Payload) -> dict[str, str]:
         raise CannotRun(f"{SETTINGS_FILE}: deploy.dashboards: {name} is not in paths.lovelace")
     files: dict[str, str] = {}
     for name in sorted(found):
-        usual = slug(PurePosixPath(name).stem).replace("_", "-")
-        usual = usual if "-" in usual or usual == DEFAULT else f"dashboard-{usual}"
-        url_path = chosen.get(name, usual).strip("/")
+        url_path = project.settings.dashboard_path(name)
         if files.setdefault(url_path, name) != name:
             raise CannotRun(
                 f"{files[url_path]} and {name} would both go to /{url_path}; "

@@ -57,6 +57,10 @@ class LiveHome:
             )
         return cls(url, token)
 
+    @property
+    def authorization(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self._token}"}
+
     def config(self) -> dict[str, Any]:
         try:
             return self._rest("/api/config", "components")

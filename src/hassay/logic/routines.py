@@ -18,7 +18,7 @@ from hassay.logic.steps import Call, is_step, read_branch
 from hassay.logic.switches import Switches
 from hassay.logic.triggers import BY_HAND, Trigger, read_triggers
 from hassay.source.configuration import Configuration
-from hassay.source.nodes import UI, Kind, Node
+from hassay.source.nodes import Kind, Node
 
 __all__ = ["Part", "Routine", "blueprint_routine", "find_routines"]
 
@@ -41,6 +41,7 @@ class Routine:
     embedded: list[tuple[Node, Branch]] = field(default_factory=list)
     id: str = ""  # unique in the home, and the same after an edit to it or to any other
     scope: Scope = field(default_factory=Scope)  # after its steps: what its entities see
+    is_helper: bool = False  # a template helper made in the UI, with a body as YAML would have it
 
     @property
     def name(self) -> str:
@@ -49,11 +50,6 @@ class Routine:
         return (
             self.body["alias"].text or self.key or f"the {self.domain} at {self.heading.location}"
         )
-
-    @property
-    def is_helper(self) -> bool:
-        """A template helper made in the UI. Its body is as YAML would have it."""
-        return self.source.location.file.startswith(UI)
 
     @property
     def parts(self) -> list[Part]:
@@ -113,10 +109,11 @@ def find_routines(configuration: Configuration) -> list[Routine]:
             _read("template", None, entry, configuration.expanded("template", entry), entry)
         )
     for entry in configuration.helper_entries:
-        if entry["domain"].text == "template" and not entry["disabled_by"].value:
-            options = entry["options"]
+        options = entry["options"]
+        if "template_type" in options and not entry["disabled_by"].value:
             body = entry.holding({options["template_type"].text: options})
             routines.append(_read("template", None, entry, body, entry["title"]))
+            routines[-1].is_helper = True
     for domain in ("intent_script", *sorted(PLATFORMS - {"scene", "notify"})):
         for entry in configuration.listed(domain):
             is_logic = domain == "intent_script" or entry["platform"].text in LOGIC

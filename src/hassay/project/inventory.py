@@ -105,6 +105,7 @@ class Inventory:
             or entity_id in self.removed
             or entity_id in self.deleted
             or entity_id in self.renamed
+            or entity_id in self.by_first_id
             or slip_of(entity_id, self.by_domain.get(domain, ()))
         )
 
@@ -123,6 +124,25 @@ class Inventory:
     @cached_property
     def by_registry_id(self) -> dict[str, str]:
         return {entry["id"]: name for name, entry in self.registry.items() if "id" in entry}
+
+    @cached_property
+    def by_first_id(self) -> dict[str, str]:
+        """Entities that were given another id, by the one that their names would have made."""
+        devices = {d["id"]: d for d in (self.snapshot.devices if self.snapshot else None) or ()}
+        found = defaultdict(set)
+        for entity_id, entry in self.registry.items():
+            own, device = (
+                str(entry.get("original_name") or ""),
+                devices.get(entry.get("device_id") or ""),
+            )
+            owners = [device.get("name"), device.get("name_by_user")] if device else []
+            titles = [own if own.startswith(o) else f"{o} {own}" for o in owners if o] or [own]
+            for first in (f"{domain_of(entity_id)}.{slug(title)}" for title in titles if title):
+                # It gave way to another, which may be one that has no unique id.
+                is_second = entity_id.removeprefix(f"{first}_").isdigit()
+                if self.exists(entity_id) and not (is_second or self.exists(first)):
+                    found[first].add(entity_id)
+        return {first: min(ids) for first, ids in found.items() if len(ids) == 1}
 
     def places(self, kind: str) -> dict[str, str] | None:
         """The names of the devices, areas, floors or labels by id, if the snapshot has them."""

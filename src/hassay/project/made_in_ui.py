@@ -1,13 +1,14 @@
 """What was made in the UI, as values that are located where their owner would click."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from hassay.ha.domains import ENTITY_ID, names
 from hassay.logic.references import References, StateUse, entity_ids
 from hassay.privacy.masking import mask
-from hassay.snapshot.model import Dashboard, HelperEntry, Snapshot
+from hassay.project.definitions import Definition
+from hassay.snapshot.model import Dashboard, Entity, HelperEntry, Snapshot
 from hassay.source.nodes import UI, Node
 from hassay.source.shown import show
 from hassay.source.sources import Sources
@@ -29,6 +30,20 @@ class MadeInUi:
     @property
     def everything(self) -> list[Node]:
         return [*self.entries, *self.people, *self.dashboards, *self.energy]
+
+    def tracked_people(
+        self, registry: Mapping[str, Entity], entities: Collection[str]
+    ) -> dict[str, Definition]:
+        """Those whose state follows a tracker that exists."""
+        ids = {
+            e.get("unique_id"): name for name, e in registry.items() if e["platform"] == "person"
+        }
+        return {
+            ids[own]: Definition("person", own, "person", own, person)
+            for person in self.people
+            if (own := person["id"].text) in ids
+            and any(tracker.text in entities for tracker in person["device_trackers"].as_list())
+        }
 
     def add_to(self, references: References) -> None:
         """Dashboards aside, which are read as a repository's are."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from hassay.base.cache import Memo
 from hassay.base.errors import CannotRun
+from hassay.base.files import read_text
 from hassay.base.versions import note_release
 from hassay.dashboards.lovelace.loading import load_dashboards
 from hassay.dashboards.lovelace.references import add_dashboard
@@ -15,13 +16,13 @@ from hassay.logic.graph import DependencyGraph
 from hassay.logic.references import References
 from hassay.logic.routines import Routine, find_routines
 from hassay.privacy.masking import mask, remember, remember_secrets
-from hassay.project.definitions import slug
 from hassay.project.inventory import Inventory
 from hassay.project.live_home import find_snapshot
 from hassay.project.made_in_ui import load_made_in_ui
 from hassay.project.private_values import private_values
 from hassay.project.settings import SETTINGS_FILE, Settings, matching, parse_settings
 from hassay.project.unpacking import backup_behind, unpacked
+from hassay.snapshot.actions import actions_in
 from hassay.snapshot.id_list import parse_id_list
 from hassay.snapshot.model import State, without_made_up
 from hassay.source.configuration import Configuration
@@ -77,6 +78,7 @@ class Project:
         self.allowed = parse_id_list(paths.allowlist, self.sources.optional(paths.allowlist))
         if self.snapshot and not self.ha_version:
             self.ha_version = self.snapshot.config.get("version")
+        self._described: dict[str, dict[str, Any]] = {}
         self.macros = self._load_macros()
         self.dashboards = list(
             load_dashboards(
@@ -162,7 +164,7 @@ class Project:
         snapshot = dict(self.snapshot) if self.snapshot else {}
         return DependencyGraph(
             self.routines,
-            inventory.defined,
+            self.made_in_ui.tracked_people(inventory.registry, entities) | inventory.defined,
             entities,
             snapshot,
             self.macros,
@@ -188,11 +190,18 @@ class Project:
         """Nothing of a backup is kept: it may have been encrypted."""
         return Memo(name, None if self.is_backup else self.root, method)
 
-    def dashboard_path(self, name: str) -> str:
-        """The URL path that a deploy gives to the dashboard in a file."""
-        usual = slug(PurePosixPath(name).stem).replace("_", "-")
-        usual = usual if "-" in usual or usual == "lovelace" else f"dashboard-{usual}"
-        return self.settings.deploy.dashboards.get(name, usual).strip("/")
+    def described_actions(self, domain: str) -> dict[str, Any]:
+        """Each with its fields. A custom integration's own file is newer than any snapshot."""
+        if domain not in self._described:
+            file, known = (
+                self.folder / "custom_components" / domain / "services.yaml",
+                self.snapshot,
+            )
+            own = actions_in(read_text(file, self.sources.name(file))) if file.is_file() else {}
+            parts = (known.custom_actions, known.services) if known else ()
+            live = {k: v for part in parts for k, v in (part or {}).get(domain, {}).items()}
+            self._described[domain] = live | own
+        return self._described[domain]
 
     def about_the_home(self) -> list[str]:
         """For a summary."""
@@ -219,7 +228,7 @@ class Project:
     def _replaced_dashboards(self) -> set[str]:
         files = map(self.sources.name, self._all(self.settings.paths.lovelace))
         modes = [body["mode"].text.lower() for body in self.configuration.bodies("lovelace")]
-        return {*map(self.dashboard_path, files), *["lovelace"] * ("yaml" in modes)}
+        return {*map(self.settings.dashboard_path, files), *["lovelace"] * ("yaml" in modes)}
 
     def _all(self, patterns: list[str]) -> list[Path]:
         return [path for pattern in patterns for path in matching(self.root, pattern)]

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Collection
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from posixpath import join, normpath
 from typing import Annotated, Any, Literal
 
@@ -13,6 +13,7 @@ from hassay.base.errors import CannotRun
 from hassay.base.files import MAX_DEPTH, MEGABYTE, pasted_character, read_text
 from hassay.base.models import Strict, describe
 from hassay.ha.domains import ENTITY_ID
+from hassay.project.definitions import slug
 from hassay.project.energy_settings import Energy
 from hassay.project.roots import configuration_below
 from hassay.snapshot.id_list import parse_id_list
@@ -91,6 +92,12 @@ class Settings(Strict):
     paths: Paths = Field(default_factory=Paths)
     deploy: Deploy = Field(default_factory=Deploy)
     rules: dict[str, Literal[Severity, "off"]] = Field(default={})
+
+    def dashboard_path(self, name: str) -> str:
+        """The URL path that a deploy gives to the dashboard in a file."""
+        usual = slug(PurePosixPath(name).stem).replace("_", "-")
+        usual = usual if "-" in usual or usual == "lovelace" else f"dashboard-{usual}"
+        return self.deploy.dashboards.get(name, usual).strip("/")
 
 
 def parse_settings(root: Path, text: str, to_be_written: Collection[str] = ()) -> Settings:

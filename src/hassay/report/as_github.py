@@ -23,8 +23,12 @@ def _commands(report: Report, prefix: str) -> Iterator[str]:
     # Only ten of each kind become annotations, and the log gets each message without properties.
     for finding in report.findings:
         text = "\n".join(filter(None, (finding.message, finding.hint)))
+        level = "notice" if finding.severity == "note" else finding.severity
+        if finding.is_in_ui:
+            yield _command(level, f"{finding.file}: {finding.rule}: {text}", title=finding.rule)
+            continue
         yield _command(
-            "notice" if finding.severity == "note" else finding.severity,
+            level,
             f"{prefix}{finding.file}:{finding.line}: {finding.rule}: {text}",
             file=prefix + finding.file,
             line=finding.line,

@@ -44,6 +44,8 @@ def closing_lines(report: Report) -> Iterator[str]:
     totals += [f"{count(number, 'test')} {name}" for name, number in sorted(outcomes.items())]
     if report.period:
         totals.append(count(len(report.differences), "difference"))
+    if report.is_diff:
+        totals.append(count(len(report.effects), "difference"))
     if report.skipped:
         totals.append(f"{len(report.skipped)} skipped")
     verdict, colour = ("Failed", "red") if report.exit_status else ("Passed", "green")

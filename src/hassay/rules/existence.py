@@ -64,7 +64,7 @@ def missing_entity(project: Project, reference: Reference) -> Iterator[Problem]:
     else:
         message = f"{name} does not exist" + ": it was removed" * (name in inventory.deleted)
         advice = "correct it, refresh the snapshot, or allowlist it if it is yet to come"
-    meant = _nearest_entity(project, name)
+    meant = inventory.by_first_id.get(name) or _nearest_entity(project, name)
     could_be_made = domain in inventory.unpredictable and name not in inventory.removed
     is_guess = is_unlisted or not reference.certain
     is_guess = is_guess or (could_be_made and not slip_of(name, peers))
@@ -103,7 +103,14 @@ def _is_built_on(project: Project, entity_id: str, source: str) -> bool:
 def missing_action(project: Project, reference: Reference) -> Iterator[Problem]:
     name = reference.name
     known = known_actions(project, domain_of(name))
-    if known is None or name in known or name in project.allowed or may_be_unloaded(project, name):
+    if name in project.allowed or may_be_unloaded(project, name) or name in (known or ()):
+        return
+    if known is None:  # an integration may have more actions than it describes
+        domain, _, action = name.partition(".")
+        described = project.described_actions(domain)
+        if action not in described and (slip := slip_of(action, described)):
+            hint = f"did you mean {domain}.{slip}?"
+            yield _problem(project, reference, f"the action {name} does not exist", hint)
         return
     if name in _NOTIFY_ALWAYS or _may_be_a_notify_target(project, name):
         return

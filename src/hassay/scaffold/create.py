@@ -15,8 +15,8 @@ from hassay.base.files import write_whole
 from hassay.base.git import git
 from hassay.deploy.session import PARTS
 from hassay.environments.releases import require_supported
-from hassay.project.project import CONFIGURATION_FILE, Project
-from hassay.project.settings import SETTINGS_FILE, Paths, Settings
+from hassay.project.project import Project
+from hassay.project.settings import SETTINGS_FILE
 from hassay.scaffold.dummies import dummy_secrets
 from hassay.scaffold.source import own_source, requirement
 from hassay.source.secrets import SECRETS_FILE
@@ -35,7 +35,7 @@ Next:
 
 def create(root: Path, runner: str, version: str | None, source: str | None) -> Iterator[str]:
     """Gives the lines to tell the user."""
-    project = _load(root)
+    project = Project(root)
     root, paths = project.root, project.settings.paths
     known_version = version or project.ha_version
     require_supported(known_version or _ASSUMED_VERSION)
@@ -109,15 +109,6 @@ def _command(root: Path, script: str, command: str) -> str:
     """A script of the user's own that has this name would pass in CI without running hassay."""
     is_foreign = _is_foreign(root / "scripts" / script)
     return f"sh scripts/hassay.sh {command}" if is_foreign else f"sh scripts/{script}"
-
-
-def _load(root: Path) -> Project:
-    """With no hassay.toml yet, the configuration may be one folder down."""
-    below = sorted(root.glob(f"*/{CONFIGURATION_FILE}"))
-    is_placed = (root / SETTINGS_FILE).exists() or (root / CONFIGURATION_FILE).exists()
-    if is_placed or len(below) != 1:
-        return Project(root)
-    return Project(root, settings=Settings(paths=Paths(config=below[0].parent.name)))
 
 
 def _first_test(project: Project) -> dict[str, str]:

@@ -3,6 +3,20 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import yaml
+
+
+def actions_in(
+    text: str | bytes, hides: Callable[[str], bool] = lambda text: False
+) -> dict[str, Any]:
+    """Of a services.yaml. Home Assistant too takes one that does not load to describe nothing."""
+    try:
+        described = _mapping({"": yaml.safe_load(text)}, "")
+        named = ((str(name), one) for name, one in described.items() if str(name)[:1] != ".")
+        return {name: {"fields": fields_of(one, hides)} for name, one in named if not hides(name)}
+    except (yaml.YAMLError, RecursionError, ValueError):
+        return {}
+
 
 def fields_of(
     description: Any, hides: Callable[[str], bool] = lambda text: False
@@ -22,10 +36,8 @@ def fields_of(
 def _flattened(holder: Any) -> Iterator[tuple[str, dict[str, Any]]]:
     """A section only groups fields in the UI."""
     for name, field in _mapping(holder, "fields").items():
-        if _mapping(field, "fields"):
-            yield from _flattened(field)
-        else:
-            yield str(name), field if isinstance(field, dict) else {}
+        for own, described in (_mapping(field, "fields") or {name: field}).items():
+            yield str(own), described if isinstance(described, dict) else {}
 
 
 def _options(field: dict[str, Any]) -> list[str]:

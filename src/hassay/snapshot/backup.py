@@ -28,6 +28,7 @@ from hassay.snapshot.stored import (
 
 _DAMAGE = (tarfile.TarError, SecureTarError, CryptoError, EOFError, ValueError, zlib.error, OSError)
 _CUSTOM = re.compile(r"data/custom_components/([^/]+)/manifest\.json")
+_ACTIONS = re.compile(r"data/custom_components/[^/]+/services\.yaml")
 _UNPACKED_ENDINGS = names(".yaml .yml .json .jinja .j2 .txt .toml .py")
 _UNPACKED_NAMES = names(".HA_VERSION .gitignore .yamllint")
 # Other programs' folders. They can be huge, and some hold keys of their own.
@@ -44,7 +45,10 @@ def read_backup(path: Path, key: str | None, into: Path | None = None) -> dict[s
     with inside_backup(path, key) as (about, archive):
         texts, custom, files = _stores(path, archive, into)
     version = (about.get("homeassistant") or {}).get("version")
-    return from_stores(f"{path}: data/.storage", texts, version, custom) | {"files": files}
+    described = [name for name in files if name.startswith("custom_components/")]
+    actions = {name.split("/")[1]: files.pop(name) for name in described}
+    raw = from_stores(f"{path}: data/.storage", texts, version, custom)
+    return raw | {"files": files, "custom_actions": actions}
 
 
 @contextmanager
@@ -107,7 +111,7 @@ def _stores(
             _unpack(archive, member, name.removeprefix("data/"), into)
         elif into:
             continue
-        elif name.startswith("data/") and is_configuration(name) and member.size <= MAX_FILE_BYTES:
+        elif _is_kept(name) and member.size <= MAX_FILE_BYTES:
             files[name.removeprefix("data/")] = _read(path, archive, member)
     # tarfile takes a cut between two members for the end. A true end is followed by more zeros.
     source: Any = archive.fileobj
@@ -116,6 +120,10 @@ def _stores(
     while source.read(MEGABYTE):  # to gzip's checksum
         pass
     return texts, custom, files
+
+
+def _is_kept(name: str) -> bool:
+    return bool(_ACTIONS.fullmatch(name)) or (name.startswith("data/") and is_configuration(name))
 
 
 def _is_unpacked(name: str, member: tarfile.TarInfo) -> bool:

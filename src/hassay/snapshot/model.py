@@ -129,6 +129,8 @@ class Snapshot(BaseModel):
     states: list[State] = Field(default=[])
     entities: list[Entity] = Field(default=[])
     services: dict[str, dict[str, Any]] | None = None
+    # What custom integrations describe, where the source cannot list the actions that exist.
+    custom_actions: dict[str, dict[str, Any]] | None = None
     devices: list[Device] | None = None
     areas: list[Area] | None = None
     floors: list[Floor] | None = None

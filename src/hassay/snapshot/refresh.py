@@ -102,7 +102,9 @@ def with_history(old: Data, new: Data) -> Data:
         known = whole.get(entry["entry_id"])
         if not known or not entry.get("partial") or "mentions" in entry or "subentries" in known:
             return entry
-        is_same = entry["options"] and entry["options"].items() <= known["options"].items()
+        is_same = (
+            "name" in entry["options"] and entry["options"].items() <= known["options"].items()
+        )
         return known if is_same and entry.get("disabled_by") == known.get("disabled_by") else entry
 
     if "helper_entries" in new:

@@ -11,7 +11,7 @@ from hassay.base.documents import checked
 from hassay.ha.domains import ENTITY_ID, FLOW_HELPERS, LOGIC, domain_of, names
 from hassay.privacy.absence import PEOPLE, Absence, Flows
 from hassay.privacy.identifiers import Identifiers
-from hassay.snapshot.actions import fields_of
+from hassay.snapshot.actions import actions_in, fields_of
 from hassay.snapshot.dashboards import clean_dashboard, energy_sources
 from hassay.snapshot.helpers import clean_entry, clean_item, helper_entries
 from hassay.snapshot.model import FORMAT, Snapshot
@@ -74,6 +74,10 @@ def sanitise(raw: dict[str, Any], public: Collection[str] = ()) -> Sanitised:
         "config": lambda: config,
         "states": lambda: _place_zones(states, config),
         "services": lambda: _services(raw["services"], privacy),
+        "custom_actions": lambda: {
+            domain: actions_in(text, privacy.hides_label)
+            for domain, text in raw["custom_actions"].items()
+        },
         "entities": lambda: [_entity(entry, privacy, orphans) for entry in entities],
         "deleted": lambda: sorted(name for name in deleted if not privacy.hides(name)),
         "devices": lambda: _devices(raw, privacy),

@@ -32,7 +32,12 @@ def read_storage(given: Path) -> dict[str, Any]:
     folder = given / ".storage" if (given / ".storage").is_dir() else given
     if not folder.is_dir():
         raise CannotRun(f"{given}: there is no such folder")
-    return read_stores(folder, str(folder)) | {"files": _configuration_in(folder.resolve().parent)}
+    above = folder.resolve().parent
+    described = above.glob("custom_components/*/services.yaml")
+    return read_stores(folder, str(folder)) | {
+        "files": _configuration_in(above),
+        "custom_actions": {path.parent.name: read_text(path, str(path)) for path in described},
+    }
 
 
 def holds_stores(folder: Path) -> bool:
@@ -55,6 +60,11 @@ def read_stores(folder: Path, place: str) -> dict[str, Any]:
         version = read_text(above / ".HA_VERSION", ".HA_VERSION").strip()
         custom = [path.parent.name for path in above.glob("custom_components/*/manifest.json")]
     return from_stores(place, texts, version, custom)
+
+
+def config_entries_in(place: str, text: bytes) -> list[dict[str, Any]]:
+    name = "core.config_entries"
+    return _Stores(place, {name: text}).items(name, "entries", "entry_id domain")
 
 
 def dashboard_stores(place: str, texts: Mapping[str, str | bytes]) -> dict[str, dict[str, Any]]:

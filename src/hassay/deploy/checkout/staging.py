@@ -18,7 +18,7 @@ from hassay.project.project import CONFIGURATION_FILE, Project
 from hassay.project.settings import SETTINGS_FILE, Settings
 from hassay.project.vocabulary import words_in
 from hassay.snapshot.capture import capture
-from hassay.snapshot.refresh import keeping_readings
+from hassay.snapshot.refresh import keeping_readings, with_history
 from hassay.snapshot.sanitise import sanitise
 from hassay.snapshot.writing import write_snapshot
 
@@ -50,7 +50,7 @@ class Stage:
         fresh = sanitise(raw, words_in(self.root, paths)).snapshot
         root, revisions = self._repository.root, [deployed or "HEAD~1"]
         fresh = with_origins(root, paths, raw, old, fresh, revisions=revisions, may_lag=False)
-        merged = keeping_readings(old, fresh)
+        merged = keeping_readings(old, with_history(old, fresh))
         write_snapshot(merged, self.root / paths.snapshot, self.root / paths.entities)
         self.project = Project(self.root)
 

@@ -1,0 +1,97 @@
+"""Where a command reads the live home from: its API, a backup or its stored files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from hassay.base.errors import CannotRun
+from hassay.cli import common
+
+if TYPE_CHECKING:
+    from hassay.project.settings import Settings
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+_PATH = click.Path(path_type=Path)
+_ENTRIES = ".storage/core.config_entries"
+
+
+def options(command: _F) -> _F:
+    for name, metavar, kind, text in (
+        ("--storage", "D", _PATH, "A .storage folder."),
+        ("--backup", "F", _PATH, "A backup. Its key: HA_BACKUP_KEY."),
+        ("--url", "U", click.STRING, "A running home. The token comes from HA_TOKEN."),
+    ):
+        command = click.option(name, metavar=metavar, type=kind, help=text)(command)
+    return command
+
+
+def settings_of(directory: Path) -> Settings:
+    from hassay.project.settings import SETTINGS_FILE, parse_settings
+    from hassay.source.sources import Sources
+
+    if not directory.is_dir():
+        raise CannotRun(f"{directory}: there is no such folder")
+    text = Sources(directory).optional(SETTINGS_FILE)
+    return parse_settings(directory, text, to_be_written=("snapshot", "entities", "lovelace"))
+
+
+def read(
+    directory: Path,
+    settings: Settings,
+    url: str | None,
+    backup: Path | None,
+    storage: Path | None,
+    *,
+    with_helpers: bool = True,
+) -> dict[str, Any]:
+    """Unsanitised. What is private in it is remembered, so that not even a crash can show it."""
+    from hassay.privacy.documents import private_values_in_data
+    from hassay.privacy.masking import remember
+    from hassay.snapshot.stored import holds_stores, read_storage
+
+    if sum(source is not None for source in (url, backup, storage)) > 1:
+        raise click.UsageError("give only one of --url, --backup and --storage")
+    own = directory / settings.paths.config / ".storage"
+    is_live = url or os.environ.get("HA_URL") or settings.deploy.url
+    if backup:
+        from hassay.snapshot.backup import backup_key, read_backup
+
+        raw = read_backup(backup, backup_key())
+    elif storage or (not is_live and holds_stores(own)):
+        raw = read_storage(storage or own)
+    else:
+        from hassay.live.home import LiveHome
+        from hassay.snapshot.capture import capture
+
+        home = LiveHome.find(url, settings.deploy.url)
+        raw = capture(home, _stored_entries(directory, settings) if with_helpers else None)
+    remember(private_values_in_data(raw))
+    return raw
+
+
+def _stored_entries(directory: Path, settings: Settings) -> list[dict[str, Any]]:
+    """From where a deploy goes, since the file tells more of a helper than the API does."""
+    from hassay.deploy.target.folder import Target
+    from hassay.live.shell import open_shell
+    from hassay.snapshot.stored import config_entries_in
+
+    deploy = settings.deploy
+    host = os.environ.get("HA_SSH", "").strip() or deploy.ssh
+    if not (host or deploy.folder):
+        return []
+    folder = deploy.folder or "/config"
+    folder = folder if host else str((directory / Path(folder).expanduser()).resolve())
+    try:
+        with open_shell(host, deploy.ssh_options) as shell:
+            target = Target(shell, folder, "config", deploy)
+            if text := target.fetch([_ENTRIES])[_ENTRIES]:
+                return config_entries_in(f"{target}/.storage", text)
+            raise CannotRun(f"{target}: there is no {_ENTRIES} there")
+    except CannotRun as error:
+        common.say(f"Helpers are as the API shows them, since their file was not read: {error}")
+        return []
