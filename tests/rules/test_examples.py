@@ -1,14 +1,16 @@
 """On each rule's page, the faulty example gives that one finding, and its cure gives none."""
 
+import json
 import re
 
 import pytest
 import yaml
 
 from hassay.rules.registry import built_in_rules
-from support import findings, small_home
+from support import FAULTS, findings, small_home
 
 RULES = [rule for rule in built_in_rules().values() if "\nFaulty:\n" in rule.page]
+SNAPSHOT = "tests/fixtures/snapshot.json"
 AN_AUTOMATION = {
     "id": "example",
     "alias": "Example",
@@ -32,7 +34,13 @@ def files_of(section):
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
 def test_the_faulty_example_is_found_and_its_cure_is_clean(rule, tmp_path, request):
     def rules_broken(name, files):
+        if SNAPSHOT in files:  # an example's entities join the home's
+            whole = json.loads((FAULTS / "home" / SNAPSHOT).read_text())
+            whole["entities"] += json.loads(files[SNAPSHOT])["entities"]
+            files = files | {SNAPSHOT: whole}
         home = small_home(tmp_path / name, files)
+        if "# no snapshot\n" in rule.page:
+            (home / SNAPSHOT).unlink()
         is_static = not rule.needs_engine
         found = (
             findings(home) if is_static else request.getfixturevalue("warm").check(home).findings

@@ -1,0 +1,1 @@
+"""What the rules on templates share. It holds no rule."""

@@ -1,0 +1,105 @@
+"""Runs a rule on each template of a home, passing over what it found sound the last time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache, partial, wraps
+from pathlib import Path
+
+import hassay
+from hassay.base.cache import Results, digest
+from hassay.logic import templates
+from hassay.logic.routines import blueprint_routine
+from hassay.project.project import Project
+from hassay.rules.analysis.entities import Entities
+from hassay.rules.analysis.sites import Owner, Site, by_itself, in_routine
+from hassay.rules.contracts.unloaded import unused_blueprints
+from hassay.source.nodes import Node
+from hassay.source.problems import Problem
+
+# Cards and generators replace these before Home Assistant sees the template.
+_PLACEHOLDERS = ("[[", "${")
+
+
+def each_template(
+    check: Callable[[Site], Iterable[Problem]],
+) -> Callable[[Project], Iterator[Problem]]:
+    """Makes a check of the whole home from a check of one template."""
+
+    @wraps(check)
+    def of_project(project: Project) -> Iterator[Problem]:
+        results = Results(f"sound-{check.__module__.rpartition('.')[2]}", project.root)
+        before, sound = results.read(), {}
+        for key, owner in _owners(project):
+            owner.has_asked_the_project = False
+            found = [] if key in before else [p for site in owner.sites for p in check(site)]
+            if not found and not owner.has_asked_the_project:
+                sound[key] = True
+            yield from found
+        if sound != before:
+            results.write(sound)
+
+    return of_project
+
+
+@lru_cache(maxsize=1)
+def entities_in(project: Project) -> Entities:
+    return Entities(project)
+
+
+@lru_cache(maxsize=1)
+def _owners(project: Project) -> list[tuple[str, Owner]]:
+    """Each with a digest of everything that a verdict on it depends on."""
+    entities = entities_in(project)
+    method = digest(_code(), entities.digest)
+    owners = []
+    taken: set[Node] = set()
+    for routine in project.routines:
+        nodes = list(routine.body.walk())
+        if routine.domain in ("automation", "script", "template"):
+            taken.update(nodes, routine.source.walk())
+        else:
+            taken.update(node for part in routine.parts for node in part.node.walk())
+        if any(node.is_template for node in nodes):
+            start = next((part.scope for part in routine.main.parts), routine.scope)
+            passed = [(name, len(settings)) for name, settings in start.variables.items()]
+            key = digest(method, routine.domain, repr((passed, list(map(_written, nodes)))))
+            owners.append((key, Owner(routine.body, routine, entities, project, in_routine)))
+    for blueprint in unused_blueprints(project).nodes:
+        if domain := blueprint["blueprint"]["domain"].text:
+            key = digest(method, repr(list(map(_written, blueprint.walk()))))
+            routine = blueprint_routine(domain, blueprint)
+            owners.append((key, Owner(blueprint, routine, entities, project, in_routine, True)))
+    settings = dict(_settings(project))
+    for node in project.references.templates:
+        is_filled_in = node not in settings and any(mark in node.text for mark in _PLACEHOLDERS)
+        is_macro_file = node.location.file.endswith(".jinja")
+        if node not in taken and not node.secret and (is_macro_file or not is_filled_in):
+            integration, name = settings.get(node, ("", ""))
+            find = partial(by_itself, integration=integration, key=name)
+            key = digest(method, integration, name, node.text)
+            owners.append((key, Owner(node, None, entities, project, find)))
+    return owners
+
+
+def _written(node: Node) -> object:
+    if node.is_mapping or node.is_list:
+        return list(node.value) if node.is_mapping else len(node.value)
+    return node.kind.value, node.secret or node.value
+
+
+def _settings(project: Project) -> Iterator[tuple[Node, tuple[str, str]]]:
+    """Each template in an integration's settings, with that integration and its key."""
+    for domain, sections in project.configuration.by_domain.items():
+        is_settings = domain not in ("automation", "homeassistant", "script", "template")
+        for entry in (e for s in sections for e in s.body.as_list()) if is_settings else ():
+            integration = entry["platform"].text or domain
+            for key, node in (item for holder in entry.walk() for item in holder.items()):
+                if node.is_template:
+                    yield node, (integration, str(key))
+
+
+@cache
+def _code() -> str:
+    package = Path(hassay.__file__).parent
+    files = (f for name in ("ha", "logic", "rules") for f in sorted((package / name).rglob("*.*")))
+    texts = (file.read_text("utf-8") for file in files if file.suffix in (".py", ".json"))
+    return digest(hassay.__version__, templates.method(), *texts)

@@ -1,0 +1,1 @@
+"""Templates that Jinja reads otherwise than their author does."""

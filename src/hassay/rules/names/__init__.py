@@ -1,0 +1,1 @@
+"""Variables, fields, attributes and ids that name nothing."""
