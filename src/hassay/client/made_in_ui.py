@@ -5,6 +5,7 @@ from typing import Any
 
 from hassay.ha.domains import COLLECTIONS, FLOW_HELPERS, domain_of
 from hassay.project.project import Project
+from hassay.snapshot.model import Entity
 from hassay.source.nodes import Node
 
 
@@ -25,8 +26,13 @@ def can_run(project: Project, entry: Node, entity_ids: list[str]) -> bool:
         domain in FLOW_HELPERS
         and domain not in project.custom_integrations
         and not (entry["partial"].value or entry["disabled_by"].value)
-        and all(registry[name].get("unique_id") for name in entity_ids)
+        and all(_has_own_id(registry[name]) for name in entity_ids)
     )
+
+
+def _has_own_id(entity: Entity) -> bool:
+    """A snapshot puts the registry id in the place of a unique id that may be private."""
+    return entity.get("unique_id") not in (None, entity.get("id"))
 
 
 def whole_items(project: Project) -> dict[str, list[Any]]:
