@@ -14,6 +14,10 @@ CASES = [
     for name, keys in cases.items()
 ]
 AUTOMATION_KEYS = {"trigger", "condition", "triggers", "conditions", "actions", "variables", "mode"}
+ALLOWED = (
+    *("counter.increment", "input_number.set_value"),
+    *("media_player.radio", "media_player.volume_set"),
+)
 CERTAIN = {
     *("an id for a number", "fahrenheit (snapshot)", "a mode that it lacks (snapshot)"),
     *("a mode that none has", "beyond a helper's own limit", "mireds"),
@@ -37,7 +41,7 @@ def found(request, tmp_path_factory):
         f"packages/case_{number}.yaml": yaml.dump(package(number, keys), sort_keys=False)
         for number, (_, _, keys) in enumerate(CASES)
     }
-    files["tests/fixtures/entities_allow.txt"] = "media_player.volume_set\ninput_number.set_value\n"
+    files["tests/fixtures/entities_allow.txt"] = "\n".join(ALLOWED)
     home = small_home(tmp_path_factory.mktemp("home"), files)
     if request.param == "no snapshot":
         (home / "tests/fixtures/snapshot.json").unlink()
@@ -63,8 +67,10 @@ BLUEPRINT = """
         high: {default: 0, selector: {number: {min: 1, max: 100}}}
         style: {default: soft, selector: {select: {options: [soft, {label: Loud, value: loud}]}}}
         extra: {default: [], selector: {condition: }}
+    variables: {high: !input high}
     triggers: [{trigger: event, event_type: look}]
     actions:
+      - delay: "{{ high * 2 }}"
       - choose:
           - conditions: !input extra
             sequence: {delay: 1}
@@ -81,6 +87,8 @@ BLUEPRINT = """
         ({}, []),
         ({"low": 10, "high": 20, "style": "loud"}, []),
         ({"low": 20, "high": 10}, ["impossible-condition"]),
+        ({"high": 110}, []),
+        ({"high": "50"}, ["blueprint-input"]),
         ({"high": 500}, ["blueprint-input"]),
         ({"style": "Loud"}, ["blueprint-input"]),
         ({"source": "lock.front_door"}, ["blueprint-input"]),

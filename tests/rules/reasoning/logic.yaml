@@ -66,6 +66,9 @@ impossible-condition:
     actions:
       - if: [{condition: trigger, id: lit}, {condition: state, entity_id: light.hall, state: "off"}]
         then: {delay: 1}
+  in the zone that was left:
+    triggers: {trigger: zone, entity_id: person.ann, zone: zone.home, event: leave}
+    conditions: {condition: zone, entity_id: person.ann, zone: zone.home}
   two triggers at once:
     triggers: [{trigger: event, event_type: a, id: a}, {trigger: event, event_type: b, id: b}]
     conditions: [{condition: trigger, id: a}, {condition: trigger, id: b}]
@@ -193,6 +196,21 @@ self-trigger:
     actions:
       - {action: light.turn_off, entity_id: light.hall}
       - {action: light.turn_on, entity_id: light.hall}
+  a timer that never ends:
+    mode: restart
+    triggers: {trigger: state, entity_id: light.hall}
+    actions:
+      - {action: light.turn_on, entity_id: light.hall}
+      - delay: 60
+      - {action: light.turn_off, entity_id: light.hall}
+  counting its own changes:
+    counter: {changes: {}}
+    automation:
+      - id: count_changes
+        alias: Count changes
+        mode: queued
+        triggers: {trigger: state, entity_id: counter.changes}
+        actions: {action: counter.increment, entity_id: counter.changes}
   a single script that calls itself:
     script:
       again: {alias: Again, sequence: [{delay: 5}, {action: script.again}]}
@@ -207,7 +225,18 @@ unrendered-template:
   in an event's name:
     actions: {event: "room_{{ now().hour }}"}
 
+unknown-trigger-id:
+  a slip within another trigger's branch:
+    triggers: {trigger: event, event_type: a, id: a}
+    conditions: [{condition: trigger, id: a}, {condition: trigger, id: aa}]
+
 clean:
+  a cycle that is meant:
+    mode: restart
+    triggers: {trigger: event, event_type: tick}
+    actions: [{delay: 60}, {event: tick}]
+  caution about the date:
+    conditions: "{{ now().day < 1 or is_state('light.hall', 'on') }}"
   parked:
     conditions: ["{{ false }}", {condition: state, entity_id: light.hall, state: "on"}]
   night in one time condition, and a part of it:

@@ -45,6 +45,10 @@ impossible-state:
     person: [{id: ann, name: Ann}]
     script:
       greet: {alias: Greet, sequence: [{condition: state, entity_id: group.family, state: "on"}]}
+  a zone's id for its name:
+    zone: {name: Work, latitude: 51, longitude: 0}
+    script:
+      wave: {alias: Wave, sequence: [{condition: state, entity_id: person.ann, state: work}]}
 
 impossible-value:
   a trigger's id:
@@ -68,6 +72,10 @@ impossible-number:
     conditions: "{{ states('light.hall') | int(0) > 100 }}"
   a brightness beyond its scale:
     conditions: {condition: numeric_state, entity_id: light.hall, attribute: brightness, above: 255}
+  a volume on another scale:
+    conditions: "{{ state_attr('media_player.radio', 'volume_level') | float(0) > 50 }}"
+  beyond every branch of a sensor:
+    conditions: {condition: numeric_state, entity_id: sensor.tou_rate, above: 20}
   beyond a counter's end:
     counter: {tries: {maximum: 3}}
     script:
@@ -83,6 +91,13 @@ sensor-value:
   a timestamp as a number:
     template:
       - sensor: {name: Stamp, device_class: timestamp, state: "{{ as_timestamp(now()) }}"}
+  a select's state that is no option:
+    template:
+      - select:
+          name: Pace
+          options: "{{ ['Slow', 'Fast'] }}"
+          state: "{{ 'Slow' if now().hour < 9 else 'Quick' }}"
+          select_option: {delay: 1}
 
 invalid-value:
   a volume in percent:
@@ -137,6 +152,10 @@ response-mismatch:
 wrong-domain:
   a script as a scene:
     actions: {action: scene.turn_on, target: {entity_id: script.lock_up}}
+  in one branch:
+    actions:
+      - action: light.turn_on
+        target: {entity_id: "{{ 'light.hall' if now().hour > 9 else 'switch.kettle' }}"}
   turning on a lock:
     actions: {action: homeassistant.turn_on, target: {entity_id: lock.front_door}}
 
@@ -176,6 +195,8 @@ clean:
   either entity of the trigger:
     triggers: {trigger: state, entity_id: [cover.garage, light.hall]}
     conditions: "{{ trigger.to_state.state == 'open' }}"
+  a zone by its name:
+    conditions: {condition: state, entity_id: person.ann, state: [Work, Elsewhere]}
   any change:
     triggers: {trigger: state, entity_id: light.hall, to: "*"}
   a sensor that passes a state on:

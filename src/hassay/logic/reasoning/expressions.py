@@ -118,6 +118,8 @@ class ExpressionFormulas:
         term = self._term(subject) if each and all(map(_is_scalar, each)) else None
         if term is None or not _is_sensible(term, symbol, each):
             return None
+        if term.quantity is TRIGGER_ID and self._moment.trigger_ids.isdisjoint(each):
+            return None
 
         def outcome(value: Any) -> bool | None:
             shown = term.shown(value)

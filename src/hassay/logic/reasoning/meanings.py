@@ -11,6 +11,7 @@ from hassay.logic.conditions import (
     TemplateCondition,
     TimeCondition,
     TriggerCondition,
+    ZoneCondition,
 )
 from hassay.logic.literals import WEEKDAYS, ExpectedState, TimeOfDay
 from hassay.logic.parts import Named, Part, Ranged, Templated, Watching
@@ -42,6 +43,7 @@ from hassay.logic.triggers import (
     TimePatternTrigger,
     TimeTrigger,
     Trigger,
+    ZoneTrigger,
 )
 from hassay.source.nodes import Kind
 
@@ -124,7 +126,10 @@ def _condition(part: Part, moment: Moment) -> Formula | None:
     if isinstance(part, SunCondition):
         return _sun(part, moment)
     if isinstance(part, TriggerCondition):
-        return one_of(TRIGGER_ID, (name.text for name in part.ids))
+        ids = [name.text for name in part.ids]
+        return None if moment.trigger_ids.isdisjoint(ids) else one_of(TRIGGER_ID, ids)
+    if isinstance(part, ZoneCondition) and len(entities) == 1 and part.zones:
+        return Either(moment.is_in(entities[0], zone.text) for zone in part.zones)
     if isinstance(part, Named) and len(entities) == 1 and not part.hold:
         return _named(part, entities[0], moment)
     return None
@@ -137,6 +142,9 @@ def _trigger(part: Trigger, moment: Moment) -> Formula | None:
     if isinstance(part, NumericTrigger) and entities and not part.template_node:
         now = Either(_ranged(part, entity, moment) for entity in entities)
         return now if part.attribute else All([now, _within(part, TO_STATE)])
+    if isinstance(part, ZoneTrigger) and entities and part.zone:
+        each = [moment.is_in(entity, part.zone) for entity in entities]
+        return Either(each if part.is_entry else map(Not, each))
     if isinstance(part, TemplateTrigger):
         return _template(part, moment)
     if isinstance(part, TimeTrigger) and part.at:

@@ -1,12 +1,21 @@
 """The quantities that conditions test, at one moment of a run."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import time
 from functools import cached_property
 
 from hassay.logic.literals import Duration
-from hassay.logic.reasoning.formulas import All, Either, Formula, Not, Quantity, between, one_of
+from hassay.logic.reasoning.formulas import (
+    All,
+    Either,
+    Formula,
+    Not,
+    Quantity,
+    between,
+    one_of,
+    unknown,
+)
 from hassay.source.nodes import Node
 
 DAY = 86400
@@ -30,10 +39,12 @@ class Moment:
     resolve: Callable[[str], str] = str
     # A blueprint's defaults, which often switch something off on purpose.
     defaults: frozenset[Node] = frozenset()
+    # To ask for any other is a slip, or is left from a trigger that is disabled.
+    trigger_ids: frozenset[str] = frozenset()
     instant: object = field(default_factory=object)
 
     def later(self) -> "Moment":
-        return Moment(self.resolve, self.defaults)
+        return replace(self, instant=object())
 
     def quantity(self, key: Hashable, span: tuple[int, int] | None = None) -> Quantity:
         return Quantity((self.instant, key), span)
@@ -44,6 +55,9 @@ class Moment:
     def age(self, entity: str) -> Quantity:
         """Seconds since its state changed."""
         return self.quantity(("age", self.resolve(entity)))
+
+    def is_in(self, entity: str, zone: str) -> Formula:
+        return unknown((self.instant, self.resolve(entity), zone))
 
     @property
     def clock(self) -> Quantity:

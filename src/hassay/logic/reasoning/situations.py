@@ -43,7 +43,8 @@ class Reasoning:
         self.situations: list[Situation] = []
         # The branches of a choice for which the earlier ones leave nothing, and why.
         self.left_nothing: dict[Branch, list[Known]] = {}
-        self.start = moment = Moment(resolve, frozenset(defaults))
+        ids = frozenset(trigger.id for trigger in routine.triggers)
+        self.start = moment = Moment(resolve, frozenset(defaults), ids)
         self.fired = {trigger: trigger_formula(trigger, moment) for trigger in routine.triggers}
         known = [_nature(moment)]
         any_fired = Either(self.fired.values())

@@ -21,11 +21,12 @@ actions:
 
 from collections.abc import Iterator
 
-from hassay.ha.domains import ENTITY_DOMAINS, domain_of
+from hassay.ha.domains import ENTITY_DOMAINS, ENTITY_ID, REPORTING, domain_of
 from hassay.ha.facts import Facts, facts_for
 from hassay.logic.literals import Name, entity_ids
 from hassay.rules import Problem, Project, rule
 from hassay.rules.model import Call
+from hassay.rules.values.branches import branches, tested_before
 
 _FOR_ANY_DOMAIN = ("homeassistant.turn_on", "homeassistant.turn_off", "homeassistant.toggle")
 
@@ -45,7 +46,13 @@ def _in_target(facts: Facts, call: Call) -> Iterator[tuple[Name, str]]:
     domain, _, verb = call.name.partition(".")
     described = facts.action(call.name)
     is_narrow = bool(described and described.target)  # the likes of `group.set` take any entity
-    for entity in call.target.entities:
+    chosen = (
+        Name(name, node)
+        for node in call.targets()
+        for name in (branches(call.scope, node, tested_before(call)) if node.is_template else ())
+        if isinstance(name, str) and ENTITY_ID.fullmatch(name)
+    )
+    for entity in (*call.target.entities, *chosen) if described else ():
         own = domain_of(entity.text)
         if call.name in _FOR_ANY_DOMAIN:
             is_wrong = own in ENTITY_DOMAINS and not facts.action(f"{own}.{verb}")
@@ -53,6 +60,8 @@ def _in_target(facts: Facts, call: Call) -> Iterator[tuple[Name, str]]:
             is_wrong = domain in ENTITY_DOMAINS and is_narrow and own != domain
         if is_wrong and own != "group" and call.name == "tts.speak":
             yield entity, "aim it at a tts entity, and give the speaker as `media_player_entity_id`"
+        elif is_wrong and own in REPORTING:
+            yield entity, f"a {own} only reports, and takes no commands"
         elif is_wrong and own != "group":
             yield entity, f"use an action of the {own} domain"
 

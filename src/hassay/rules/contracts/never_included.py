@@ -56,8 +56,14 @@ def check(project: Project) -> Iterator[Problem]:
         return
     folder = project.folder
     paths = [*folder.glob("*.yaml"), *(p for n in _FOLDERS for p in (folder / n).rglob("*.yaml"))]
+    unloaded = read_unloaded(project, (path for path in paths if _is_meant(project, path)))
+    yield from unloaded.quoting(_left_out(project, unloaded.nodes))
+
+
+def _left_out(project: Project, files: list[Node]) -> Iterator[Problem]:
+    folder = project.folder
     loaded = {name for routine in project.routines for name in _names(routine.source)}
-    for top in read_unloaded(project, (p for p in paths if _is_meant(project, p))).nodes:
+    for top in files:
         path = project.root / top.location.file
         kind = _THE_EDITORS.get(path.name, "automation") if path.parent == folder else "automation"
         held = top.children() if kind != "automation" else _automations(top)
@@ -79,6 +85,8 @@ def _is_meant(project: Project, path: Path) -> bool:
         return False
     if name.as_posix() in _THE_EDITORS:
         return True
+    if not path.is_file() or not re.search(rb"trigger|use_blueprint", path.read_bytes()):
+        return False
     includes = re.compile(rf"#.*!include\w* +\S*({re.escape(path.name)}|{name.parts[0]}/?\s)")
     is_commented_out = any(map(includes.search, project.sources.texts.values()))
     return not (is_commented_out or _SET_ASIDE.search(name.as_posix().lower()))

@@ -88,10 +88,11 @@ def _names(call: Call, script: Routine, uses: _Uses, is_alone: bool) -> Iterator
         has_default = "default" in script.fields[missing[0]]
         hint = "pass it; a field's `default` only fills in the editor" if has_default else "pass it"
         meant = nearest(missing[0], extra, cutoff=0)
+        hint = f"pass it; the script never reads {some(extra)}" if extra else hint
         yield Problem(
             call.passed.key(meant) if meant else call.action,
             f"script.{script.key} needs {some(missing)}, which this call does not give",
-            f"it never reads {meant}: did you mean {missing[0]}?" if meant else hint,
+            hint,
             related=((script.body["fields"].key(missing[0]), "the field"),),
             explained_by=(call.node,),
         )

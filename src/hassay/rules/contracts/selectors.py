@@ -7,18 +7,19 @@ from hassay.ha.domains import ENTITY_ID, domain_of
 from hassay.logic.literals import as_number
 from hassay.source.nodes import Node
 
-_READ_AS_FALSE = ("false", "off", "no")
+_MEANT_AS_TRUE = ("true", "on", "yes", "enable", "enabled", "1")
+_FAR = 1.5  # times the maximum
 
 
-def misfit(selector: Node, value: Any) -> tuple[str, str] | None:
+def misfit(selector: Node, value: Any, is_default: bool = False) -> tuple[str, str] | None:
     """What is wrong with it, and the cure. Anything empty is the usual way to give nothing."""
     kind, options = next(selector.items(), ("", selector))
     if value in (None, "", [], {}):
         return None
-    if kind == "boolean" and isinstance(value, str) and value.lower() in _READ_AS_FALSE:
+    if kind == "boolean" and isinstance(value, str) and value.lower() not in _MEANT_AS_TRUE:
         return f'is the text "{value}", which a template takes as true', "write false, unquoted"
     if kind == "number" and not isinstance(value, list | dict):
-        return _as_a_number(options, value)
+        return _as_a_number(options, value, is_default)
     each = value if isinstance(value, list) else [value]
     if kind == "select" and not options["custom_value"].value:
         found = (_as_an_option(options, one) for one in each)
@@ -29,12 +30,13 @@ def misfit(selector: Node, value: Any) -> tuple[str, str] | None:
     return next(filter(None, found), None)
 
 
-def _as_a_number(options: Node, value: Any) -> tuple[str, str] | None:
+def _as_a_number(options: Node, value: Any, is_default: bool) -> tuple[str, str] | None:
     number, least, most = map(as_number, (value, options["min"].value, options["max"].value))
     if number is None:
         return None if str(value).lower() == "none" else (f'is "{value}"', "give a number")
-    # Zero and below are the usual marks for "not set".
-    if (most is not None and number > most) or (least is not None and 0 < number < least):
+    # A caller may go a little past the slider on purpose. Zero and below are marks for "not set".
+    is_over = most is not None and number > most and (is_default or number >= most * _FAR)
+    if is_over or (is_default and least is not None and 0 < number < least):
         ends = (f"{end:g}" if end is not None else "any" for end in (least, most))
         return f"is {value}, outside its range of {' to '.join(ends)}", "correct it, or the range"
     return None

@@ -1,6 +1,6 @@
 """Files in the configuration's folder that Home Assistant does not load with it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from hassay.project.project import Project
 from hassay.source.configuration import BLUEPRINT_DOMAINS
 from hassay.source.loader import Loader
 from hassay.source.nodes import Node
+from hassay.source.problems import Problem
 from hassay.source.secrets import Secrets
 from hassay.source.sources import Sources
 
@@ -18,6 +19,16 @@ from hassay.source.sources import Sources
 class Unloaded(NamedTuple):
     nodes: list[Node]
     sources: Sources  # apart from the project's, with the problems met in them
+    project: Project
+
+    def quoting(self, problems: Iterable[Problem]) -> Iterator[Problem]:
+        """Lets their findings show these files' lines, with what is private in them masked."""
+        for problem in problems:
+            name = problem.location.file
+            if name not in self.project.sources.shown:
+                text = self.project.sources.shown[name] = self.sources.texts.get(name, "")
+                remember(list(private_values_in_text(text)))
+            yield problem
 
 
 def read_unloaded(project: Project, paths: Iterable[Path]) -> Unloaded:
@@ -28,9 +39,7 @@ def read_unloaded(project: Project, paths: Iterable[Path]) -> Unloaded:
     loader = Loader(sources, project.folder, secrets)
     unread = (p for p in sorted(paths) if sources.name(p) not in project.sources.texts)
     nodes = [loader.load(path) for path in unread if path.is_file()]
-    project.sources.shown |= sources.texts
-    remember([known for text in sources.texts.values() for known in private_values_in_text(text)])
-    return Unloaded(nodes, sources)
+    return Unloaded(nodes, sources, project)
 
 
 @lru_cache(maxsize=1)

@@ -83,8 +83,8 @@ def _joined(test: Expression) -> list[Expression]:
 def _fault(test: Expression, formulas: ExpressionFormulas) -> tuple[str, str] | None:
     formula = formulas.of(test)
     if test.kind in COMPARISONS:
-        # `hour >= 0` and `hour < 24` only spell out the end of a range.
-        if test.kind in ("==", "in", ">", "<") and formula.tests[0].quantity.span:
+        # `hour < 24` only spells out the end of a range, and `day < 1` is only caution.
+        if test.kind in ("==", "in", ">") and formula.tests[0].quantity.span:
             hint = "hours run from 0 to 23, weekday() from 0 to 6, and isoweekday() from 1 to 7"
             return None if satisfiable(formula) else ("is never true", hint)
         return None

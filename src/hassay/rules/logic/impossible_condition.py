@@ -30,7 +30,6 @@ conditions:
 from collections.abc import Iterator
 
 from hassay.logic.reasoning import Situation
-from hassay.logic.reasoning.moment import TRIGGER_ID
 from hassay.rules import Problem, Project, rule
 from hassay.rules.logic.reasoned import reasonings, related
 from hassay.rules.model import (
@@ -52,8 +51,6 @@ def check(project: Project) -> Iterator[Problem]:
                 continue
             if isinstance(condition, TemplateCondition) and not why:
                 continue  # constant-test points at the very expression
-            if all(known.why == "trigger" for known in why) and _asks_for_a_trigger(situation):
-                continue  # one that is disabled on purpose, or else unknown-trigger-id's
             yield Problem(
                 condition.node,
                 *_wording(situation),
@@ -61,10 +58,6 @@ def check(project: Project) -> Iterator[Problem]:
                 related=related(why),
                 seen_in=(reasoning.routine.heading,),
             )
-
-
-def _asks_for_a_trigger(situation: Situation) -> bool:
-    return situation.formula.quantities == {TRIGGER_ID}
 
 
 def _wording(situation: Situation) -> tuple[str, str]:

@@ -48,7 +48,9 @@ def check(project: Project) -> Iterator[Problem]:
                     known.branch in condition.branch.passed_over for known in why
                 )
                 what = "this option never runs" if is_own else "this condition never holds here"
-                message = f"{what}: an earlier branch takes every case of it"
+                is_narrowed = any(known.why == "trigger" for known in why)
+                cases = "that the triggers give it" if is_narrowed else "of it"
+                message = f"{what}: an earlier branch takes every case {cases}"
                 yield Problem(
                     condition.node, message, _NARROWER_FIRST, related=related(why), seen_in=seen_in
                 )

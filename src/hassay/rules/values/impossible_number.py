@@ -22,8 +22,9 @@ triggers:
 from collections.abc import Iterator
 
 from hassay.base.wording import some
+from hassay.logic.literals import as_number
 from hassay.rules import Problem, Project, rule
-from hassay.rules.model import NumericCondition, NumericTrigger, Reading, Template
+from hassay.rules.model import Expression, NumericCondition, NumericTrigger, Reading, Template
 from hassay.rules.values.comparisons import readings_of
 from hassay.rules.values.possible import Instead, Possible, name_of, possible_in
 from hassay.rules.values.templates import templates_of
@@ -64,6 +65,21 @@ def _in_template(possible: Possible, node: Node, template: Template) -> Iterator
             each = [possible.words(reading) for reading in readings]
             if is_exact and operand.value.sources and each and each[0] and all(each):
                 yield _not_a_number(node, readings[0], each[0])
+        elif expression.kind in (">", ">=") and expression.is_reached:
+            yield from _beyond(possible, node, expression)
+
+
+def _beyond(possible: Possible, node: Node, comparison: Expression) -> Iterator[Problem]:
+    """To test for just past the end is only caution, so this is for a wrong scale."""
+    subject, limit = comparison.operands
+    if subject.callee in ("float", "int") and subject.operands:
+        subject = subject.operands[0]
+    readings, is_exact = readings_of(subject)
+    number = as_number(limit.value.only) if limit.kind == "constant" else None
+    most = possible.limits(readings[0])[1] if is_exact and len(readings) == 1 else None
+    if number is not None and most is not None and number > most:
+        message = f"{name_of(readings[0])} never reaches {number:g}"
+        yield Problem(node, message, f"it goes no further than {most:g}", subject=f"{number:g}")
 
 
 def _not_a_number(node: Node, reading: Reading, words: Instead) -> Problem:

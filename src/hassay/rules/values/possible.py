@@ -7,6 +7,7 @@ from hassay.base.wording import did_you_mean, some
 from hassay.ha.domains import ANY_ENTITYS_STATES, ENTITY_ID, domain_of, names
 from hassay.ha.facts import Attribute, facts_for
 from hassay.logic.literals import as_number
+from hassay.project.definitions import slug
 from hassay.project.project import Project
 from hassay.rules.model import Call, Reading, Scope, Type, Value
 from hassay.rules.values.templates import templates_of
@@ -38,11 +39,13 @@ class Instead(NamedTuple):
 
 def advice(word: str, insteads: list[Instead]) -> str:
     words = sorted({one for instead in insteads for one in instead.words})
-    if ENTITY_ID.fullmatch(word):
+    if ENTITY_ID.fullmatch(word) and not word.startswith("zone."):
         return "an id is taken as text here; to compare two states, use a template"
     if not words:
         return f"it is always {insteads[0].kind}"
-    return did_you_mean(word, words) or f"use one of {some(words, 12)}"
+    if len(longer := [one for one in words if one.startswith(f"{word}_")]) > 1:
+        return f"list those that you mean: {some(longer, 6)}"
+    return did_you_mean(word.removeprefix("zone."), words) or f"use one of {some(words, 12)}"
 
 
 def name_of(reading: Reading) -> str:
@@ -107,6 +110,9 @@ class Possible:
         domain = domain_of(entity)
         if reading.attribute:
             return _ATTRIBUTE_LIMITS.get((domain, reading.attribute), (None, None))
+        if domain == "sensor":
+            numbers = [n for n in map(as_number, self._computed(entity) or ()) if n is not None]
+            return (min(numbers), max(numbers)) if numbers else (None, None)
         if domain not in ("input_number", "counter"):
             return None, None
         keys = ("minimum", "maximum") if domain == "counter" else ("min", "max")
@@ -209,6 +215,8 @@ class Possible:
             # Any other text may be a zone or a room. The UI has its own words for the fixed two.
             is_a_zone = state != "Home" and inventory.exists(f"zone.{state.lower()}")
             return None if is_a_zone else facts.usual_states(domain)
+        if domain == "person" and (zone := self._zone_meant_by(state)):
+            return facts.usual_states(domain) | {zone}
         fixed = facts.states(domain)
         if fixed is None or not (is_any or state in fixed or facts.rules_out(state, fixed)):
             return None
@@ -219,6 +227,12 @@ class Possible:
             return fixed
         is_seen = live is not None and live["state"] == state
         return fixed | {state} if is_seen or state in facts.removed_states(domain) else fixed
+
+    def _zone_meant_by(self, state: str) -> str | None:
+        """A person's state is the name of the zone, and not its id."""
+        entity = f"zone.{slug(state.removeprefix('zone.'))}"
+        name = "home" if entity == "zone.home" else self.setting(entity, "name", "friendly_name")
+        return name if isinstance(name, str) else None
 
     def _computed(self, entity: str) -> frozenset[str] | None:
         """One that only ever gives one thing is a stub, or has a fault of its own."""

@@ -1,7 +1,8 @@
-"""A template sensor with a branch that its class does not allow.
+"""A template entity with a branch that its class does not allow.
 
 A sensor with a unit, a state class or a numeric device class must give a number, or `none`. For
-any word, even `unknown`, Home Assistant logs an error. A timestamp must be a time with a zone.
+any word, even `unknown`, Home Assistant logs an error. A timestamp must be a time with a zone,
+and a select's state one of its options.
 
 Faulty:
 
@@ -28,6 +29,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from hassay.base.wording import did_you_mean, some
+from hassay.ha.domains import ANY_ENTITYS_STATES
+from hassay.ha.facts import facts_for
 from hassay.logic.literals import as_number
 from hassay.rules import Problem, Project, rule
 from hassay.rules.model import Scope, Type
@@ -35,15 +39,16 @@ from hassay.rules.values.branches import branches
 from hassay.rules.values.possible import possible_in
 from hassay.source.nodes import Node
 
+_ENUMERATED = ("alarm_control_panel", "vacuum", "weather")
 _FOR_NOTHING = "give `none`, or use `availability`"
 
 
 @rule("sensor-value", tier=2, severity="warning")
 def check(project: Project) -> Iterator[Problem]:
-    possible = possible_in(project)
+    possible, facts = possible_in(project), facts_for(project.ha_version)
     for entity, definition in project.inventory.defined.items():
         entry = definition.node
-        state = entry.first("state", "value_template")
+        state = entry.first("state", "value_template", "condition", "condition_template")
         if definition.platform != "template" or not state.is_template:
             continue
         scope = possible.scope_of(state)
@@ -55,6 +60,10 @@ def check(project: Project) -> Iterator[Problem]:
                 yield replace(problem, hint="remove the empty unit") if is_blank else problem
         elif definition.domain == "sensor" and entry["device_class"].text == "timestamp":
             yield from _not_times(scope, state, is_guarded)
+        elif definition.domain == "select" and not is_guarded:
+            yield from _not_listed(scope, state, possible.options(entity))
+        elif definition.domain in _ENUMERATED and not is_guarded:
+            yield from _not_listed(scope, state, facts.states(definition.domain))
 
 
 def _words(scope: Scope, state: Node, is_guarded: bool) -> list[Any]:
@@ -81,6 +90,14 @@ def _not_times(scope: Scope, state: Node, is_guarded: bool) -> Iterator[Problem]
         return
     if scope.value_of(state).without(Type.NONE).types == {Type.NUMBER}:
         yield _problem(state, f"{kind}, but this gives a number", "add `| as_datetime`")
+
+
+def _not_listed(scope: Scope, state: Node, listed: frozenset[str] | None) -> Iterator[Problem]:
+    allowed = {word.lower() for word in (*(listed or ()), *ANY_ENTITYS_STATES, "none", "")}
+    words = [str(one) for one in branches(scope, state) if str(one).lower() not in allowed]
+    if listed and words:
+        hint = did_you_mean(words[0], listed) or f"use one of {some(sorted(listed), 12)}"
+        yield _problem(state, f'this cannot be "{words[0]}", which a branch gives', hint, words[0])
 
 
 def _problem(state: Node, message: str, hint: str, subject: str | None = None) -> Problem:
