@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from homeassistant import bootstrap, config_entries, core, core_config, loader, setup
 
 from hassay.engine import compiling, patches, privacy, versions
-from hassay.engine.helper_entries import set_aside_newer
+from hassay.engine.helper_entries import set_aside_unloadable
 from hassay.engine.loaded_config import BUILT_IN, LoadedConfig, data_of, manifest
 from hassay.ha.domains import PLATFORMS
 from hassay.source.configuration import BLUEPRINT_DOMAINS
@@ -54,7 +54,7 @@ def adapt(loaded: LoadedConfig) -> None:
     compiling.take_over()
     privacy.follow(loaded)
     versions.allow_named_triggers()
-    set_aside_newer(loaded)
+    set_aside_unloadable(loaded)
 
 
 async def new_instance(loaded: LoadedConfig) -> Any:

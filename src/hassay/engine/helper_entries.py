@@ -5,17 +5,17 @@ from typing import Any
 
 from homeassistant.config_entries import HANDLERS
 
-from hassay.engine.loaded_config import LoadedConfig, has_platform
+from hassay.engine.loaded_config import LoadedConfig
 from hassay.source.nodes import Node
 
 # The option that names the domain of its entity, where it can be any of several.
 _KIND_KEYS = ("template_type", "group_type", "target_domain", "entity_type")
 
 
-def set_aside_newer(loaded: LoadedConfig) -> None:
+def set_aside_unloadable(loaded: LoadedConfig) -> None:
     """An entry that a later release wrote is no fault of the home, so its entities stand in."""
     world = loaded.world
-    for entry in [entry for entry in loaded.running_entries if _is_too_new(entry)]:
+    for entry in [entry for entry in loaded.running_entries if not _can_load(entry)]:
         stand_ins = world["running_entries"].pop(entry["entry_id"].text)
         world["stand_ins"].update(stand_ins)
         world["assumed"] += stand_ins
@@ -40,13 +40,13 @@ def stored_settings(entry: Node) -> dict[str, Any]:
     }
 
 
-def _is_too_new(entry: Node) -> bool:
+def _can_load(entry: Node) -> bool:
     domain, kind = entry["domain"].text, entry["options"].first(*_KIND_KEYS).text
-    if not has_platform(domain, "config_flow") or (kind and not has_platform(domain, kind)):
-        return True
-    if kind and not hasattr(_module(domain, kind), "async_setup_entry"):
-        return True
-    return bool((entry["version"].value or 0) > _flow(domain).VERSION)
+    try:
+        has_kind = not kind or hasattr(_module(domain, kind), "async_setup_entry")
+        return has_kind and bool((entry["version"].value or 0) <= _flow(domain).VERSION)
+    except ImportError:  # it has no such flow or kind, or a package could not be installed
+        return False
 
 
 def _flow(domain: str) -> Any:
