@@ -48,3 +48,24 @@ def test_a_later_format_is_neither_read_nor_written_over(repository):
     with pytest.raises(CannotRun, match=message):
         refresh(path.parent, "snapshot.json", "entities.txt", raw, (), readings=False)
     assert path.read_text() == later
+
+
+def test_format_2(tmp_path):
+    shutil.copytree(SAMPLES / "snapshot-2", tmp_path / "tests/fixtures")
+    project = Project(write(tmp_path, {"configuration.yaml": "sun:"}))
+    inventory, made = project.inventory, project.made_in_ui
+    assert inventory.live == project.listed.keys()
+    assert [entry["partial"].value for entry in made.entries] == [None, True]
+    assert project.graph.upstream(["binary_sensor.dear"]) == ["binary_sensor.dear", "sensor.price"]
+    assert project.graph.upstream(["sensor.far"]) == ["sensor.far", "sensor.price"]
+    assert project.graph.upstream(["person.sam"]) == ["person.sam", "device_tracker.phone"]
+    assert made.dashboards[0]["views"].value[0].location.file.endswith("Wall > Hall")
+    assert made.energy[0].plain() == {"device_consumption": [{"stat_consumption": "sensor.price"}]}
+    assert project.made_up_attributes("sensor.price") == {"today": [1.0, 1.0]}
+    assert project.attribute_names("device_tracker.phone") is None
+    assert project.described_actions("bell") == {"chime": {"fields": {"tone": {"required": True}}}}
+    assert (inventory.renamed, inventory.deleted) == (
+        {"sensor.cost": "sensor.price"},
+        {"light.old"},
+    )
+    assert inventory.registry["light.lost"]["orphaned"] and inventory.may_be_unlisted("lock.shed")

@@ -7,6 +7,7 @@ from made_by_flow import make_helper, remove_entry
 from hassay.live import web
 from realhome import URL, eventually
 from site_under_test import AUTOMATIONS, commands_in, contents
+from support import hassay
 
 SNAPSHOT = "tests/fixtures/snapshot.json"
 PLANTED = (
@@ -60,6 +61,8 @@ def test_snapshot_then_check_from_every_source(site, home):
     assert "HA_BACKUP_KEY is not" in site.hassay(
         "snapshot", "--backup", backup, status=2, HA_BACKUP_KEY="x"
     )
+    checked = hassay("check", backup, "--tier", "3", env={"HA_BACKUP_KEY": "THE-KEY"})
+    assert checked.status == 0 and "Checked 1 automation, 1 script" in checked.out, checked
     stored = taken(by_folder, home.folder / ".storage")
     assert taken(by_backup, backup, HA_BACKUP_KEY="THE-KEY")["entities"] == stored["entities"]
     for part in ("areas", "devices", "helpers"):

@@ -128,6 +128,16 @@ def test_attributes_keep_their_names_and_shapes_and_are_known_to_be_made_up(tmp_
     ].startswith("Nothing changed")
 
 
+def test_a_helpers_variables_stay_in_their_order(tmp_path):
+    press = [{"variables": {"b": 1, "a": "{{ b }}"}}]
+    entry, own = helper("button.a", "template", template_type="button", press=press)
+    project = live(tmp_path, [], entities=[own], config_entries=[entry])[1]
+    assert list(project.made_in_ui.entries[0]["options"]["press"].plain()[0]["variables"]) == [
+        "b",
+        "a",
+    ]
+
+
 def test_only_an_entity_whose_integration_is_running_is_orphaned(tmp_path):
     entities = [
         entity(f"light.{state}", config_entry_id=state) for state in ("loaded", "setup_retry")

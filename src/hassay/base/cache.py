@@ -27,8 +27,10 @@ def digest(*texts: str) -> str:
 class Results:
     """A JSON object kept between runs on one repository. Losing it costs time, not the verdict."""
 
-    def __init__(self, name: str, repository: Path) -> None:
+    def __init__(self, name: str, repository: Path | None) -> None:
+        """With no repository, nothing is kept."""
         self.path = cache_folder() / "results" / f"{name}-{digest(str(repository))}.json"
+        self._is_kept = repository is not None
 
     def read(self) -> dict[str, Any]:
         try:
@@ -38,7 +40,8 @@ class Results:
 
     def write(self, results: dict[str, Any]) -> None:
         with suppress(CannotRun):
-            write_whole(self.path, json.dumps(results))
+            if self._is_kept:
+                write_whole(self.path, json.dumps(results))
 
 
 class Memo:
@@ -48,10 +51,10 @@ class Memo:
     """
 
     def __init__(self, name: str, repository: Path | None, method: str) -> None:
-        self._results = Results(name, repository) if repository else None
+        self._results = Results(name, repository)
         self._method = digest(method)
         self._used: dict[str, Any] = {}
-        self._stored = self._results.read() if self._results else {}
+        self._stored = self._results.read()
 
     def get(self, text: str, compute: Callable[[str], Any]) -> Any:
         key = digest(self._method, text)
@@ -60,5 +63,5 @@ class Memo:
         return self._used[key]
 
     def save(self) -> None:
-        if self._results and self._used.keys() - self._stored.keys():
+        if self._used.keys() - self._stored.keys():
             self._results.write(self._used)

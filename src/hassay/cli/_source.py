@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _PATH = click.Path(path_type=Path)
-_ENTRIES = ".storage/core.config_entries"
 
 
 def options(command: _F) -> _F:
@@ -77,8 +76,8 @@ def read(
 def _stored_entries(directory: Path, settings: Settings) -> list[dict[str, Any]]:
     """From where a deploy goes, since the file tells more of a helper than the API does."""
     from hassay.deploy.target.folder import Target
+    from hassay.deploy.target.stores import config_entries_of
     from hassay.live.shell import open_shell
-    from hassay.snapshot.stored import config_entries_in
 
     deploy = settings.deploy
     host = os.environ.get("HA_SSH", "").strip() or deploy.ssh
@@ -88,10 +87,7 @@ def _stored_entries(directory: Path, settings: Settings) -> list[dict[str, Any]]
     folder = folder if host else str((directory / Path(folder).expanduser()).resolve())
     try:
         with open_shell(host, deploy.ssh_options) as shell:
-            target = Target(shell, folder, "config", deploy)
-            if text := target.fetch([_ENTRIES])[_ENTRIES]:
-                return config_entries_in(f"{target}/.storage", text)
-            raise CannotRun(f"{target}: there is no {_ENTRIES} there")
+            return config_entries_of(Target(shell, folder, "ha", deploy))
     except CannotRun as error:
         common.say(f"Helpers are as the API shows them, since their file was not read: {error}")
         return []

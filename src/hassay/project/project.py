@@ -17,14 +17,14 @@ from hassay.logic.references import References
 from hassay.logic.routines import Routine, find_routines
 from hassay.privacy.masking import mask, remember, remember_secrets
 from hassay.project.inventory import Inventory
-from hassay.project.live_home import find_snapshot
+from hassay.project.live_home import Found, find_snapshot
 from hassay.project.made_in_ui import load_made_in_ui
 from hassay.project.private_values import private_values
 from hassay.project.settings import SETTINGS_FILE, Settings, matching, parse_settings
 from hassay.project.unpacking import backup_behind, unpacked
 from hassay.snapshot.actions import actions_in
 from hassay.snapshot.id_list import parse_id_list
-from hassay.snapshot.model import State, without_made_up
+from hassay.snapshot.model import Snapshot, State, without_made_up
 from hassay.source.configuration import Configuration
 from hassay.source.json_file import load_json
 from hassay.source.loader import Loader
@@ -47,10 +47,12 @@ class Project:
         ha_version: str | None = None,
         settings: Settings | None = None,
         before_loading: Callable[["Project"], None] | None = None,
+        home_of: "Project | None" = None,
     ) -> None:
         """`root` is a folder or a backup.
 
         `before_loading` gets it with only its root, its settings and any pinned version.
+        `home_of` is another revision of it, whose knowledge of the live home it is to share.
         """
         self.root = unpacked(root) if root.is_file() else root.resolve()
         if not self.root.is_dir():
@@ -70,7 +72,13 @@ class Project:
         )
         self.loader = Loader(self.sources, self.folder, self.secrets)
         self.configuration = self._load_configuration()
-        self.recorded, self.snapshot_source = find_snapshot(self.sources, self.folder, paths)
+        self.recorded: Snapshot | None
+        self.snapshot_source: str | None
+        self.recorded, self.snapshot_source = (
+            Found(home_of.recorded, home_of.snapshot_source)
+            if home_of
+            else find_snapshot(self.sources, self.folder, paths)
+        )
         self.snapshot = without_made_up(self.recorded) if self.recorded else None
         self.made_in_ui = load_made_in_ui(self.sources, self.snapshot, self._replaced_dashboards())
         self.configuration.helper_entries = self.made_in_ui.entries

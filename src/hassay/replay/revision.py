@@ -44,14 +44,14 @@ def checked_out(head: Project, revision: str, ha_version: str | None) -> Iterato
                     copy.unlink(missing_ok=True)  # it may be a link out of the checkout
                     shutil.copyfile(path, copy)
         try:
-            base = Project(tree / head.root.relative_to(top), ha_version)
+            base = Project(tree / head.root.relative_to(top), ha_version, home_of=head)
             base.require_loaded()
         except CannotRun as error:
             why = str(error).replace(str(tree), str(top))
             raise CannotRun(f"at {revision}: {why}") from None
         base.ha_version = base.ha_version or head.ha_version
         # The same devices, even where the revision has other files or keeps them elsewhere.
-        base.snapshot, base.listed = head.snapshot, head.listed
+        base.listed = head.listed
         if "/" in (python := base.settings.python or ""):  # it is not in the checkout
             base.settings = base.settings.model_copy(update={"python": str(head.root / python)})
         base.custom_integrations.update(head.custom_integrations)  # which git often ignores

@@ -7,7 +7,7 @@ import re
 import tarfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -96,7 +96,7 @@ def _stores(
     path: Path, archive: tarfile.TarFile, into: Path | None
 ) -> tuple[dict[str, bytes], list[str], dict[str, bytes]]:
     texts, custom, files = {}, [], {}
-    room = MAX_UNPACKED_BYTES
+    room, links = MAX_UNPACKED_BYTES, []
     for member in archive:
         name = posixpath.normpath(member.name)
         folder, store = posixpath.split(name)
@@ -108,7 +108,12 @@ def _stores(
             if (room := room - member.size - tarfile.RECORDSIZE) < 0:
                 limit = MAX_UNPACKED_BYTES // MEGABYTE
                 raise CannotRun(f"{path}: its configuration files are over {limit} MB in all")
-            _unpack(archive, member, name.removeprefix("data/"), into)
+            if member.isfile():
+                file = into / name.removeprefix("data/")
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(_read(path, archive, member))
+            elif member.issym() or member.islnk():
+                links.append(member)  # made last, so that no file is written through one
         elif into:
             continue
         elif _is_kept(name) and member.size <= MAX_FILE_BYTES:
@@ -119,6 +124,8 @@ def _stores(
         raise EOFError
     while source.read(MEGABYTE):  # to gzip's checksum
         pass
+    if into:
+        _link(links, into)
     return texts, custom, files
 
 
@@ -137,13 +144,20 @@ def _is_unpacked(name: str, member: tarfile.TarInfo) -> bool:
     return is_wanted and not _NOT_UNPACKED.intersection(folders[:1]) and not member.isdir()
 
 
-def _unpack(archive: tarfile.TarFile, member: tarfile.TarInfo, name: str, into: Path) -> None:
-    """A link that leads out of the configuration is left out, and is then reported as missing."""
-    link = member.linkname
-    if member.islnk():
-        link = posixpath.normpath(link).removeprefix("data/")
-    with suppress(tarfile.FilterError, tarfile.StreamError, KeyError):
-        archive.extract(member.replace(name=name, linkname=link), into, filter="data")
+def _link(links: list[tarfile.TarInfo], into: Path) -> None:
+    """One that leads out of the configuration is left out, and is then reported as missing."""
+    made = []
+    for member in links:
+        name = posixpath.normpath(member.name)
+        path = into / name.removeprefix("data/")
+        if Path(os.path.realpath(path.parent)).is_relative_to(into) and not os.path.lexists(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            is_hard = member.islnk()  # its target is named from the archive's top
+            own = posixpath.normpath(member.linkname).removeprefix("data/")
+            path.symlink_to(into / own if is_hard else member.linkname)
+            made.append(path)
+    for path in [p for p in made if not Path(os.path.realpath(p)).is_relative_to(into)]:
+        path.unlink()
 
 
 def _read(path: Path, archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:

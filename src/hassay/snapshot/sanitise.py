@@ -263,9 +263,9 @@ def _is_written_by_user(entry: Item, privacy: Identifiers) -> bool:
     if not unique_id or platform == "sun":
         return bool(unique_id)
     if (owner := entry.get("config_entry_id")) and platform not in ("mqtt", "knx"):
-        # A helper's is its entry's id, with a meter's tariff after it.
-        is_of_entry = platform in FLOW_HELPERS and unique_id.startswith(owner)
-        return is_of_entry and not privacy.hides(unique_id.removeprefix(owner))
+        # A helper's is its entry's id, and perhaps its kind or a meter's tariff.
+        is_of_entry = platform in FLOW_HELPERS and owner in unique_id
+        return is_of_entry and not privacy.hides(unique_id.replace(owner, ""))
     is_spelt_out = all(word in privacy.public for word in unique_id.lower().split())
     return is_spelt_out or (platform in LOGIC and not privacy.hides(unique_id))
 

@@ -27,12 +27,19 @@ def _as_json(snapshot: Data) -> str:
             return "{" + ", ".join(f"{dump(key)}: {dump(value[key])}" for key in keys) + "}"
         return json.dumps(value, ensure_ascii=False, sort_keys=True)
 
-    def spread(part: Any) -> str:
+    def as_it_is(value: Any) -> str:
+        return json.dumps(value, ensure_ascii=False)
+
+    def spread(name: str, part: Any) -> str:
+        # A helper's variables are worked out in the order in which they are written.
+        item_text = as_it_is if name == "helper_entries" else dump
         if part and isinstance(part, list):
-            return "[\n" + ",\n".join(f"    {dump(item)}" for item in part) + "\n  ]"
+            return "[\n" + ",\n".join(f"    {item_text(item)}" for item in part) + "\n  ]"
         if part and isinstance(part, dict):
             lines = (f"    {dump(key)}: {dump(part[key])}" for key in sorted(part))
             return "{\n" + ",\n".join(lines) + "\n  }"
         return dump(part)
 
-    return "{\n" + ",\n".join(f'  "{k}": {spread(part)}' for k, part in snapshot.items()) + "\n}\n"
+    return (
+        "{\n" + ",\n".join(f'  "{k}": {spread(k, part)}' for k, part in snapshot.items()) + "\n}\n"
+    )

@@ -4,13 +4,15 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hassay.base.cache import cache_folder, digest
 from hassay.base.errors import CannotRun
 from hassay.deploy.checkout.repository import Repository
 from hassay.deploy.checkout.staged_tests import copy_tests
+from hassay.deploy.target.folder import Target
+from hassay.deploy.target.stores import config_entries_of
 from hassay.environments.building import locked
 from hassay.live.home import LiveHome
 from hassay.project.origins import with_origins
@@ -40,13 +42,19 @@ class Stage:
             Project(repository.root)  # raises, naming the user's folder rather than this one
         self.project = Project(self.root)
 
-    def take_inventory(self, home: LiveHome, deployed: str | None) -> None:
+    def take_inventory(
+        self, home: LiveHome, deployed: str | None, target: Target | None = None
+    ) -> None:
         """What exists now comes from the home. Tests still start from the committed states.
 
         `deployed` is the revision that the home runs, which tells what the change removes.
         """
-        paths, committed = self.project.settings.paths, self.project.snapshot
-        raw, old = capture(home), committed.model_dump(exclude_none=True) if committed else {}
+        paths, committed = self.project.settings.paths, self.project.recorded
+        stored = []
+        with suppress(CannotRun):  # then helpers are as the API shows them
+            stored = config_entries_of(target) if target else []
+        raw = capture(home, stored)
+        old = committed.model_dump(exclude_none=True) if committed else {}
         fresh = sanitise(raw, words_in(self.root, paths)).snapshot
         root, revisions = self._repository.root, [deployed or "HEAD~1"]
         fresh = with_origins(root, paths, raw, old, fresh, revisions=revisions, may_lag=False)
