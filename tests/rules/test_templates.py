@@ -165,6 +165,7 @@ def test_home_assistant_raises_on_each_error_and_on_no_valid_case():
         "sensor.house_power": ["412.0", {}],
         "sensor.tou_rate": ["0.27", {}],
         "sensor.sun_next_dawn": [dawn, {}],
+        "sensor.sun_next_dusk": [dawn, {}],
         "input_datetime.alarm": ["2026-12-02 07:00:00", {}],
         "sun.sun": ["above_horizon", {"next_rising": dawn}],
         "light.hall": ["off", {}],
@@ -267,3 +268,22 @@ def test_with_no_snapshot_a_sensors_name_says_that_it_is_a_number(measure, repor
     text = f"{{{{ states('sensor.attic_{measure}') < states('sensor.yard_{measure}') }}}}"
     home = without_snapshot(small_home(tmp_path, files_for("mine", "condition", text)))
     assert [finding.rule for finding in found_in(home)] == ["number-as-text"] * reported
+
+
+def test_an_imported_macro_gives_text(tmp_path):
+    text = "{% from 'sums.jinja' import five %}{{ five() > 1 }}"
+    macro = "{% macro made(returns) %}{% do returns(5) %}{% endmacro %}"
+    files = {"custom_templates/sums.jinja": macro + "{% set five = made | as_function %}"}
+    home = small_home(tmp_path, files | dict(files_for("mine", "condition", text)))
+    assert found_in(home) == []
+    write(home, {"custom_templates/sums.jinja": "{% macro five() %}5{% endmacro %}"})
+    assert [finding.rule for finding in found_in(home)] == ["mismatched-types"]
+
+
+def test_a_fault_in_a_blueprint_that_nothing_uses_is_a_warning(tmp_path):
+    text = BLUEPRINT + yaml.dump({"conditions": "{{ states(source) | float(0) > threshold }}"})
+    found = found_in(small_home(tmp_path, {"blueprints/automation/spare.yaml": text}))
+    assert [(finding.rule, finding.severity) for finding in found] == [
+        ("unset-variable", "warning")
+    ]
+    assert "threshold: !input threshold" in found[0].hint

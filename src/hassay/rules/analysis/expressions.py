@@ -1,11 +1,14 @@
 """Questions about one expression that several rules ask."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from hassay.ha.domains import domain_of, names
-from hassay.logic.templates import Expression, Reading, Type, Value, operators, values
+from hassay.logic.scopes import Scope
+from hassay.logic.templates import Expression, Reading, Template, Type, Value, operators, values
+from hassay.logic.templates.blocks import macros_in
 from hassay.rules.analysis.sites import Site
+from hassay.source.nodes import Node
 
 ORDERINGS = ("<", "<=", ">", ">=")
 ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**")
@@ -133,9 +136,11 @@ def is_type_checked(site: Site, expression: Expression) -> bool:
 
 def value_of(site: Site, expression: Expression) -> Value:
     """Its value, narrowed by what is known of the entities that it reads."""
+    files = site.owner.project.macros if site.template.imports else {}
     if not site.refined:  # operands come first, so this needs no recursion
         for one in site.template.expressions:
-            site.refined[one] = _refined(site, one)
+            is_text = one.kind == "macro" and one.name in _macros(site.template, files)
+            site.refined[one] = values.TEXT if is_text else _refined(site, one)
     return site.refined.get(expression, expression.value)
 
 
@@ -150,6 +155,15 @@ def attribute_read(expression: Expression) -> list[Reading]:
     options = expression.value.without(*EMPTY).options if is_read else ()
     found = [o.source for o in options if o.type is Type.ANY and o.source and o.source.attribute]
     return found if len(found) == len(options) else []
+
+
+def _macros(template: Template, files: Mapping[str, Node]) -> set[str]:
+    """A macro gives text, whatever it prints."""
+    found = macros_in(template)
+    for file, wanted in template.imports:
+        offered = macros_in(Scope().template(files[file])) if file in files else set()
+        found.update(n for n in wanted if n in offered and template.assigned.count(n) == 1)
+    return found
 
 
 def _refined(site: Site, expression: Expression) -> Value:

@@ -59,7 +59,8 @@ def tests_on_the_way(site: Site, expression: Expression) -> Iterator[tuple[Site,
 
 
 def availability_of(site: Site) -> Site | None:
-    node = site.entry["availability"] if site.entry else None
+    holders = (site.entry, site.entry["advanced_options"]) if site.entry else ()  # as the UI has it
+    node = next(filter(None, (holder["availability"] for holder in holders)), None)
     is_other = node is not None and node.is_template and node is not site.node
     return Site(site.owner, node, site.scope, use="switch") if node and is_other else None
 
@@ -151,7 +152,11 @@ class Outage:
         if expression.callee in ("has_value", "is_state_attr"):
             return False
         return (
-            self.state if is_state(expression) else None if attribute_read(expression) else UNKNOWN
+            self.state
+            if is_state(expression)
+            else None
+            if expression.callee == "state_attr"
+            else UNKNOWN
         )
 
     def _converted(self, name: str, given: list[Any]) -> Any:

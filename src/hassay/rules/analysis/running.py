@@ -26,18 +26,26 @@ def each_template(
 
     @wraps(check)
     def of_project(project: Project) -> Iterator[Problem]:
-        results = Results(f"sound-{check.__module__.rpartition('.')[2]}", project.root)
-        before, sound = results.read(), {}
-        for key, owner in _owners(project):
-            owner.has_asked_the_project = False
-            found = [] if key in before else [p for site in owner.sites for p in check(site)]
-            if not found and not owner.has_asked_the_project:
-                sound[key] = True
-            yield from found
-        if sound != before:
-            results.write(sound)
+        name = check.__module__.rpartition(".")[2]
+        return in_owners(project, name, lambda owner: (p for s in owner.sites for p in check(s)))
 
     return of_project
+
+
+def in_owners(
+    project: Project, name: str, check: Callable[[Owner], Iterable[Problem]], depends_on: str = ""
+) -> Iterator[Problem]:
+    """`depends_on` is a digest of whatever else in the home the verdicts rest on."""
+    results = Results(f"sound-{name}", project.root)
+    before, sound = results.read(), {}
+    for own, owner in _owners(project):
+        owner.has_asked_the_project, key = False, own + depends_on[:16]
+        found = [] if key in before else list(check(owner))
+        if not found and not owner.has_asked_the_project:
+            sound[key] = True
+        yield from unused_blueprints(project).quoting(found) if owner.is_unused else found
+    if sound != before:
+        results.write(sound)
 
 
 @lru_cache(maxsize=1)
@@ -58,11 +66,10 @@ def _owners(project: Project) -> list[tuple[str, Owner]]:
             taken.update(nodes, routine.source.walk())
         else:
             taken.update(node for part in routine.parts for node in part.node.walk())
-        if any(node.is_template for node in nodes):
-            start = next((part.scope for part in routine.main.parts), routine.scope)
-            passed = [(name, len(settings)) for name, settings in start.variables.items()]
-            key = digest(method, routine.domain, repr((passed, list(map(_written, nodes)))))
-            owners.append((key, Owner(routine.body, routine, entities, project, in_routine)))
+        start = next((part.scope for part in routine.main.parts), routine.scope)
+        passed = [(name, len(settings)) for name, settings in start.variables.items()]
+        key = digest(method, routine.domain, repr((passed, list(map(_written, nodes)))))
+        owners.append((key, Owner(routine.body, routine, entities, project, in_routine)))
     for blueprint in unused_blueprints(project).nodes:
         if domain := blueprint["blueprint"]["domain"].text:
             key = digest(method, repr(list(map(_written, blueprint.walk()))))

@@ -31,6 +31,10 @@ _DATED = {Type.ANY, Type.DATE, Type.DATETIME, Type.NAIVE_DATETIME}
 @rule("day-of-month", tier=2, severity="warning")
 @each_template
 def check(site: Site) -> Iterator[Problem]:
+    for expression in site.expressions:
+        if expression.kind in ORDERINGS and any(map(_is_day_first, expression.operands)):
+            message = f"{site.quote(expression)} orders dates as text that begins with the day"
+            yield site.problem(expression, message, "put the year first, then the month")
     # One who also looks at the month has thought of its end, as in working out an age.
     if any(_part_of_date(site, e) in ("month", "year") for e in site.expressions):
         return
@@ -47,6 +51,15 @@ def check(site: Site) -> Iterator[Problem]:
         if is_wrong:
             message = f"{site.quote(expression)} goes wrong at the end of each month"
             yield site.problem(expression, message, "use `.date()`, and `timedelta(days=1)`")
+
+
+def _is_day_first(expression: Expression) -> bool:
+    expression = resolved(expression)
+    is_formatted = expression.name in ("strftime", "timestamp_custom")
+    form = (
+        str(expression.operands[1].value.only) if is_formatted and expression.operands[1:] else ""
+    )
+    return form.startswith("%d") and "%m" in form
 
 
 def _part_of_date(site: Site, expression: Expression) -> str:

@@ -25,7 +25,7 @@ from collections.abc import Iterator
 
 from hassay.logic.templates import Expression
 from hassay.rules import Problem, rule
-from hassay.rules.analysis.expressions import resolved
+from hassay.rules.analysis.expressions import ORDERINGS, resolved
 from hassay.rules.analysis.running import each_template
 from hassay.rules.analysis.sites import Site
 
@@ -51,8 +51,14 @@ def _misplaced(whole: Expression) -> Expression | None:
     while term.kind == "filter":
         filters[term.name], term = term, term.operands[0]
     is_written = term.kind == "constant" and isinstance(term.value.only, int | float)
-    if is_written and "abs" in filters:
+    is_compared = whole.parent is not None and whole.parent.kind in ORDERINGS
+    is_a_distance = whole.kind == "-" and is_compared and left.value.sources and left.name != "abs"
+    if "abs" in filters and (is_written or is_a_distance):
         return filters["abs"]
+    if is_written and (cut := filters.get("round") or filters.get("int")):
+        digits = cut.operands[1].value.only if cut.name == "round" and cut.operands[1:] else 0
+        if isinstance(digits, int) and round(term.value.only, digits) != term.value.only:
+            return cut  # it changes the number, wherever the result goes
     if not _is_printed_as_it_is(whole):
         return None
     if is_written:

@@ -31,7 +31,7 @@ from collections.abc import Iterator
 
 from hassay.logic.templates import Expression
 from hassay.rules import Problem, rule
-from hassay.rules.analysis.expressions import entities_of, is_state, results
+from hassay.rules.analysis.expressions import entities_of, is_state, key_of, results
 from hassay.rules.analysis.running import each_template
 from hassay.rules.analysis.sites import Site
 
@@ -41,7 +41,7 @@ _KEEP_THE_NUMBER = ("abs", "clamp", "d", "default", "float", "int", "max", "min"
 @rule("steps-on-itself", tier=2, severity="warning")
 @each_template
 def check(site: Site) -> Iterator[Problem]:
-    if not site.is_state or not site.routine or site.routine.all_triggers:
+    if not site.entry or not site.routine or site.routine.all_triggers:
         return
     for step in _flowing_into(results(site)):
         if step.kind in ("+", "-") and any(_is_own(site, e) for e in _flowing_into([step])):
@@ -69,6 +69,19 @@ def _flowing_into(tops: list[Expression]) -> Iterator[Expression]:
 
 
 def _is_own(site: Site, expression: Expression) -> bool:
+    if not site.is_state:
+        attributes = site.entry["attributes"].items() if site.entry else ()
+        read = (
+            expression.operands[1].value.only
+            if expression.name == "get" and expression.operands[1:]
+            else None
+        )
+        is_of_this = (
+            bool(expression.operands) and site.source(expression.operands[0]) == "this.attributes"
+        )
+        return is_of_this and any(
+            node is site.node and name == (read or key_of(expression)) for name, node in attributes
+        )
     if site.source(expression) in ("this.state", "states(this.entity_id)"):
         return True
     read = entities_of(expression) if is_state(expression) else []

@@ -44,13 +44,15 @@ _DROP_THEM_WHEN_OFF = ("light", "media_player")
 def check(site: Site) -> Iterator[Problem]:
     reported = set()
     for use in site.expressions:
-        is_search = use.kind in ("in", "not in")
+        is_search = use.kind in ("in", "not in", "method") or use.callee in ("count", "length")
         if not is_search and use.kind not in (*ORDERINGS, *ARITHMETIC):
             continue
-        for operand in use.operands[is_search:]:
+        for operand in (
+            use.operands[1:] if "in" in use.kind else use.operands[: 1 if is_search else 2]
+        ):
             _, read = behind(site, operand)
             readings = attribute_read(read) if read.callee == "state_attr" else []
-            if len(readings) != 1 or not _goes_missing(site, readings[0], is_search):
+            if len(readings) != 1 or not _goes_missing(site, use, readings[0], is_search):
                 continue
             entity, name = readings[0]
             if not is_search and any(types_of(site, one) == {Type.TEXT} for one in use.operands):
@@ -63,10 +65,15 @@ def check(site: Site) -> Iterator[Problem]:
                 yield site.problem(use, message, hint)
 
 
-def _goes_missing(site: Site, reading: Reading, is_search: bool) -> bool:
+def _goes_missing(site: Site, use: Expression, reading: Reading, is_search: bool) -> bool:
     domain = domain_of(reading.entity)
     standard = site.entities.standard(domain).get(reading.attribute)
-    if not standard or standard.is_capability or reading.attribute in site.entities.standard(""):
+    if not standard:  # only a rare state of things gets this far, so no run is likely to show it
+        is_own = reading.attribute == "entity_id" or reading.entity in site.entities.entries
+        return (
+            use.kind in ("in", "not in") and bool(use.guards) and domain in PLATFORMS and not is_own
+        )
+    if standard.is_capability or reading.attribute in site.entities.standard(""):
         return False
     if is_search:
         return domain in PLATFORMS - {"scene"}

@@ -1,8 +1,8 @@
 """A conversion that raises on a missing reading, although its author guarded against one.
 
 A source with no value is `unavailable` or `unknown`, and its attributes are none. A guard has to
-cover both words, and to come first. `| default(0)` replaces neither, and `iif` works out both of
-its results. Where there is no guard at all, `hassay stress` finds what really raises.
+cover both words and each source, and to come first. `| default(0)` replaces neither word, and `iif`
+works out both of its results. Where there is no guard at all, `hassay stress` finds what raises.
 
 Faulty:
 
@@ -22,10 +22,19 @@ conditions: >
 from collections.abc import Iterator
 from dataclasses import replace
 
-from hassay.ha.domains import HELPERS, domain_of
+from hassay.ha.domains import ENTITY_ID, HELPERS, domain_of
 from hassay.logic.templates import Expression, functions
 from hassay.rules import Problem, rule
-from hassay.rules.analysis.expressions import attribute_read, behind, entities_of, is_state
+from hassay.rules.analysis.expressions import (
+    ARITHMETIC,
+    LOOK_UPS,
+    ORDERINGS,
+    attribute_read,
+    behind,
+    consumer,
+    entities_of,
+    is_state,
+)
 from hassay.rules.analysis.outage import Outage, source_of, tests_on_the_way
 from hassay.rules.analysis.running import each_template
 from hassay.rules.analysis.sites import Site
@@ -33,7 +42,7 @@ from hassay.rules.model import StateTrigger
 
 _NO_VALUE = ("unavailable", "unknown")
 _ALWAYS_THERE = HELPERS | {"automation", "script", "sun", "zone"}
-_CONVERSIONS = functions.DEFAULT_AT.keys() - {"as_datetime"}  # which gives none
+_CONVERSIONS = functions.DEFAULT_AT.keys() - {"as_datetime"}
 
 
 @rule("incomplete-guard", tier=2, severity="warning")
@@ -47,16 +56,22 @@ def check(site: Site) -> Iterator[Problem]:
         )
         if is_defaulted:
             inner, read = behind(inner, read.operands[0])
+            if read.kind in LOOK_UPS and not is_state(read):
+                continue  # `attributes.name` is undefined, which `default` does replace
         source = source_of(inner, read)
         if not source or not (is_state(read) or attribute_read(read)) or _is_there(site, read):
             continue
         tests = [*tests_on_the_way(site, call), *((site, one) for one in site.expressions)]
         guarded = {guarded for other, test in tests if (guarded := _guards(other, test))}
-        if source in reported or not (is_defaulted or source in guarded):
+        on_the_way = {name for test in tests_on_the_way(site, call) if (name := _guards(*test))}
+        # Its availability is a guard, and so is a test of the sources beside it in a sum.
+        is_a_guard = site.entry is not None and site.node is site.entry["availability"]
+        is_left_out = bool(on_the_way) and all(map(ENTITY_ID.fullmatch, (source, *on_the_way)))
+        if source in reported or not (
+            is_defaulted or is_a_guard or is_left_out or source in guarded
+        ):
             continue
-        # Sources often drop out together, so a guard on the way to it may stand for them all.
-        on_the_way = {_guards(other, test) for other, test in tests_on_the_way(site, call)}
-        if on_the_way - {source, None} and source not in on_the_way:
+        if source not in on_the_way and any(_go_together(source, other) for other in on_the_way):
             continue
         states = _NO_VALUE if is_state(read) else _NO_VALUE[:1]
         if missed := [s for s in states if not Outage(source, s).may_stop(site, call)]:
@@ -71,7 +86,20 @@ def check(site: Site) -> Iterator[Problem]:
             yield replace(site.problem(call, message, hint), cause=f"{source} {message}")
 
 
+def _go_together(one: str, other: str) -> bool:
+    """A device's entities drop out as one, and their names mostly begin alike."""
+    if not (ENTITY_ID.fullmatch(one) and ENTITY_ID.fullmatch(other)):
+        return True
+    return len({name.partition(".")[2].partition("_")[0] for name in (one, other)}) == 1
+
+
 def _has_no_default(call: Expression) -> bool:
+    if call.callee == "as_datetime" and len(call.operands) == 1 and not call.keywords:
+        user = consumer(call)  # it gives none, and what takes that raises
+        is_used = user is not None and (user.kind == "method" or user.callee == "as_local")
+        return is_used or (
+            call.parent is not None and call.parent.kind in (*ARITHMETIC, *ORDERINGS)
+        )
     if call.callee not in _CONVERSIONS or call.kind == "test" or "default" in call.keywords:
         return False
     return 0 < len(call.operands) <= functions.DEFAULT_AT[call.name]

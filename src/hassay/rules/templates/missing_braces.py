@@ -4,6 +4,7 @@
 true.
 """
 
+import re
 from collections.abc import Iterator
 
 from hassay.rules import Problem, Project, rule
@@ -16,5 +17,5 @@ def check(project: Project) -> Iterator[Problem]:
         for part in routine.walk():
             if isinstance(part, TemplateCondition | TemplateTrigger | WaitForTemplate):
                 node = part.template_node
-                if "(" in node.text and not node.is_template:
+                if re.search(r"[(<>]|[=!]=", node.text) and not node.is_template:
                     yield Problem(node, "this is text, so it is never true", "put it in {{ and }}")

@@ -128,6 +128,8 @@ def _explained(site: Site, operands: list[Expression], kinds: tuple[Type, ...]) 
     if is_state(text):
         others = (f", which does not go with {k.value}" for k in kinds if k is not Type.TEXT)
         why = f"a state is text{next(others, '')}"
+    if resolved(text).kind == "macro":
+        why = "a macro gives text, whatever it prints"
     if text.kind == "~":
         return why, "`~` binds more tightly than `+` and `-`, so put the sum in brackets"
     if not _TIMES.isdisjoint(kinds):

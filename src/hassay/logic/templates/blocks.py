@@ -1,10 +1,16 @@
-"""Where a template's loops are. Each is a scope, so what it sets ends with it."""
+"""A template's loops and macros."""
 
 from jinja2 import nodes
 
 from hassay.logic.templates.expressions import Expression
 from hassay.logic.templates.syntax import Extent, parse
 from hassay.logic.templates.template import Template
+
+
+def macros_in(template: Template) -> set[str]:
+    """The names that it gives to a macro and to nothing else."""
+    macros = () if template.error else parse(template.text).tree.find_all(nodes.Macro)
+    return {macro.name for macro in macros if template.assigned.count(macro.name) == 1}
 
 
 def loop_around(template: Template, expression: Expression) -> Extent | None:
