@@ -131,7 +131,25 @@ automation:
     actions:
       - action: persistent_notification.create
         data:
-          message: "{{ states('sensor.house_power') | float(0) / 0 }}"  # finds failing-template always
+          message: "{{ states('sensor.house_power') | float(0) / 0 }}"  # finds failing-template
+  - id: through_an_area
+    triggers: [{trigger: event, event_type: cold}]
+    actions:
+      - action: climate.set_temperature  # finds refused-command
+        target: {area_id: lounge}
+        data: {temperature: 45}
+  - id: no_list
+    triggers: [{trigger: event, event_type: rounds}]
+    actions:
+      - repeat:
+          for_each: "{{ ['a', 'b'] | map('upper') }}"  # finds refused-command always
+          sequence: [{delay: 1}]
+  - id: beside_an_unknown_state
+    triggers: [{trigger: time, at: "08:00:00"}]
+    actions:
+      - action: persistent_notification.create
+        data:
+          message: "{{ states('sensor.washer_status') }} {{ trigger.to_state.name }}"  # finds failing-template always
 
 template:
   - sensor:

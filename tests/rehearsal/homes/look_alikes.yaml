@@ -12,8 +12,8 @@ rest_command:
 script:
   open_to:
     fields:
-      which: {selector: {entity: {}}}
-      options: {selector: {object: {}}}
+      which: {selector: {entity: null}}
+      options: {selector: {object: null}}
     sequence:
       - action: cover.set_cover_position
         target: {entity_id: "{{ which }}"}
@@ -22,7 +22,7 @@ script:
         data: {message: "{{ (when - now()).seconds }} {{ title | upper }} {{ names | join(', ') }}"}
   greet:
     fields:
-      suffix: {selector: {text: {}}}
+      suffix: {selector: {text: null}}
     sequence:
       - action: persistent_notification.create
         data: {message: "Hello{{ suffix }}{% if loud %}!{% endif %}"}

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 from hassay.check.rehearsal.entity_calls import call_for
-from hassay.check.rehearsal.takes import take_of
+from hassay.check.rehearsal.takes import in_words, take_of
 from hassay.logic.parts import Branch, Part
 from hassay.logic.routines import Routine
 from hassay.logic.scopes import Scope
@@ -23,6 +24,12 @@ _MOST_ENTITIES = 8  # of one trigger
 _GAMBLES = 3
 
 
+class Sighting(NamedTuple):
+    fault: Fault
+    route: Route
+    situation: str
+
+
 @dataclass
 class Record:
     """What the takes so far have shown."""
@@ -31,7 +38,7 @@ class Record:
     assumed: set[Part] = field(default_factory=set)  # reached by assuming a condition
     fired: set[Trigger] = field(default_factory=set)
     entities: set[str] = field(default_factory=set)
-    faults: list[tuple[Fault, Route]] = field(default_factory=list)
+    faults: list[Sighting] = field(default_factory=list)
 
 
 def steps_in(parts: Iterable[Part]) -> list[Part]:
@@ -179,7 +186,9 @@ class Director:
         reached = {self._parts[routine][at] for routine, at in result["reached"]}
         (record.assumed if result["has_assumed"] else record.reached).update(reached)
         record.fired.update([aim.trigger] if aim.trigger and result["fired"] else [])
-        record.faults += [(fault, found) for fault in result["faults"]]
+        record.faults += [
+            Sighting(fault, found, in_words(found, take)) for fault in result["faults"]
+        ]
         for part in () if result["has_assumed"] else reached:
             self._ways.setdefault(part, aim._replace(way=None))
             self._met.add((part, aim.trigger.type if aim.trigger else ""))

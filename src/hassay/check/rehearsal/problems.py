@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hassay.check.rehearsal.director import Record
-from hassay.check.rehearsal.takes import in_words
+from hassay.check.rehearsal.director import Record, Sighting
+from hassay.check.rehearsal.extent import title_of
 from hassay.client.engines import Engines
 from hassay.findings.messages import without_python
 from hassay.protocol.rehearsal import Fault
+from hassay.source.nodes import Location
 from hassay.source.problems import Problem
 from hassay.trials.routes import Route
 
@@ -44,31 +45,40 @@ class Found(NamedTuple):
 
 
 def problems_of(engines: Engines, record: Record) -> Iterator[Found]:
-    by_place: dict[object, list[tuple[Fault, Route]]] = {}
-    for fault, route in sorted(record.faults, key=lambda pair: _rank(*pair)):
-        by_place.setdefault(engines.node(fault["node"]).location, []).append((fault, route))
+    by_place: dict[Location, list[Sighting]] = {}
+    for sighting in sorted(record.faults, key=_rank):
+        by_place.setdefault(engines.node(sighting.fault["node"]).location, []).append(sighting)
     for seen in by_place.values():
-        fault, route = seen[0]
-        routines = engines.project.routines
-        owners = (routines[at] for one, _ in seen if (at := one["routine"]) is not None)
-        node = engines.node(fault["node"])
-        said = _NOT_A_NUMBER.sub(r" must be a number, and is given \1", fault["message"])
-        said = without_python(said).removeprefix("Validation error: ").rstrip(".")
-        name = _NAME.search(said) if fault["kind"] == "undefined" else None
-        step = None if fault["step"] is None else engines.node(fault["step"])
-        problem = Problem(
-            node,
-            ", ".join(filter(None, [said, in_words(route)])),
-            next((h for p, h in _HINTS if re.search(p, said)), _OTHERWISE[fault["kind"]]),
-            None if fault["is_proven"] else "warning",
-            (name[1] or name[2]) if name else None,
-            explained_by=(step,) if step and fault["kind"] == "command" else (node,),
-            seen_in=tuple(dict.fromkeys(routine.heading for routine in owners)),
-        )
-        alike = [way for one, way in seen if one["message"] == fault["message"]]
-        yield Found(RULES[fault["kind"]], problem, fault, alike)
+        fault = seen[0].fault
+        alike = [one.route for one in seen if one.fault["message"] == fault["message"]]
+        yield Found(RULES[fault["kind"]], _problem(engines, seen), fault, alike)
 
 
-def _rank(fault: Fault, route: Route) -> tuple[bool, bool, bool, int]:
+def _problem(engines: Engines, seen: list[Sighting]) -> Problem:
+    fault, route, situation = seen[0]
+    routines, node = engines.project.routines, engines.node(fault["node"])
+    owners = [routines[at] for one in seen if (at := one.fault["routine"]) is not None]
+    said = _NOT_A_NUMBER.sub(r" must be a number, and is given \1", fault["message"])
+    said = without_python(said).removeprefix("Validation error: ").rstrip(".")
+    said = said.replace("__new__()", "the function")
+    name = _NAME.search(said) if fault["kind"] == "undefined" else None
+    is_of_a_step = fault["kind"] == "command" and fault["step"] is not None
+    caller = route.aim.routine if owners and route.aim.routine is not owners[0] else None
+    if caller:
+        situation = f"called from {title_of(caller)} {situation}".strip()
+    return Problem(
+        node,
+        f"{said} ({situation})" if situation else said,
+        next((hint for sign, hint in _HINTS if re.search(sign, said)), _OTHERWISE[fault["kind"]]),
+        None if fault["is_proven"] else "warning",
+        (name[1] or name[2]) if name else None,
+        explained_by=(engines.node(fault["step"] or 0) if is_of_a_step else node,),
+        related=((caller.heading, "called from here"),) if caller else (),
+        seen_in=tuple(dict.fromkeys(routine.heading for routine in owners)),
+    )
+
+
+def _rank(sighting: Sighting) -> tuple[bool, bool, bool, int]:
+    fault, route, _ = sighting
     is_logged = fault["kind"] == "undefined"
     return is_logged, not fault["is_proven"], route.aim.call is not None, len(route.given)

@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from hassay.base.wording import some
 from hassay.client.home import Home
 from hassay.ha.domains import HELPERS, domain_of
 from hassay.logic.literals import as_number
@@ -19,6 +18,7 @@ from hassay.trials.guesses import StateGuesser
 from hassay.trials.routes import Route, outcomes_wanted
 from hassay.trials.trial import Written
 
+_MOST_FACTS = 4  # that a finding names
 _OF_THE_CLOCK = {"wait", "restart"}  # the engine has quicker ways
 
 
@@ -64,7 +64,7 @@ def take_of(
     )
 
 
-def in_words(route: Route) -> str:
+def in_words(route: Route, take: Take) -> str:
     """As in "when light.hall changes to on and input_boolean.guests is off"."""
     states = {name: s for name, s in route.states.items() if name not in route.stimulus.after}
     facts = [fact for name, state in states.items() for fact in _facts(name, state, "is")]
@@ -73,15 +73,21 @@ def in_words(route: Route) -> str:
     facts += [f"{name} then becomes {s}" for name, s in ends.items() if isinstance(s, str)]
     if route.is_timed and not route.stimulus.is_clock:
         facts.append(f"it is {route.moment:%H:%M}")
-    clauses = [*_start(route), *([some(facts, 3)] if facts else [])]
-    return f"when {' and '.join(clauses)}" if clauses else ""
+    clauses = [*_start(route, take), *facts[:_MOST_FACTS]]
+    clauses += ["more besides"] * (len(facts) > _MOST_FACTS)
+    listed = filter(None, [", ".join(clauses[:-1]), *clauses[-1:]])
+    return f"when {' and '.join(listed)}" if clauses else ""
 
 
-def _start(route: Route) -> Iterator[str]:
+def _start(route: Route, take: Take) -> Iterator[str]:
     trigger, call, moved = route.aim.trigger, route.aim.call, route.stimulus.after
     changes = (fact for name, state in moved.items() for fact in _facts(name, state, "changes to"))
     events = [step["fire"]["event_type"] for step in route.stimulus.others if "fire" in step]
-    if first := next(changes, None):
+    if vague := [
+        n for n, s in moved.items() if s.get("state") not in [*take["meant"].get(n, ()), None]
+    ]:
+        yield f"{vague[0]} changes"  # to what is of no account, and was made up
+    elif first := next(changes, None):
         yield first
     elif events:
         yield f"the event {events[0]} comes"

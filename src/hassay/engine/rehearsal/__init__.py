@@ -18,6 +18,7 @@ from hassay.engine.home.home import Home
 from hassay.engine.home.moments import timestamp_of
 from hassay.engine.home.runs import Run, current_part, current_run
 from hassay.engine.home.states import entity_object
+from hassay.engine.rehearsal.commands import Commands
 from hassay.engine.rehearsal.evidence import Evidence
 from hassay.engine.rehearsal.observer import Observer
 from hassay.engine.rehearsal.stage import Stage, Start
@@ -46,6 +47,7 @@ class Rehearsal(RehearsalVerbs):
         self._stage.give(background)
         self._in_loop(self._stage.settle)
         self._evidence = Evidence(self._loaded, guessed, set(self._stage.remembering))
+        self._commands = Commands(self._home.hass, self._loaded, self._evidence)
         runs.on_began.append(lambda run: self._observer.began(run) if self._observer else None)
         runs.on_part = lambda run, part: self._observer.reach(run, part) if self._observer else None
         patches.wrap(".core:StateMachine.get", self._reading)
@@ -56,7 +58,7 @@ class Rehearsal(RehearsalVerbs):
 
     def rehearse(self, take: Take) -> TakeResult:
         self._take = self._evidence.take = take
-        self._observer = observer = Observer(self._loaded, self._evidence, take)
+        self._observer = observer = Observer(self._loaded, self._evidence, self._commands, take)
         self._has_begun = self._has_fired = False
         self._tasks: list[Any] = []
         self._first_timer = self._loop.timers_made
@@ -116,7 +118,7 @@ class Rehearsal(RehearsalVerbs):
 
         first_timer = self._loop.timers_made
         if routine.domain == "automation":
-            arming = self._stage.arm_automation(self._loaded.entity_of(routine) or "", gate)
+            arming = self._stage.arm_automation(position, gate)
         else:
             arming = self._stage.arm_block(self._entities_of(routine), gate)
         if (start := self._loop.complete(arming)) is None:
@@ -236,7 +238,9 @@ class Rehearsal(RehearsalVerbs):
             **named: Any,
         ) -> Any:
             if self._observer:
-                self._observer.called({**(service_data or {}), **(named.get("target") or {})})
+                self._observer.called(
+                    domain, {**(service_data or {}), **(named.get("target") or {})}
+                )
             return call(services, domain, service, service_data, *rest, **named)
 
         return noted
@@ -258,6 +262,7 @@ class Rehearsal(RehearsalVerbs):
             error = next(item for item in arguments if isinstance(item, BaseException))
             note_if_own(error)
             is_halt = type(error).__module__ == "homeassistant.helpers.script"
+            is_halt = is_halt and "'for_each' must be" not in str(error)
             if is_halt and isinstance(error.__cause__, TimeoutError | None):
                 raise error  # a `stop`, a condition or a timeout
             if self._observer:

@@ -5,6 +5,7 @@ import re
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -17,12 +18,11 @@ from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.rehearsal.commands import Commands, is_invalid
 from hassay.engine.rehearsal.evidence import Evidence
 from hassay.engine.rehearsal.outline import outline_of, positions_in, set_in
-from hassay.engine.rehearsal.reliance import Render, Variables
+from hassay.engine.rehearsal.reliance import Render, Variables, template_of
 from hassay.engine.rehearsal.variation import Change, Failure, Rendered, judge
 from hassay.ha.domains import ENTITY_ID
 from hassay.logic.parts import Part
 from hassay.logic.steps import Call, Choose, Pause, Repeat, Step
-from hassay.logic.templates.template import read_template
 from hassay.protocol.rehearsal import Fault, Take
 from hassay.source.nodes import Node
 
@@ -41,7 +41,10 @@ class _Enough(Exception):
 
 
 class Observer:
-    def __init__(self, loaded: LoadedConfig, evidence: Evidence, take: Take) -> None:
+    def __init__(
+        self, loaded: LoadedConfig, evidence: Evidence, commands: Commands, take: Take
+    ) -> None:
+        self._commands = commands
         self._loaded, self._evidence, self._take = loaded, evidence, take
         self.variables = Variables(loaded, evidence)
         self.runs: list[Run] = []
@@ -59,7 +62,7 @@ class Observer:
         self._undefined: list[str] = []
         self._judged: Counter[Node] = Counter()
         self._visits: Counter[Part] = Counter()
-        self._targets: dict[Part | None, list[str]] = {}
+        self._calls: dict[Part | None, tuple[str, dict[str, Any]]] = {}  # the latest of each step
         self._is_astray = (
             False  # a step failed or a loop was cut, so states are not as they would be
         )
@@ -93,10 +96,8 @@ class Observer:
             part for part in run.parts.values() if isinstance(part, Pause) and self._visits[part]
         ]
 
-    def called(self, data: dict[str, Any]) -> None:
-        named = ENTITY_ID.findall(str(data.get("entity_id", "")).lower())
-        is_whole = not any(data.get(f"{kind}_id") for kind in ("area", "device", "floor", "label"))
-        self._targets[current_part.get()] = named if is_whole else []
+    def called(self, domain: str, data: dict[str, Any]) -> None:
+        self._calls[current_part.get()] = domain, data
 
     def read(self, entity_id: str, state: Any) -> Any:
         if self._change:
@@ -179,10 +180,11 @@ class Observer:
         error = next((cause for cause in _causes(error) if is_invalid(cause)), error)
         if isinstance(error, HomeAssistantError) and _is_tolerated(run, part):
             return
-        commands = Commands(self._loaded, self._evidence)
-        targets = self._targets.get(part, [])
-        if blamed := commands.blame(part, error, targets, lambda n: self._trust(n, was_astray)):
-            self._add("command", blamed[0], run, part, str(error), blamed[1])
+        trust = partial(self._trust, is_astray=was_astray)
+        if blamed := self._commands.blame(part, error, self._calls.get(part), trust):
+            self._add(
+                "command", blamed[0], run, part, str(error) or str(error.__cause__), blamed[1]
+            )
 
     def _place(
         self, text: str, run: Run | None, part: Part | None, variables: Any
@@ -238,7 +240,9 @@ class Observer:
             finally:
                 self._change = None
 
-        fault, mended = judge(render.text, failure, self.variables.reliance(render), again)
+        fault, mended = judge(
+            template_of(render.text), failure, self.variables.reliance(render), again
+        )
         if fault and fault.kind:
             self._add("template", render.node, run, part, f"{fault.kind.__name__}: {fault.message}")
         elif fault and not _is_optional_field(run, fault.message):
@@ -327,4 +331,4 @@ def _is_optional_field(run: Run | None, message: str) -> bool:
 
 
 def _printed_words(text: str) -> list[str]:
-    return [word.strip() for word in read_template(text).rendered.constants]
+    return [word.strip() for word in template_of(text).rendered.constants]

@@ -26,7 +26,7 @@ _OF_A_CHANGE = names("to_state from_state entity_id now")
 _CLOSED_TRIGGERS = names("state numeric_state template time time_pattern sun zone homeassistant")
 _MESSAGES = names("event mqtt webhook")
 
-_read = cache(read_template)
+template_of = cache(read_template)
 
 
 @dataclass(eq=False)
@@ -92,7 +92,7 @@ class Variables:
         return render.reliance
 
     def _work_out(self, render: Render) -> Reliance:
-        template, found = _read(render.text), Reliance()
+        template, found = template_of(render.text), Reliance()
         states = list(render.states.items())
         if not {"to_state", "from_state"}.isdisjoint(template.words):
             states += [(one.entity_id, one) for one in _changed(render, template)]
@@ -103,7 +103,7 @@ class Variables:
         found.on_the_clock = not _TIMES.isdisjoint(template.words)
         macros = [self._loaded.macros.get(file) for file, _ in template.imports]
         found.on_the_unseen = bool(render.node.secret or template.error or None in macros)
-        for one in (template, *(_read(macro.text) for macro in macros if macro)):
+        for one in (template, *(template_of(macro.text) for macro in macros if macro)):
             self._reads(one, [state for _, state in states if state], found)
         for use in template.variables:
             self._variable(render, whole_path(use), found)

@@ -30,11 +30,13 @@ class Stage:
     def __init__(self, home: Home) -> None:
         """Before the home starts, so that no automation runs even then."""
         self._home, self._hass = home, home.hass
-        self._starts: dict[str, Start] = {}
+        self._automations: dict[int | None, tuple[Any, Start]] = {}  # by their routines' positions
         self._undo: list[Callable[[], Any]] = []
         self._changed: dict[str, None] = {}
         for entity in self._entities("automation"):
-            self._starts[entity.entity_id], entity.async_trigger = entity.async_trigger, _nothing
+            at = home.runs.position_of("automation", entity.unique_id, entity.raw_config)
+            self._automations.setdefault(at, (entity, entity.async_trigger))
+            entity.async_trigger = _nothing
 
     def settle(self) -> None:
         """Takes the home as it now is for the state of rest."""
@@ -63,13 +65,12 @@ class Stage:
             with suppress(RequestError):  # the run then takes another way, which is seen
                 self._home.set({name: states[name]})
 
-    async def arm_automation(self, entity_id: str, gate: Gate) -> Start | None:
+    async def arm_automation(self, position: int, gate: Gate) -> Start | None:
         """Attaches its triggers afresh, as they go by the time and the states of that moment."""
-        entity = entity_object(self._hass, entity_id)
+        entity, start = self._automations.get(position, (None, _nothing))
         if not (entity and entity.available):
             return None
         await entity.async_turn_off()
-        start = self._starts[entity_id]
         entity.async_trigger = lambda variables, context=None, *_, **__: gate(
             start, variables, context
         )

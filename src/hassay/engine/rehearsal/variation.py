@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from homeassistant.core import State
 
 from hassay.engine.rehearsal.reliance import Reliance
-from hassay.logic.templates.paths import Path, holding
+from hassay.logic.templates import Template
+from hassay.logic.templates.paths import Path, holding, path_of
 
 _ANY_VALUE = (7, "on", [1, 2, 3], datetime(2026, 6, 15, 6, 30, tzinfo=UTC), {"a": 1}, "06:30:00")
 _MOST_VARIED = 8  # values that are changed one at a time
@@ -70,7 +71,7 @@ class Verdict(NamedTuple):
 
 
 def judge(
-    text: str, failure: Failure, reliance: Reliance, render: Callable[[Change], Rendered]
+    template: Template, failure: Failure, reliance: Reliance, render: Callable[[Change], Rendered]
 ) -> Verdict:
     """A failure is the template's own only if it stays whatever is put for what was made up."""
     if _MISSPELT.search(failure.message) and not _names_a_path(failure, reliance):
@@ -81,7 +82,11 @@ def judge(
             return Verdict(None, other)
         failures.append(other.failure)
     if not reliance.on_the_unseen:
-        of_type = [one for one in failures if _is_of_type(one, text)]
+        of_type = [
+            one
+            for one in failures
+            if _is_of_type(one, template.text) or _is_at_a_known_place(one, template, reliance)
+        ]
         if len(set(of_type)) == 1 and len(of_type) >= min(2, len(failures)):
             return Verdict(of_type[0], None)
     is_vague = any(doubt.is_made_up and not doubt.is_number for doubt in reliance.states.values())
@@ -98,6 +103,17 @@ def judge(
 
 def _names_a_path(failure: Failure, reliance: Reliance) -> bool:
     return any(failure.message.startswith(f"'{path[0]}' is ") for path in reliance.paths)
+
+
+def _is_at_a_known_place(failure: Failure, template: Template, reliance: Reliance) -> bool:
+    """A key is missing from a variable that owes nothing to the rest of what the template reads."""
+    missing = re.search(r"has no attribute '(\w+)'", failure.message)
+    looks = (e for e in template.expressions if missing and e.name == missing[1] and e.operands)
+    paths = [path_of(expression) or () for expression in looks]
+    doubted = {path[0] for path in reliance.paths} | {"this"}
+    is_steady = not (reliance.on_a_choice or reliance.on_a_reading)
+    is_known = all(path and path[0] not in doubted and "attributes" not in path for path in paths)
+    return bool(paths) and is_steady and is_known
 
 
 def _is_of_form(failure: Failure) -> bool:
