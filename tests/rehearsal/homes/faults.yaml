@@ -136,7 +136,7 @@ automation:
     triggers: [{trigger: event, event_type: cold}]
     actions:
       - action: climate.set_temperature  # finds refused-command
-        target: {area_id: lounge}
+        target: {area_id: kitchen}
         data: {temperature: 45}
   - id: no_list
     triggers: [{trigger: event, event_type: rounds}]
