@@ -73,6 +73,7 @@ CURES = {
     "now() - 'then'": "now()",
     "stop_cover": "open_cover",
     "now() - began": "now() - as_datetime(began)",
+    "{{ wanted }}": "heat",
     "'dry'": "0",
 }
 

@@ -94,12 +94,14 @@ def test_a_secret_is_not_blamed_and_not_shown(tmp_path):
     run = hassay("check", home, "--tier", "4", "--format", "json", "--save-tests", tmp_path / "out")
     assert (run.status, [f["line"] for f in run.json["findings"]]) == (1, [6, 11])
     saved = "".join(path.read_text() for path in (tmp_path / "out").glob("*"))
-    assert "wh-8d1c" not in run.out + run.err + saved and "pin-5521" not in run.out + run.err + saved
+    assert (
+        "wh-8d1c" not in run.out + run.err + saved and "pin-5521" not in run.out + run.err + saved
+    )
 
 
 def test_a_run_that_never_ends_is_a_skip_and_the_rest_go_on(tmp_path, warm):
     loops = "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"
-    endless = automation("endless", f'variables: {{x: "{{{{ states(\'sun.sun\') }}}}{loops}"}}')
+    endless = automation("endless", f"variables: {{x: \"{{{{ states('sun.sun') }}}}{loops}\"}}")
     report = warm.check(home_of(tmp_path, endless, automation("later", HOT)), tiers=[4])
     assert [skip.what for skip in report.skipped] == ['the rehearsal of automation "endless"']
     assert [finding.line for finding in report.findings] == [10]
@@ -110,9 +112,8 @@ def test_a_crash_is_no_verdict(tmp_path, warm, monkeypatch):
         raise Crash("a fault in hassay", "")
 
     monkeypatch.setattr(Home, "rehearse", crash)
-    with pytest.raises(Exception) as raised:
+    with pytest.raises(Crash):
         warm.check(small_home(tmp_path), tiers=[4])
-    assert isinstance(raised.value, Crash) or isinstance(raised.value.__cause__, Crash)
 
 
 def test_only_a_large_home_shows_progress(tmp_path, warm):

@@ -33,6 +33,8 @@ class Fault(TypedDict):
     routine: int | None
     message: str
     is_proven: bool  # false where it hangs on today's reading, or on an assumed condition
+    # Other states of entities that it read. It counts only if it stays with each of them.
+    unless: dict[str, list[str]]
 
 
 class TakeResult(TypedDict):

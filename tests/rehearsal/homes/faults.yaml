@@ -138,6 +138,14 @@ automation:
       - action: climate.set_temperature  # finds refused-command
         target: {area_id: kitchen}
         data: {temperature: 45}
+  - id: with_every_option
+    triggers: [{trigger: event, event_type: season}]
+    variables: {wanted: "{{ states('input_select.heating_mode') | lower }}"}
+    actions:
+      - action: climate.set_hvac_mode
+        target: {entity_id: climate.lounge}
+        data:
+          hvac_mode: "{{ wanted }}"  # finds refused-command always
   - id: no_list
     triggers: [{trigger: event, event_type: rounds}]
     actions:

@@ -12,6 +12,7 @@ from hassay.logic.routines import Routine
 from hassay.logic.scopes import Scope
 from hassay.logic.steps import Wait
 from hassay.logic.triggers import Trigger
+from hassay.protocol import StateUpdate
 from hassay.protocol.rehearsal import Fault, Take, TakeResult
 from hassay.source.nodes import Node
 from hassay.trials.guesses import StateGuesser
@@ -21,6 +22,7 @@ from hassay.trials.template_goals import ways_through
 _MOST_TAKES = 400  # of one routine
 _MOST_WAYS = 12  # through one template
 _MOST_ENTITIES = 8  # of one trigger
+_MOST_CHANGES = 24  # of state, to see whether a fault stays
 _GAMBLES = 3
 
 
@@ -168,6 +170,20 @@ class Director:
                 if not (found := route(self._guesses, aim._replace(way=(scope, way)))).clashes:
                     self._run(found)
 
+    def _stays(self, take: Take, fault: Fault) -> bool:
+        """With each state in turn that the entities it read could as well have had."""
+        choices = {name: others for name, others in fault["unless"].items() if others}
+        changes = [{name: state} for name, others in choices.items() for state in others]
+        changes += [{name: others[0] for name, others in choices.items()}] * (len(choices) > 1)
+        if len(changes) > _MOST_CHANGES:
+            return False
+        for change in changes:
+            other = take.copy()
+            other["given"] = take["given"] | {n: StateUpdate(state=s) for n, s in change.items()}
+            if all(seen["node"] != fault["node"] for seen in self._perform(other)["faults"]):
+                return False
+        return True
+
     def _plain_route(self, step: Part, trigger: Trigger | None) -> Route:
         return route(self._guesses, self._start._replace(step=step, trigger=trigger))
 
@@ -186,9 +202,8 @@ class Director:
         reached = {self._parts[routine][at] for routine, at in result["reached"]}
         (record.assumed if result["has_assumed"] else record.reached).update(reached)
         record.fired.update([aim.trigger] if aim.trigger and result["fired"] else [])
-        record.faults += [
-            Sighting(fault, found, in_words(found, take)) for fault in result["faults"]
-        ]
+        faults = [fault for fault in result["faults"] if self._stays(take, fault)]
+        record.faults += [Sighting(fault, found, in_words(found, take)) for fault in faults]
         for part in () if result["has_assumed"] else reached:
             self._ways.setdefault(part, aim._replace(way=None))
             self._met.add((part, aim.trigger.type if aim.trigger else ""))

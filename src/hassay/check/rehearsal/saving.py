@@ -23,7 +23,7 @@ _EXCEPTION = re.compile(r"^\w+: ")
 def failing_trial(rehearsal: Rehearsal, found: Found) -> Trial | None:
     """It is tried in the whole home, at the clock's own pace, as the user's test will be."""
     runner = TrialRunner(rehearsal.engines, rehearsal.guesses)
-    said = _EXCEPTION.sub("", found.fault["message"])
+    said = _EXCEPTION.sub("", found.fault["message"]).partition(" but no default")[0]
     if found.fault["kind"] == "value":
         said = next(iter(ENTITY_ID.findall(said)), said)
     for route in found.routes[:_MOST_ROUTES]:

@@ -1,8 +1,7 @@
 """Whether the configuration is to blame for a step that Home Assistant refused."""
 
 import re
-from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from homeassistant.exceptions import ServiceNotFound, ServiceNotSupported
 from homeassistant.helpers.target import TargetSelection, async_extract_referenced_entity_ids
@@ -27,8 +26,12 @@ _NO_MAPPING = "Result is not a Dictionary"
 _AWAKE = ("on", "playing", "paused", "buffering")
 
 Call = tuple[str, dict[str, Any]]  # an action's domain, and its data with its target
-# How far the templates below some nodes can be trusted: not at all (None), or whether it is proof.
-Trust = Callable[[list[Node]], bool | None]
+
+
+class Blame(NamedTuple):
+    node: Node
+    causes: list[Node]  # whose values led to it
+    is_proven: bool = True
 
 
 def is_invalid(error: BaseException) -> bool:
@@ -44,36 +47,37 @@ class Commands:
         self._evidence = evidence
         self._services = loaded.snapshot.get("services") or {}
 
-    def blame(
-        self, step: Part, error: BaseException, call: Call | None, trust: Trust
-    ) -> tuple[Node, bool] | None:
-        """Where the fault is, and whether it is proven."""
-        node, said = step.node, str(error)
-        aim = [step.action, node["target"], node["entity_id"], step.data["entity_id"]]
-        aim += [step.data] * step.data.is_template
-        is_proven = trust([node])
+    def blame(self, step: Part, error: BaseException, call: Call | None) -> Blame | None:
+        found = self._blame(step, error, call)
+        return found if found and not any(map(holds_secret, found.causes)) else None
+
+    def _blame(self, step: Part, error: BaseException, call: Call | None) -> Blame | None:
+        """What is wrong as it is written, without a template, other tiers report."""
+        said = str(error)
         if isinstance(error, ServiceNotFound):
-            is_known = step.action.is_template and error.domain in self._services
-            node, is_proven = step.action, trust([step.action]) if is_known else None
-        elif isinstance(error, ServiceNotSupported):
-            name = (error.translation_placeholders or {})["entity_id"]
-            is_proven = trust(aim) if self._evidence.knows_abilities(name) else None
-            # A player offers more once it is playing.
-            if is_proven and domain_of(name) == "media_player":
-                is_proven = self._evidence.captured_state(name) in _AWAKE
-            node, is_proven = step.action or node, is_proven and name not in self._redefinable
-        elif isinstance(step, Repeat):
-            node = step.for_each or step.count
-            is_proven = trust([node]) if node.is_template else None
-        elif is_invalid(error) and not _is_of_a_helper(said):
-            node = _field(step, error)
-            # What is wrong as it is written, validation reports.
-            is_proven = trust([node]) if any(n.is_template for n in node.walk()) else None
-        elif _NO_MAPPING in said:
-            node, is_proven = step.data, trust([step.data])
-        elif not (call and self._is_beyond(step, said, self._targets(*call))):
-            is_proven = None
-        return None if is_proven is None or holds_secret(node) else (node, is_proven)
+            return _if_templated(step.action) if error.domain in self._services else None
+        if isinstance(error, ServiceNotSupported):
+            return self._unsupported(step, (error.translation_placeholders or {})["entity_id"])
+        if isinstance(step, Repeat):
+            return _if_templated(step.for_each or step.count)
+        if is_invalid(error) and not _is_of_a_helper(said):
+            return _if_templated(_field(step, error))
+        if _NO_MAPPING in said:
+            return _if_templated(step.data)
+        is_beyond = call and self._is_beyond(step, said, self._targets(*call))
+        return Blame(step.node, [step.node]) if is_beyond else None
+
+    def _unsupported(self, step: Part, entity_id: str) -> Blame | None:
+        if not self._evidence.knows_abilities(entity_id):
+            return None
+        aim = [step.action, step.node["target"], step.node["entity_id"], step.data["entity_id"]]
+        aim += [step.data] * step.data.is_template
+        # A player offers more once it is playing.
+        is_asleep = self._evidence.captured_state(entity_id) not in _AWAKE
+        may_grow = domain_of(entity_id) == "media_player" and is_asleep
+        return Blame(
+            step.action or step.node, aim, not (may_grow or entity_id in self._redefinable)
+        )
 
     def _targets(self, domain: str, data: dict[str, Any]) -> list[str]:
         places = {key: data[key] for key in _PLACES if isinstance(data.get(key), str | list)}
@@ -87,6 +91,10 @@ class Commands:
             return False
         is_lasting = _OF_THE_MOMENT.isdisjoint(map(domain_of, named))
         return is_lasting and all(map(self._evidence.knows_abilities, named))
+
+
+def _if_templated(node: Node) -> Blame | None:
+    return Blame(node, [node]) if any(inner.is_template for inner in node.walk()) else None
 
 
 def _is_of_a_helper(said: str) -> bool:

@@ -5,7 +5,6 @@ import re
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import count
 from typing import Any
 
@@ -15,7 +14,7 @@ from homeassistant.helpers.trace import trace_path_get
 from hassay.engine.errors import note_if_own
 from hassay.engine.home.runs import Run, current_part, current_run
 from hassay.engine.loaded_config import LoadedConfig
-from hassay.engine.rehearsal.commands import Commands, is_invalid
+from hassay.engine.rehearsal.commands import Blame, Commands, is_invalid
 from hassay.engine.rehearsal.evidence import Evidence
 from hassay.engine.rehearsal.outline import outline_of, positions_in, set_in
 from hassay.engine.rehearsal.reliance import Render, Variables, template_of
@@ -165,7 +164,7 @@ class Observer:
                 reliance = self.variables.reliance(render)
                 is_own = bool(word) and word in _printed_words(render.text)
                 if (is_own and not reliance.is_on_unknown_data) or not reliance.is_made_up:
-                    self._add("value", render.node, None, None, said, True)
+                    self._add("value", render.node, None, None, said, {})
                 return
 
     def step_failed(self, error: BaseException, part: Part | None = None) -> None:
@@ -180,11 +179,22 @@ class Observer:
         error = next((cause for cause in _causes(error) if is_invalid(cause)), error)
         if isinstance(error, HomeAssistantError) and _is_tolerated(run, part):
             return
-        trust = partial(self._trust, is_astray=was_astray)
-        if blamed := self._commands.blame(part, error, self._calls.get(part), trust):
-            self._add(
-                "command", blamed[0], run, part, str(error) or str(error.__cause__), blamed[1]
-            )
+        if blamed := self._commands.blame(part, error, self._calls.get(part)):
+            self._refused(run, part, blamed, str(error) or str(error.__cause__), was_astray)
+
+    def _refused(self, run: Run, step: Part, blamed: Blame, said: str, is_astray: bool) -> None:
+        """It is the configuration's fault unless a template gave something made up."""
+        nodes = (node for top in blamed.causes for node in top.walk() if node in self._latest)
+        unless: dict[str, list[str]] = {}
+        is_proven = blamed.is_proven
+        for render in (self._latest[node][0] for node in nodes):
+            reliance = self.variables.reliance(render)
+            is_unsure = reliance.on_the_clock or (is_astray and reliance.states)
+            if render.is_replaced or reliance.is_made_up or is_unsure:
+                return
+            unless |= reliance.every_choice
+            is_proven = is_proven and not reliance.has_reading
+        self._add("command", blamed.node, run, step, said, unless, is_proven)
 
     def _place(
         self, text: str, run: Run | None, part: Part | None, variables: Any
@@ -240,13 +250,20 @@ class Observer:
             finally:
                 self._change = None
 
-        fault, mended = judge(
-            template_of(render.text), failure, self.variables.reliance(render), again
-        )
+        reliance = self.variables.reliance(render)
+        fault, mended, hangs = judge(template_of(render.text), failure, reliance, again)
+        unless = reliance.choices if hangs else {}
         if fault and fault.kind:
-            self._add("template", render.node, run, part, f"{fault.kind.__name__}: {fault.message}")
+            self._add(
+                "template",
+                render.node,
+                run,
+                part,
+                f"{fault.kind.__name__}: {fault.message}",
+                unless,
+            )
         elif fault and not _is_optional_field(run, fault.message):
-            self._add("undefined", render.node, run, part, fault.message)
+            self._add("undefined", render.node, run, part, fault.message, unless)
         return mended
 
     def _assumed(self, render: Render, run: Run, part: Part) -> bool | None:
@@ -267,15 +284,6 @@ class Observer:
             step = step.parent
         self.variables.made_up.update(set_in(step) if step else ())
 
-    def _trust(self, tops: list[Node], is_astray: bool) -> bool | None:
-        renders = [self._latest[n][0] for top in tops for n in top.walk() if n in self._latest]
-        reliances = [self.variables.reliance(render) for render in renders]
-        if any(render.is_replaced for render in renders) or any(r.on_the_clock for r in reliances):
-            return None
-        if any(r.is_made_up or r.has_choice or (is_astray and r.states) for r in reliances):
-            return None
-        return not any(reliance.has_reading for reliance in reliances)
-
     def _add(
         self,
         kind: Any,
@@ -283,6 +291,7 @@ class Observer:
         run: Run | None,
         part: Part | None,
         message: str,
+        unless: dict[str, list[str]],
         is_proven: bool = True,
     ) -> None:
         is_own = run is not None and run in self.runs
@@ -293,6 +302,7 @@ class Observer:
             routine=run.position if run and is_own else self._take["routine"],
             message=" ".join(message.split()),
             is_proven=is_proven and not self.has_assumed,
+            unless=unless,
         )
         if fault not in self.faults:
             self.faults.append(fault)

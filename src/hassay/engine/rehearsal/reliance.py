@@ -52,7 +52,7 @@ class Reliance:
     reads_known_attribute: bool = False
     # On values that can occur, by way of a variable or an attribute: numbers, and other states.
     on_a_reading: bool = False
-    on_a_choice: bool = False
+    choices: dict[str, list[str]] = field(default_factory=dict)
     on_the_clock: bool = False  # the moment of a take, and the age of each state, are made up
 
     @property
@@ -68,8 +68,9 @@ class Reliance:
         return self.on_a_reading or any(d.is_number for d in self.states.values())
 
     @property
-    def has_choice(self) -> bool:
-        return self.on_a_choice or any(not d.is_number for d in self.states.values())
+    def every_choice(self) -> dict[str, list[str]]:
+        own = {name: list(d.others) for name, d in self.states.items() if not d.is_number}
+        return self.choices | own
 
 
 class Variables:
@@ -146,7 +147,8 @@ class Variables:
             found.paths.append(path)
         found.on_a_reading |= any(source.has_reading for _, source in sources)
         found.on_the_clock |= any(source.on_the_clock for _, source in sources)
-        found.on_a_choice |= any(source.has_choice for _, source in sources)
+        for _, source in sources:
+            found.choices |= source.every_choice
         found.reads_known_attribute |= any(source.reads_known_attribute for _, source in sources)
 
     def _is_unknown(self, trigger: Mapping[str, Any], path: Path) -> bool:

@@ -68,6 +68,7 @@ class Change:
 class Verdict(NamedTuple):
     fault: Failure | None  # if the template is to blame
     mended: Rendered | None  # with other values, if any will do
+    hangs_on_choices: bool = False  # that reach it through variables, and need another run
 
 
 def judge(
@@ -90,7 +91,7 @@ def judge(
         if len(set(of_type)) == 1 and len(of_type) >= min(2, len(failures)):
             return Verdict(of_type[0], None)
     is_vague = any(doubt.is_made_up and not doubt.is_number for doubt in reliance.states.values())
-    if is_vague or reliance.is_on_unknown_data or reliance.on_a_choice:
+    if is_vague or reliance.is_on_unknown_data:
         return Verdict(None, None)
     for change in _changes(reliance, made_up=False):
         if not (other := render(change)).failure:
@@ -98,7 +99,7 @@ def judge(
         failures.append(other.failure)
     is_by_chance = (reliance.on_a_reading or reliance.on_the_clock) and not _is_of_form(failure)
     is_steady = len({one.kind for one in failures}) == 1 and not is_by_chance
-    return Verdict(failure if is_steady else None, None)
+    return Verdict(failure if is_steady else None, None, True)
 
 
 def _names_a_path(failure: Failure, reliance: Reliance) -> bool:
@@ -111,7 +112,7 @@ def _is_at_a_known_place(failure: Failure, template: Template, reliance: Relianc
     looks = (e for e in template.expressions if missing and e.name == missing[1] and e.operands)
     paths = [path_of(expression) or () for expression in looks]
     doubted = {path[0] for path in reliance.paths} | {"this"}
-    is_steady = not (reliance.on_a_choice or reliance.on_a_reading)
+    is_steady = not (reliance.choices or reliance.on_a_reading)
     is_known = all(path and path[0] not in doubted and "attributes" not in path for path in paths)
     return bool(paths) and is_steady and is_known
 
