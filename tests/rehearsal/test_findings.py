@@ -18,7 +18,8 @@ def home_with(folder, package, snapshot=True):
     home = small_home(folder, {"packages/cases.yaml": package})
     path = home / "tests/fixtures/snapshot.json"
     stored = json.loads(path.read_text())
-    next(e for e in stored["entities"] if e["entity_id"] == "climate.lounge")["area_id"] = "kitchen"
+    lounge = next(e for e in stored["entities"] if e["entity_id"] == "climate.lounge")
+    lounge |= {"area_id": "kitchen", "name": "Lounge"}
     path.write_text(json.dumps(stored)) if snapshot else path.unlink()
     return home
 

@@ -127,7 +127,8 @@ class Engines:
 
     @property
     def remembered(self) -> Results:
-        return Results(f"compiled-{self.project.ha_version}", self.project.root)
+        root = None if self.project.is_backup else self.project.root
+        return Results(f"compiled-{self.project.ha_version}", root)
 
     def node(self, number: int) -> Node:
         return self._described[1].nodes[number]

@@ -15,6 +15,8 @@ def render(report: Report, prefix: str) -> str:
         "summary": [*report.summary, *report.shortfalls],
         "error": report.error,
     }
+    if report.verdict:
+        document["verdict"] = report.verdict
     if report.rehearsed:
         document["rehearsal"] = {
             "share": round(report.rehearsed.share, 3),

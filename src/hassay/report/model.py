@@ -84,6 +84,7 @@ class Report:
     strict: bool = False
     shortfalls: list[str] = field(default_factory=list)  # targets missed, such as coverage
     error: str | None = None  # why the run could not be made
+    verdict: str | None = None  # the answer in a sentence, from a command that asks a question
 
     rehearsed: Rehearsed | None = None
 

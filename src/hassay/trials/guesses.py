@@ -32,6 +32,7 @@ _BY_DOMAIN = {
     "person": ("home", "not_home"),
     "sun": ("above_horizon", "below_horizon"),
     "timer": ("idle", "active"),
+    "todo": ("0", "1"),
     "vacuum": ("docked", "cleaning"),
     "valve": ("closed", "open"),
     "water_heater": ("off", "electric"),

@@ -31,7 +31,9 @@ def with_data(step: Written, routine: Routine, chosen: dict[Path, Any]) -> Writt
     """With what the conditions asked for, and something wherever else the routine looks."""
     ((verb, sent),) = step.items()
     if verb == "call":
-        usual = {(name,): _example(routine.fields.get(name)) for name in _fields(routine)}
+        usual: dict[Path, Any] = {
+            (name,): _example(routine.fields.get(name)) for name in _fields(routine)
+        }
         inner = {p: 1 for p in _looked_at(routine) if p[1:] and p[:1] in usual}
         inner = {p: v for p, v in inner.items() if not isinstance(usual[p[:1]], str | dict | list)}
         return {verb: sent | {"data": holding(usual | inner | chosen, {})}}

@@ -30,6 +30,7 @@ from hassay.trials.template_goals import meet_template
 from hassay.trials.trial import Written, change, wait
 
 LONGEST = 24 * 3600  # no trial waits out more than this
+_OF_A_CALENDAR = ("calendar", "calendar.event_started", "calendar.event_ended")
 # Home Assistant acts on these itself, and a made-up one would mislead it.
 _OWN_EVENTS = re.compile(
     r"state_(changed|reported)|homeassistant_\w+|\w+_registry_updated|core_config_updated"
@@ -60,6 +61,8 @@ def stimulate(situation: Situation, trigger: Trigger, which: int = 0) -> Stimulu
     """`which` picks among the trigger's entities."""
     if isinstance(trigger, TimeTrigger | TimePatternTrigger | SunTrigger):
         return _clock(situation, trigger)
+    if trigger.type in _OF_A_CALENDAR:
+        return _calendar(situation, trigger)
     if isinstance(trigger, Watching):
         hold = min(seconds(trigger.hold, 1800), LONGEST)
         if isinstance(trigger, TemplateTrigger):
@@ -151,6 +154,19 @@ def _clock(
         situation.on(trigger.weekdays)
     situation.is_timed = True
     return stimulus
+
+
+def _calendar(situation: Situation, trigger: Trigger) -> Stimulus:
+    """An hour's event, so placed that the trigger is due at the situation's moment."""
+    offset = _offset(literals.duration(trigger.option("offset")))
+    offset *= -1 if trigger.option("offset_type").text == "before" else 1
+    is_end = trigger.option("event").text == "end" or trigger.type.endswith("ended")
+    start = situation.moment - timedelta(seconds=offset + 3600 * is_end)
+    times = {"start_time": str(start), "end_time": str(start + timedelta(hours=1))}
+    event = StateUpdate(attributes={"message": "An event", **times})
+    situation.is_timed = True
+    calendars = situation.guesses.wiring.targets(trigger)[:1]
+    return Stimulus(dict.fromkeys(calendars, event), others=[wait(61)], is_clock=True)
 
 
 def _offset(offset: literals.Duration | None) -> float:

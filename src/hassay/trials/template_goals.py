@@ -192,9 +192,9 @@ def _measure(
     if depth and expression.kind == "variable" and expression.origin == "outside":
         for setting in scope.variables.get(expression.name, ())[:1]:
             if setting.node and setting.scope and setting.node.is_template:
-                inner = _started_by(situation.trigger, setting.scope)
-                pieces = [p for out in inner.template(setting.node).outputs for p in _pieces(out)]
-                if len(pieces) == 1 and (found := _measure(situation, inner, pieces[0], depth - 1)):
+                there = _started_by(situation.trigger, setting.scope)
+                pieces = [p for out in there.template(setting.node).outputs for p in _pieces(out)]
+                if len(pieces) == 1 and (found := _measure(situation, there, pieces[0], depth - 1)):
                     return found
     if sources := expression.value.sources:
         return _Measure(_likeliest(situation, sources))

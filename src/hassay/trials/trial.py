@@ -74,7 +74,7 @@ class Result:
     errors: list[TimelineEntry] = field(default_factory=list)
     runs: list[RunSeen] = field(default_factory=list)
     logged: list[str] = field(default_factory=list)
-    undefined: list[str] = field(default_factory=list)  # the log's warnings of such variables
+    whole_log: list[str] = field(default_factory=list)  # since the start, with warnings of faults
     guesses: list[Guess] = field(default_factory=list)
     # At the start, and then after each step: the time, and the states of the watched entities.
     times: list[datetime] = field(default_factory=list)
@@ -100,7 +100,7 @@ def attempt(engines: Engines, trial: Trial, watched: Iterable[str] = ()) -> Resu
             activity = home.activity()
             result.calls, result.errors, result.guesses = home.calls, home.errors, home.guesses
             result.runs, result.logged = activity["runs"], activity["logged"]
-            result.undefined = [line for line in home.logged() if line.startswith("Template")]
+            result.whole_log = [*result.logged, *home.logged()]
     except RequestRefused as refusal:
         result.refusal = str(refusal)
     except TimedOut as error:

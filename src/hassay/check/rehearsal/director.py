@@ -56,6 +56,9 @@ class Director:
         self._perform, self._record = perform, record
         self._positions = {routine: at for at, routine in enumerate(self._wiring.routines)}
         self._parts = [list(routine.walk()) for routine in self._wiring.routines]
+        self._entity: tuple[
+            str | None, int | None
+        ]  # the one that is watched, and which of its steps
         self._words = lru_cache(maxsize=1)(self._wiring.words_in)
 
     def routine(self, routine: Routine) -> None:
@@ -87,7 +90,7 @@ class Director:
 
     def _begin(self, top: Node, entity_id: str | None = None) -> None:
         self._top = top
-        self._entity: tuple[str | None, int | None] = entity_id, None
+        self._entity = entity_id, None
         self._tried: dict[str, set[Part] | None] = {}
         self._ways: dict[Part, Aim] = {}  # what first reached each part
         self._met: set[tuple[Part, str]] = set()  # each part, with the types of trigger that did
@@ -98,7 +101,8 @@ class Director:
         assert routine
         self._start = start
         triggers = [] if start.call else routine.triggers
-        for trigger in triggers or [None]:
+        starts: list[Trigger | None] = [*triggers] or [None]
+        for trigger in starts:
             if self._aim(start._replace(trigger=trigger, step=next(iter(steps), None))) is None:
                 return  # it did not load
         # What `trigger` holds differs by the type of trigger, so each type takes each branch.

@@ -9,7 +9,6 @@ from hassay.check.rehearsal.problems import RULES, Found, problems_of
 from hassay.check.rehearsal.run import Rehearsal
 from hassay.check.rehearsal.saving import failing_trial
 from hassay.client.engines import Engines
-from hassay.findings.filters import finding_of
 from hassay.findings.model import Reproduced
 from hassay.privacy.masking import mask, mask_report, mask_yaml
 from hassay.report.model import Report
@@ -75,18 +74,21 @@ class Results:
 
     def _save(self, report: Report, found: Found, folder: Path) -> bool:
         """Also where another rule's finding stands for it."""
-        own = finding_of(self._project, self._rules[found.rule], found.problem)
-        first, last = own.line, own.end_line or own.line
-        if found.fault["kind"] == "command":
-            first = found.problem.explained_by[0].location.line
+        nodes = [node for top in found.problem.explained_by for node in top.walk()]
+        lines = {
+            (node.location.file, line)
+            for node in nodes
+            for line in range(node.location.line, max(node.location.line, node.last_line) + 1)
+            if not node.children() or line == node.location.line
+        }
         shown = (
             (at, finding)
             for at, finding in enumerate(report.findings)
-            if finding.file == own.file and first <= finding.line <= last
-            if finding.severity != "note" or finding.rule == own.rule
+            if (finding.file, finding.line) in lines and not isinstance(finding, Reproduced)
+            if finding.severity != "note" or finding.rule == found.rule
         )
         at, finding = next(shown, (0, None))
-        if finding is None or isinstance(finding, Reproduced):
+        if finding is None:
             return False
         if (trial := failing_trial(self._rehearsal, found)) is None:
             why = "no behaviour test was found that fails for this alone"

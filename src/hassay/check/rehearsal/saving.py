@@ -41,7 +41,7 @@ def failing_trial(rehearsal: Rehearsal, found: Found) -> Trial | None:
 def _shows(result: Result, said: str) -> bool:
     """Any other error would keep the test failing once this one is cured."""
     raised = [" ".join(error["text"].split()) for error in result.errors]
-    logged = (" ".join(line.split()) for line in (*result.logged, *result.undefined))
+    logged = (" ".join(line.split()) for line in result.whole_log)
     is_alone = not result.refusal and all(said in text for text in raised)
     return is_alone and any(said in text for text in (*raised, *logged))
 

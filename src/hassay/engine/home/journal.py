@@ -1,6 +1,7 @@
 """The record of a run: calls, errors, and a timeline of the latest happenings."""
 
 import logging
+import re
 import time
 from collections import deque
 from datetime import datetime
@@ -14,6 +15,7 @@ from hassay.source.nodes import Node
 _TIMELINE_LENGTH = 400
 _NOISE = ("automation.", "script.", "sensor.sun_next_")
 _MOST_LOGGED = 5000
+_OF_A_FAULT = re.compile(r"Template variable|Invalid (value|option)")
 
 
 def local_time(timestamp: float | None = None) -> str:
@@ -34,7 +36,9 @@ class Journal:
         self._errors: dict[int, tuple[BaseException, TimelineEntry]] = {}
         self.guesses: list[Guess] = []
         self.logged: dict[str, None] = {}  # each different error in the log, oldest first
-        self.undefined: dict[str, None] = {}  # likewise, the warnings of an undefined variable
+        # Likewise the warnings that tell of a fault: an undefined variable, a value not taken.
+        self.warnings: dict[str, None] = {}
+        self.undefined = self.warnings
         self._lines: deque[tuple[str, Node | None, float]] = deque(maxlen=_TIMELINE_LENGTH)
 
     def note(self, text: str, node: Node | None = None) -> None:
@@ -54,8 +58,8 @@ class Journal:
     def note_log(self, record: logging.LogRecord) -> None:
         if record.levelno >= logging.ERROR and len(self.logged) < _MOST_LOGGED:
             self.logged[record.getMessage()] = None
-        elif str(record.msg).startswith("Template variable") and len(self.undefined) < _MOST_LOGGED:
-            self.undefined[record.getMessage()] = None
+        elif _OF_A_FAULT.match(str(record.msg)) and len(self.warnings) < _MOST_LOGGED:
+            self.warnings[record.getMessage()] = None
 
     def note_change(self, event: Any) -> None:
         old, new = event.data["old_state"], event.data["new_state"]

@@ -189,7 +189,7 @@ class Observer:
         is_proven = blamed.is_proven
         for render in (self._latest[node][0] for node in nodes):
             reliance = self.variables.reliance(render)
-            is_unsure = reliance.on_the_clock or (is_astray and reliance.states)
+            is_unsure = reliance.on_the_clock or (is_astray and reliance.has_reading)
             if render.is_replaced or reliance.is_made_up or is_unsure:
                 return
             unless |= reliance.every_choice
