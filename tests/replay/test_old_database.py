@@ -7,7 +7,7 @@ import pytest
 from recordings import START, database
 
 from hassay.base.errors import CannotRun
-from hassay.diff.counterparts import counterparts
+from hassay.diff.changes.counterparts import counterparts
 from hassay.project.project import Project
 from hassay.replay.history.sources import Source, open_history
 from hassay.replay.revision import checked_out

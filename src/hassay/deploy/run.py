@@ -13,7 +13,7 @@ from hassay.deploy.configuration.deployment import ConfigurationDeployment
 from hassay.deploy.edits.edit import Edit, noted_conflicts
 from hassay.deploy.grafana.deployment import GrafanaDeployment, grafana_files
 from hassay.deploy.lovelace import LovelaceDeployment, dashboard_files
-from hassay.deploy.preview import show_replay
+from hassay.deploy.preview import show_diff, show_replay
 from hassay.deploy.session import PARTS, Session, Stopped
 from hassay.deploy.target import records
 from hassay.deploy.target.folder import Target
@@ -81,6 +81,8 @@ def deploy(session: Session, options: Options) -> None:
         _respect_edits(session, parts, options.overwrite)
         for part in parts:
             part.try_out()
+        if options.dry_run:
+            show_diff(session, stage, parts)
         if options.replay:
             show_replay(session, stage, parts, options.history)
         if options.dry_run:

@@ -6,7 +6,7 @@ from hassay.base.wording import count
 from hassay.check.engine_tiers import observe
 from hassay.client.parallel import in_parallel
 from hassay.client.process import RequestRefused
-from hassay.diff.counterparts import logic_of
+from hassay.diff.changes.counterparts import logic_of
 from hassay.diff.problems import Noticed, Seen, kind_of, not_in_base
 from hassay.findings.messages import without_python
 from hassay.logic.routines import Routine

@@ -9,7 +9,7 @@ from hassay.base.errors import CannotRun
 from hassay.base.wording import count, lasting, some
 from hassay.client.engines import Engines
 from hassay.diff.calls import Group, SideCall, grouped
-from hassay.diff.counterparts import counterparts
+from hassay.diff.changes.counterparts import counterparts
 from hassay.findings.filters import filter_findings
 from hassay.privacy.masking import mask, mask_report, mask_yaml
 from hassay.project.project import Project

@@ -8,10 +8,11 @@ from typing import Any
 
 from hassay.client.home import DEFAULT_START
 from hassay.diff.calls import SideCall
+from hassay.diff.saving import expected_call
 from hassay.ha.domains import HELPERS, domain_of
 from hassay.privacy.classifier import coarse
 from hassay.privacy.masking import mask_data, without_private
-from hassay.protocol import Call, StateUpdate
+from hassay.protocol import StateUpdate
 from hassay.protocol.history import Input
 from hassay.replay.playback import Playback
 from hassay.replay.side import Side
@@ -156,18 +157,12 @@ def _expectation(base: Side, head: Side, made: SideCall, trial: Trial) -> Writte
             return {"expect": without_private(result.states[-1])}
         calls = narrowed(result.calls, only or [action])
         return {
-            "expect_calls": [_expected(call) for call in calls],
+            "expect_calls": [expected_call(call) for call in calls],
             "only": only or [action],
         }
 
     expected = described(results["head"])
     return expected if is_shown and expected != described(results["base"]) else None
-
-
-def _expected(call: Call) -> dict[str, Any]:
-    data = without_private(call["data"])
-    fields = {"action": call["action"], "entity_id": call["entity_id"], "data": data}
-    return {key: value for key, value in fields.items() if value}
 
 
 def _trimmed(trial: Trial, still_shows: Callable[[Trial], bool]) -> Trial:

@@ -22,6 +22,9 @@ from hassay.report.text import gist
 from hassay.source.nodes import Node
 
 
+_REMEMBER = ("generic_hygrostat", "generic_thermostat", "integration", "utility_meter")
+
+
 class Side:
     home: Home
 
@@ -134,14 +137,21 @@ class Side:
 
     @cached_property
     def _remembering(self) -> set[str]:
-        """A template entity with triggers keeps its last state until one of them fires."""
+        """A template entity with triggers keeps its last state until one of them fires.
+
+        A meter or a thermostat that was made in the UI keeps its total or its settings.
+        """
         nodes = {
             node
             for routine in self.project.routines
             if routine.domain == "template" and routine.all_triggers
             for node in routine.body.walk()
         }
-        return {name for name, defined in self.wiring.defined.items() if defined.node in nodes}
+        return {name for name, defined in self.wiring.defined.items() if defined.node in nodes} | {
+            name
+            for name, entry in self.project.inventory.registry.items()
+            if entry.get("config_entry_id") and entry["platform"] in _REMEMBER
+        }
 
 
 def timestamp(time: str) -> float:

@@ -1,4 +1,7 @@
-"""A replay, for a pull request. History tells when people are home, so times must be asked for."""
+"""A replay or a diff, for a pull request.
+
+History tells when people are home, so a replay's times must be asked for.
+"""
 
 import re
 from collections import Counter
@@ -16,26 +19,28 @@ _WORD = re.compile(r'[("]?[^\W_][\w-]*["%)]*[.,;:]?|[\d.,]+[;:]?')
 def render(report: Report, prefix: str) -> str:
     if report.error:
         return ""
-    total = len(report.differences)
-    lines = [f"## Replay: {count(total, 'difference') if total else 'no difference'}", ""]
+    total = len(report.effects if report.is_diff else report.differences)
+    title, verb = ("Behaviour", "compared") if report.is_diff else ("Replay", "replayed")
+    lines = [f"## {title}: {count(total, 'difference') if total else 'no difference'}", ""]
     for effect in report.effects:
-        lines += _effect(effect, report.shows_times)
+        lines.append(f"- {_code(effect.name)}: {_plain(effect.sentence)}")
+        lines += () if report.is_diff else _calls(effect, report.shows_times)
     if report.findings:
         lines += ["", "### New problems", ""]
     for finding in report.findings:
-        message = finding.message if report.shows_times else _TIME.sub("…", finding.message)
+        is_shown = report.shows_times or report.is_diff
+        message = finding.message if is_shown else _TIME.sub("…", finding.message)
         place = _code(f"{prefix}{finding.file}:{finding.line}")
         lines.append(f"- **{finding.severity}** at {place}: {_code(message)}")
     if report.skipped:
         lines += ["", "### Not checked", ""]
     lines += [f"- {_code(skip.what)}: {_plain(skip.why)}" for skip in report.skipped]
-    lines += ["", "### What was replayed", ""]
+    lines += ["", f"### What was {verb}", ""]
     lines += [f"- {_plain(line)}" for line in (*report.summary, *report.shortfalls)]
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
 
 
-def _effect(effect: Effect, shows_times: bool) -> Iterator[str]:
-    yield f"- {_code(effect.name)}: {_plain(effect.sentence)}"
+def _calls(effect: Effect, shows_times: bool) -> Iterator[str]:
     if shows_times:
         for one in effect.differences[:_MOST_ROWS]:
             call = _code(f"{one.call} {as_data(one.data)}".strip())

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from hassay.diff.changes.forms import Forms
 from hassay.logic.routines import Routine
 
 _PROSE = ("alias", "description", "id", "note")
@@ -18,7 +19,7 @@ _SIGNS: tuple[Callable[[Routine], Hashable], ...] = (
     lambda routine: routine.key,
     lambda routine: (routine.body["alias"].text, repr(logic_of(routine))),
     lambda routine: routine.body["alias"].text,
-    lambda routine: repr(logic_of(routine)),
+    lambda routine: Forms({}, routine).whole(routine.body),
     lambda r: not (r.key or r.body["alias"].text) and r.heading.location.file,
 )
 

@@ -1,0 +1,59 @@
+"""`hassay diff`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hassay.cli import common
+
+if TYPE_CHECKING:
+    from hassay.project.project import Project
+    from hassay.report.model import Report
+
+
+@click.command()
+@common.directory_argument
+@click.option(
+    "--base",
+    metavar="REF",
+    default="HEAD",
+    show_default=True,
+    help="The git revision to compare with.",
+)
+@common.version_option
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(("terminal", "json", "markdown")),
+    default="terminal",
+    show_default=True,
+)
+@click.option("--fail-on-difference", is_flag=True, help="Exit 1 if the behaviour differs.")
+@click.option(
+    "--save-tests",
+    type=click.Path(path_type=Path, file_okay=False),
+    metavar="DIR",
+    help="Write each difference as a test that passes now and fails on the base.",
+)
+def diff(
+    directory: Path,
+    base: str,
+    ha_version: str | None,
+    format_name: str,
+    fail_on_difference: bool,
+    save_tests: Path | None,
+) -> None:
+    """Show what a change does differently, with no history and no tests."""
+    from hassay.diff import run
+    from hassay.replay.revision import checked_out
+
+    def work(head: Project) -> Report:
+        options = run.Options(f"{base} and the working tree", fail_on_difference, save_tests)
+        with checked_out(head, base, head.ha_version) as old:
+            return run.diff(old, head, options)
+
+    sys.exit(common.run_and_print(directory, ha_version, format_name, work))

@@ -1,0 +1,314 @@
+"""What some logic turns on, and the values of each such input that are worth a try."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date, datetime, time, timedelta
+from itertools import pairwise
+from typing import Any
+
+from hassay.client.home import DEFAULT_START
+from hassay.diff.changes.forms import templates_of
+from hassay.diff.changes.version import LOOKS, Version
+from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of, names
+from hassay.logic import literals
+from hassay.logic.conditions import StateCondition, SunCondition, TimeCondition
+from hassay.logic.literals import WEEKDAYS, as_number
+from hassay.logic.parts import Part, Ranged, Watching
+from hassay.logic.scopes import Scope
+from hassay.logic.steps import Command
+from hassay.logic.templates import Expression, Reading, Template
+from hassay.logic.templates.functions import TESTS_THAT_COMPARE
+from hassay.logic.templates.paths import Path
+from hassay.logic.triggers import StateTrigger, TimeTrigger
+from hassay.source.nodes import Node
+from hassay.trials.guesses import StateGuesser, seconds
+from hassay.trials.situation import Situation
+from hassay.trials.template_goals import meet_goals
+
+Input = Reading | Path  # a state or attribute, or a place in an event's or a call's data
+START = datetime.fromisoformat(DEFAULT_START)
+
+_FREE_FORM = names("sensor number input_number counter text input_text")
+_TO_A_NUMBER = names("float int round")
+_WEEKLY = re.compile(r"weekday|%[aAwu]")
+_YEARLY = re.compile(r"\.month|\.day\b|%[bBmdj]")
+_MOST_OF_A_DOMAIN = 2
+
+
+class Dials:
+    """Of one version."""
+
+    def __init__(self, version: Version, guesses: StateGuesser, free: Sequence[Path] = ()) -> None:
+        self._version, self._guesses, self._free = version, guesses, free
+        # For each input, the thresholds that it is held against and the values that it may equal.
+        self.edges: dict[Input, set[float]] = {}
+        self.words: dict[Input, list[Any]] = {}
+        self.numeric: set[Input] = set()
+        self.clocks: set[time] = set()
+        self.days: set[date] = set()
+        self.lengths: set[float] = set()
+        self._entities: set[str] = set()
+
+    def add_part(self, part: Part) -> None:
+        guesses = self._guesses
+        if isinstance(part, Watching):
+            self._watching(part)
+        elif isinstance(part, TimeCondition | TimeTrigger):
+            bounds = [part.after, part.before] if isinstance(part, TimeCondition) else []
+            for bound in filter(None, bounds):
+                self.clocks |= {bound.clock} if bound.clock else set()
+                for name in guesses.wiring.existing([bound.entity]):
+                    self._offer(Reading(name), *(holding(guesses, name, h) for h in (11, 13)))
+            self._week(bool(part.weekdays))
+        elif isinstance(part, SunCondition):
+            for event, offset in (
+                (part.after, part.after_offset),
+                (part.before, part.before_offset),
+            ):
+                if event in guesses.sun:
+                    moment = guesses.sun[event] + timedelta(seconds=seconds(offset))
+                    self.clocks.add(moment.time().replace(second=0, microsecond=0))
+        loose = guesses.bounds(part) if isinstance(part, Ranged) else ()
+        self.add_templates(templates_of(part), [n for n in loose if n is not None])
+
+    def add_entity(self, entity_id: str) -> None:
+        """What a computed entity is worked out from."""
+        version = self._version
+        if entity_id in self._entities or entity_id not in version.entities:
+            return
+        self._entities.add(entity_id)
+        top = version.entities[entity_id]
+        values = [v for key, v in top.items() if key not in LOOKS] if top.is_mapping else [top]
+        plain = [n for v in values for n in v.walk() if not (n.children() or n.is_template)]
+        numbers = {n for one in plain if one.value is not True and (n := as_number(one.value))}
+        # A threshold is often moved by a tolerance or a hysteresis.
+        numbers |= {a + s * b for a in numbers for b in numbers if b < a for s in (1, -1)}
+        for name in version.wiring.existing(n for one in plain for n in literals.entity_ids(one)):
+            self._offer(Reading(name))
+            if domain_of(name) in _FREE_FORM and not version.holder(entity_id):
+                self.edges.setdefault(Reading(name), set()).update(sorted(numbers)[:12])
+        for key, value in top.items():
+            is_length = re.search("delay|auto_off|duration|window|max_age", str(key))
+            if is_length and (length := literals.duration(value)):
+                self.lengths.add(seconds(length))
+            elif not is_length and key not in LOOKS:
+                self.clocks |= {c for n in value.walk() if (c := literals.clock_of(n.text))}
+        self._week(domain_of(entity_id) == "schedule")
+        self.add_templates(version.entity_templates(entity_id))
+
+    def add_behind(self, is_settable: Callable[[str], bool]) -> None:
+        """In place of each entity that may not be given a state, what it is computed from."""
+        while hidden := [k for k in self.words if isinstance(k, Reading) and not is_settable(k[0])]:
+            for key in hidden:
+                self.add_entity(key.entity)
+            for key in hidden:
+                del self.words[key]
+
+    def add_templates(
+        self, templates: list[tuple[Scope, Node]], loose: Iterable[float] = ()
+    ) -> None:
+        """A constant that cannot be traced to one input, as in a macro, is tried on each."""
+        read = [(scope, scope.template(node)) for scope, node in templates]
+        files = dict.fromkeys(file for _, template in read for file, _ in template.imports)
+        macros = self._version.project.macros
+        read += [(Scope(), Scope().template(macros[file])) for file in files if file in macros]
+        inputs = [key for _, template in read for key in self._read_by(template)]
+        untraced: list[Any] = list(loose)
+        for scope, template in read:
+            for test in filter(is_test, template.expressions):
+                untraced += [] if self._test(scope, test) else _constants(test)
+        numbers = [n for n in untraced if not isinstance(n, str)]
+        for key in inputs:
+            self._offer(key)
+            is_free = key.attribute or domain_of(key.entity) in _FREE_FORM
+            if is_free and numbers:
+                self.edges.setdefault(key, set()).update(numbers[:12])
+            if key not in self.numeric:
+                self._offer(key, *[w for w in untraced if isinstance(w, str)][:6])
+        text = " ".join(template.text for _, template in read)
+        if any(r.kind == "time" for _, template in read for r in template.reads):
+            self._times([template for _, template in read], numbers, text)
+
+    def _offer(self, key: Input, *words: Any) -> None:
+        if not isinstance(key, Reading) or (
+            self._guesses.wiring.exists(key.entity) and not self._guesses.is_fixed(key)
+        ):
+            known = self.words.setdefault(key, [])
+            known += [word for word in words if word not in known]
+
+    def _watching(self, part: Watching) -> None:
+        guesses, wiring = self._guesses, self._guesses.wiring
+        limits = [part.above, part.below] if isinstance(part, Ranged) else []
+        for name in wiring.targets(part)[:8]:
+            key = Reading(name, part.attribute)
+            expected = part.expected if isinstance(part, StateTrigger | StateCondition) else []
+            self._offer(key, *(one.value for one in expected))
+            if isinstance(part, Ranged) and any(limits):
+                edges = (edge for edge in guesses.bounds(part) if edge is not None)
+                self.edges.setdefault(key, set()).update(edges)
+
+    def _read_by(self, template: Template) -> Iterator[Reading]:
+        wiring = self._guesses.wiring
+        for expression in template.expressions:
+            yield from expression.value.sources
+            if expression.callee in _TO_A_NUMBER:
+                self.numeric.update(expression.value.sources)
+        for read in template.reads:
+            if read.kind in ("entity", "attribute") and read.name:
+                yield Reading(read.name, read.attribute)
+            elif read.kind == "members":
+                yield from map(Reading, wiring.members(read.name)[:3])
+            elif read.kind == "domain":
+                alike = (name for name in self._guesses.states if domain_of(name) == read.name)
+                yield from map(Reading, list(alike)[:_MOST_OF_A_DOMAIN])
+        named = (n for word in template.words for n in wiring.existing([word]))
+        yield from map(Reading, named)
+
+    def _test(self, scope: Scope, test: Expression) -> bool:
+        """Learns from how the test is made true and false. Gives whether that could be done."""
+        true, false = (self._chosen(scope, test, want) for want in (True, False))
+        is_order = symbol_of(test) in ("<", "<=", ">", ">=")
+        for key in true | false:
+            ends = [as_number(chosen.get(key)) for chosen in (true, false)]
+            self._offer(key)
+            if is_order and ends[0] is not None and ends[1] is not None:
+                constants = [n for n in _constants(test) if n in ends]  # it was at its limit
+                edge = constants[0] if constants else round((ends[0] + ends[1]) / 2, 9)
+                self.edges.setdefault(key, set()).add(edge)
+            elif not is_order and (not isinstance(key, Reading) or key.attribute or len(true) < 2):
+                self._offer(key, *_constants(test))
+        return bool(true or false)
+
+    def _chosen(self, scope: Scope, test: Expression, want: bool) -> dict[Input, Any]:
+        situation = Situation(self._guesses)
+        situation.free = self._free
+        meet_goals(situation, scope, [(test, want)])
+        chosen: dict[Input, Any] = dict(situation.data.items())
+        for name, held in situation.states.items():
+            attributes = held.get("attributes", {})
+            chosen |= {Reading(name, key): value for key, value in attributes.items()}
+            chosen |= {} if attributes else {Reading(name): held.get("state")}
+        return chosen
+
+    def _times(self, templates: list[Template], numbers: list[float], text: str) -> None:
+        hours = [
+            n
+            for template in templates
+            for test in filter(is_test, template.expressions)
+            if re.search("hour|%H", template.source(test)) or not _names_a_unit(template, test)
+            for n in map(as_number, _constants(test))
+            if n is not None and 0 <= n <= 24 and re.search("hour|%H", text)
+        ]
+        self.clocks |= {time(int(hour + more) % 24) for hour in hours for more in (0, 1)}
+        words = (word for template in templates for word in template.words)
+        self.clocks |= set(filter(None, map(literals.clock_of, words)))
+        if "minute" in text:
+            self.clocks |= {time(START.hour, int(n)) for n in numbers if 0 < n < 60}
+        self._week(bool(_WEEKLY.search(text)))
+        if _YEARLY.search(text):
+            self.days |= {START.date().replace(month=month) for month in range(1, 13)}
+            self.days |= {START.date().replace(day=int(n)) for n in numbers if 1 <= n <= 30}
+        if re.search("last_(changed|updated|triggered)", text):
+            self.lengths |= {n for n in numbers if 0 < n <= 86400}
+
+    def _week(self, matters: bool) -> None:
+        self.days |= {START.date() + timedelta(n) for n in range(len(WEEKDAYS)) if matters}
+
+
+class Choices:
+    """The values to try of what either version turns on. What only one of them names is first."""
+
+    def __init__(self, guesses: StateGuesser, sides: Sequence[Dials]) -> None:
+        self._guesses, self._sides = guesses, sides
+        keys = list(dict.fromkeys(key for side in sides for key in side.words))
+        keys.sort(key=lambda k: all(_at(side, k) == _at(sides[0], k) for side in sides))
+        self.values = {key: found for key in keys if (found := self._values(key))}
+        self.clocks = _odd_first([side.clocks for side in sides])
+        self.days = _odd_first([side.days for side in sides])
+        self.lengths = _odd_first([side.lengths for side in sides])
+
+    def _values(self, key: Input) -> list[Any]:
+        guesses = self._guesses
+        edges = _odd_first([side.edges.get(key, set()) for side in self._sides])
+        lists = [side.words.get(key, []) for side in self._sides]
+        words = sorted((w for one in lists for w in one), key=lambda w: all(w in x for x in lists))
+        found = [*(value for edge in edges[:6] for value in _around(edge, edges)), *words]
+        if not isinstance(key, Reading) or key.attribute:
+            others = [] if edges else [0, 7] if not words else ["other"]
+            return _unique([*found, *others])
+        name = key.entity
+        is_number = edges or any(key in side.numeric for side in self._sides)
+        usual = guesses.choices(name)
+        if not is_number and as_number(usual[0]) is None:
+            usual = [state for state in usual if as_number(state) is None]
+        elif is_number:
+            usual = [] if edges else [s for s in usual if as_number(s) is not None][:1]
+            usual += [] if edges else ["137", "0"]
+        found += [*usual[:3], *["unavailable"] * (name in guesses.wiring.stand_ins)]
+        return [state for state in _unique(map(_as_state, found)) if self._can_be(name, state)]
+
+    def _can_be(self, name: str, state: str) -> bool:
+        guesses = self._guesses
+        if state in ANY_ENTITYS_STATES:
+            return domain_of(name) != "input_boolean"
+        least, most = (as_number(guesses.attribute(name, end)) for end in ("min", "max"))
+        if domain_of(name) in ("input_number", "number") and least is not None and most is not None:
+            return (number := as_number(state)) is not None and least <= number <= most
+        possible = guesses.possible(name)
+        return not possible or state in possible
+
+
+def holding(guesses: StateGuesser, entity_id: str, hour: int) -> str:
+    moment = START.replace(hour=hour)
+    if domain_of(entity_id) != "input_datetime":
+        return moment.replace(tzinfo=guesses.zone).isoformat()
+    return str(moment if guesses.attribute(entity_id, "has_date") else moment.time())
+
+
+def symbol_of(test: Expression) -> str | None:
+    return TESTS_THAT_COMPARE.get(test.name if test.kind == "test" else test.kind)
+
+
+def is_test(expression: Expression) -> bool:
+    takes_a_state = ("is_state", "is_state_attr", "select", "reject", "selectattr", "rejectattr")
+    return bool(symbol_of(expression)) or expression.callee in takes_a_state
+
+
+def is_a_goal(part: Part) -> bool:
+    """Whether a run that comes to it leaves something to compare."""
+    return isinstance(part, Command) or (part.type == "event" and part.role == "action")
+
+
+def _names_a_unit(template: Template, test: Expression) -> bool:
+    return bool(re.search("weekday|month|minute|day|states", template.source(test)))
+
+
+def _constants(test: Expression) -> list[Any]:
+    operands = test.operands if symbol_of(test) else test.operands[1:][-1:]
+    held = [value for one in operands if one.value.is_finite for value in one.value.constants]
+    flat = (v for value in held for v in (value if isinstance(value, list | tuple) else [value]))
+    return [v for v in flat if isinstance(v, str | int | float) and not isinstance(v, bool)]
+
+
+def _around(edge: float, edges: list[float]) -> list[float]:
+    """The threshold, and a value on each side that is short of the next."""
+    gaps = (high - low for low, high in pairwise(sorted(edges)) if edge in (low, high))
+    step = min([1 if float(edge).is_integer() else 0.1, *(gap / 2 for gap in gaps)])
+    values = (round(edge + sign * step, 9) for sign in (-1, 1, 0))
+    return [int(value) if float(value).is_integer() else value for value in values]
+
+
+def _at(side: Dials, key: Input) -> object:
+    return side.edges.get(key), side.words.get(key)
+
+
+def _odd_first(sets: list[set[Any]]) -> list[Any]:
+    return sorted(set().union(*sets), key=lambda one: (all(one in s for s in sets), one))
+
+
+def _as_state(value: Any) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def _unique(values: Iterable[Any]) -> list[Any]:
+    return list({repr(value): value for value in values}.values())

@@ -1,0 +1,96 @@
+"""One situation: how the home stands, what happens in it, and how long it is then watched."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple, Self
+
+from hassay.diff.situations.dials import START, Input
+from hassay.logic.routines import Routine
+from hassay.logic.templates import Reading
+from hassay.logic.templates.paths import Path
+from hassay.logic.triggers import Trigger
+from hassay.protocol import StateUpdate
+from hassay.trials.guesses import StateGuesser, merged
+from hassay.trials.messages import with_data
+from hassay.trials.trial import Trial, Written, change, wait
+
+States = dict[str, StateUpdate]
+
+
+class Later(NamedTuple):
+    """What happens so many seconds after whatever came before."""
+
+    seconds: float
+    steps: tuple[Written, ...]
+
+
+@dataclass(frozen=True)
+class Plan:
+    routine: Routine | None = None  # that it sets off
+    trigger: Trigger | None = None
+    background: States = field(default_factory=dict)  # ordinary states, where none is known
+    given: States = field(default_factory=dict)
+    moment: datetime = START
+    lead: float = 0  # how long the given states have held by then
+    early: float = 0  # for a trigger on the clock, how long before its moment the watch begins
+    before: States = field(default_factory=dict)
+    after: States = field(default_factory=dict)
+    others: tuple[Written, ...] = ()
+    data: dict[Path, Any] | None = None  # sent with those, if they can carry any
+    hold: float = 0
+    later: tuple[Later, ...] = ()
+    watch: tuple[float, ...] = (1,)  # the seconds after the last step at which states are read
+
+    @property
+    def sent(self) -> list[Written]:
+        if self.data is None or self.routine is None:
+            return list(self.others)
+        return [with_data(step, self.routine, self.data) for step in self.others]
+
+    @property
+    def stimulus(self) -> list[Written]:
+        return [*(change(*entry) for entry in self.after.items()), *self.sent]
+
+    @property
+    def trial(self) -> Trial:
+        given = dict(self.background)
+        for name, state in (*self.given.items(), *self.before.items()):
+            given[name] = merged(given.get(name, StateUpdate()), state)
+        steps = [wait(self.lead + self.early), *self.stimulus]
+        for seconds, following in self.later:
+            steps += [wait(seconds), *following]
+        steps += [wait(b - a) for a, b in zip((0, *self.watch), self.watch, strict=False)]
+        at = self.moment - timedelta(seconds=self.lead + self.early)
+        return Trial(tuple(step for step in steps if step != wait(0)), given, at.isoformat(" "))
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        is_outage = "unavailable" in repr((self.given, self.before, self.after))
+        return is_outage, len(self.later), len(self.after), self.moment != START
+
+    def setting(self, guesses: StateGuesser, key: Input, value: Any) -> Self:
+        """If it is the input that moves, this is what it moves to."""
+        if not isinstance(key, Reading):
+            return self if self.data is None else replace(self, data={**self.data, key: value})
+        if key.entity in self.after:
+            return replace(self, after=_with(guesses, self.after, key, value))
+        before = {name: state for name, state in self.before.items() if name != key.entity}
+        return replace(self, given=_with(guesses, self.given, key, value), before=before)
+
+    def moving(self, guesses: StateGuesser, key: Reading, first: Any, last: Any) -> Self:
+        """With this as the one thing that happens."""
+        return replace(
+            self,
+            given={**self.given, **self.after},
+            before=_with(guesses, {}, key, first),
+            after=_with(guesses, {}, key, last),
+            others=(),
+        )
+
+    def watched_for(self, seconds: float) -> Self:
+        return replace(self, watch=(*self.watch[:-1], self.watch[-1] + seconds))
+
+
+def _with(guesses: StateGuesser, states: States, key: Reading, value: Any) -> States:
+    held = states.get(key.entity, StateUpdate())
+    return {**states, key.entity: merged(held, guesses.update(key, value, held))}

@@ -1,0 +1,381 @@
+"""The situations for one subject, the most telling first."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from functools import cached_property
+from itertools import islice, permutations, product
+from random import Random
+
+from hassay.diff.calls import FURTHEST
+from hassay.diff.changes.forms import Scoped, templates_of
+from hassay.diff.changes.subjects import Changes, Hunk, Site, Subject
+from hassay.diff.changes.version import Version
+from hassay.diff.situations.aiming import Aim, at_clock, draft, pauses_before, waits_ended, ways
+from hassay.diff.situations.dials import START, Choices, Dials, is_a_goal
+from hassay.diff.situations.plan import Later, Plan, States
+from hassay.ha.domains import domain_of, names
+from hassay.logic.parts import Part, Watching
+from hassay.logic.routines import Routine
+from hassay.logic.steps import Delay, Pause, Repeat, Wait
+from hassay.logic.templates import Reading
+from hassay.logic.triggers import (
+    StartOrStopTrigger,
+    TemplateTrigger,
+    TimePatternTrigger,
+    TimeTrigger,
+    Trigger,
+)
+from hassay.trials.guesses import StateGuesser, seconds
+from hassay.trials.messages import free_in
+from hassay.trials.stimuli import LONGEST
+from hassay.trials.trial import Written, change
+
+_MOST_TRIGGERS = 12
+_MOST_TICKS = 60  # of a time pattern, that are sat through while a run waits
+_MOST_GAMBLES = 200
+_SWITCHED = ("turn_on", "turn_off")
+# What can be asked of a computed entity, with no data.
+_ACTIONS = {
+    **dict.fromkeys(names("switch light fan"), _SWITCHED),
+    "button": ("press",),
+    "counter": ("increment", "decrement"),
+    "cover": ("open_cover", "close_cover", "stop_cover"),
+    "lock": ("lock", "unlock"),
+    "scene": ("turn_on",),
+    "timer": ("start",),
+}
+
+
+class Planner:
+    def __init__(
+        self,
+        changes: Changes,
+        guesses: Mapping[Version, StateGuesser],
+        subject: Subject,
+        witnesses: Iterable[Plan] = (),
+    ) -> None:
+        """`witnesses` are situations in which an entity that the subject uses differs."""
+        self._changes, self._guesses, self._subject = changes, guesses, subject
+        self._witnesses = list(witnesses)
+        self._any = guesses[changes.head]
+        self.choices: list[Choices] = []  # of the hunks that have been planned for
+
+    def plans(self) -> Iterator[Plan]:
+        streams = [self._of_hunk(hunk) for hunk in self._subject.hunks or self._whole()]
+        streams += [self._of_entity()] if self._subject.entity else []
+        seen = set()
+        for plan in map(self._finished, in_turn(streams)):
+            if (key := repr(plan.trial)) not in seen:
+                seen.add(key)
+                yield plan
+
+    def _whole(self) -> list[Hunk]:
+        sites = [
+            Site(version, routine, part)
+            for version, routine in self._subject.routines.items()
+            for part in routine.walk()
+        ]
+        goals = [site for site in sites if is_a_goal(site.part)]
+        return [[site] for site in (*goals, *(s for s in sites if s.part in s.routine.triggers))]
+
+    def _of_hunk(self, hunk: Hunk) -> Iterator[Plan]:
+        choices = self._choices(hunk)
+        self.choices.append(choices)
+        aimed = [(site, self._aimed(site, hunk)) for site in hunk[:40] if _matters(site, hunk)]
+        bases = [(site, plan) for site, found in aimed for plan in found[0]]
+        bases = [(site, self._spanning(site, plan, bases)) for site, plan in bases]
+        bases[:0] = [(s, _overlaid(p, w)) for w in self._witnesses for s, p in bases[:2]]
+        yield from (plan for _, plan in bases)
+        streams = [self._turned(site, plan, choices) for site, plan in bases]
+        streams += [in_turn(self._followed(site, plan, choices) for site, plan in bases)]
+        streams += [in_turn(found[1] for _, found in aimed)]
+        yield from in_turn(streams)
+        if bases:  # the way there may be what failed
+            guards = [
+                site._replace(part=condition)
+                for site in hunk[:4]
+                for part in (*site.via, site.part, *site.routine.main.steps[:1])
+                for guard in part.guards
+                for condition in guard.conditions
+            ]
+            wider = self._choices([*hunk, *guards])
+            turned = (_varied(self._any, plan, wider) for _, plan in bases[:2])
+            yield from in_turn([*turned, self._gambles([plan for _, plan in bases], wider)])
+
+    def _aimed(self, site: Site, hunk: Hunk) -> tuple[list[Plan], list[Plan]]:
+        """The best way to meet each aim, and the ways by other triggers and entities."""
+        part, guesses = site.part, self._guesses[site.version]
+        routine = self._subject.routines[site.version]
+        other = [t for s in hunk if s.version is not site.version for t in templates_of(s.part)]
+        aims = [Aim(site, True), Aim(site, False)] if part.role == "condition" else [Aim(site)]
+        aims += [Aim(site, True, way) for way in ways(templates_of(part), other)]
+        starts: list[Trigger | Written] = [*routine.triggers[:_MOST_TRIGGERS]]
+        if isinstance(part, Trigger) and part in routine.triggers:
+            starts, aims = [part], aims[:1]
+        elif routine.domain == "script":
+            starts = [{"call": {"action": f"script.{routine.key}"}}]
+        best: list[Plan] = []
+        rest: list[Plan] = []
+        for aim in aims:
+            drafts = [
+                draft(guesses, routine, start, aim._replace(which=which))
+                for start in starts
+                for which in self._entities_of(site.version, start, hunk)
+            ]
+            drafts.sort(key=lambda d: (d[0], isinstance(d[1].trigger, StartOrStopTrigger)))
+            best += [plan for _, plan in drafts[:1]]
+            rest += [plan for _, plan in drafts[1:]]
+        if isinstance(part, Trigger) and best and best[0].early:
+            return _at_its_times(part, best[0], hunk), []
+        rest += [draft(guesses, routine, s, aims[0]._replace(seed=1))[1] for s in starts[:2]]
+        return best, rest
+
+    def _entities_of(self, version: Version, start: Trigger | Written, hunk: Hunk) -> list[int]:
+        """The positions of a trigger's entities, with those that the other version lacks first."""
+        own = version.wiring.targets(start) if isinstance(start, Watching) else []
+        others = (s for s in hunk if s.version is not version and s.part.role == "trigger")
+        shared = {name for site in others for name in site.version.wiring.targets(site.part)}
+        return sorted(range(len(own) or 1), key=lambda n: bool(own) and own[n] in shared)[:4]
+
+    def _spanning(self, site: Site, plan: Plan, bases: list[tuple[Site, Plan]]) -> Plan:
+        """A trigger that has moved on the clock is watched from the one time to the other."""
+        gaps = [
+            (other.moment - plan.moment).total_seconds()
+            for at, other in bases
+            if at.version is not site.version and other.early and at.part.type == site.part.type
+        ]
+        gap = min(gaps, key=abs, default=0)
+        if not plan.early or abs(gap) > FURTHEST or isinstance(plan.trigger, TimePatternTrigger):
+            return plan
+        moment = plan.moment + timedelta(seconds=min(gap, 0))
+        return replace(plan, moment=moment).watched_for(abs(gap))
+
+    def _turned(self, site: Site, plan: Plan, choices: Choices) -> Iterator[Plan]:
+        if site.part is not plan.trigger or plan.early:
+            return _varied(self._any, plan, choices)
+        # The clock can set off a template, and an entity that is computed from it.
+        is_clocked = isinstance(plan.trigger, TemplateTrigger) or not self._is_settable(plan)
+        resting = replace(plan, given={**plan.given, **plan.after}, before={}, after={}, others=())
+        crossings = [
+            replace(resting, moment=datetime.combine(plan.moment, clock), early=60)
+            for clock in choices.clocks * is_clocked
+        ]
+        return in_turn([_moved(self._any, plan, choices), crossings])
+
+    def _followed(self, site: Site, plan: Plan, choices: Choices) -> Iterator[Plan]:
+        """While a run waits: what it waits for, its trigger undone, and its trigger again."""
+        guesses, soon = self._guesses[site.version], plan.hold + 1
+        undoing = tuple(change(name, plan.before[name]) for name in plan.after)
+        pauses = pauses_before(site)
+        if ended := waits_ended(guesses, site, plan.hold):
+            yield replace(plan, later=ended)
+            yield from islice(_varied(guesses, replace(plan, later=ended), choices), 8)
+        if self._linger > 1 and plan.stimulus:
+            yield replace(plan, later=(Later(soon, undoing),))
+            yield replace(plan, later=(Later(soon, (*undoing, *plan.stimulus)),))
+        if pauses:
+            delays = sum(seconds(p.length, 60) for p in pauses if isinstance(p, Delay))
+            is_awaited = isinstance(site.part, Wait) or isinstance(site.part.parent, Wait)
+            for key, values in choices.values.items():
+                if isinstance(key, Reading):
+                    for step in (change(key.entity, guesses.update(key, v, {})) for v in values):
+                        yield replace(plan, later=(Later(soon + delays * is_awaited, (step,)),))
+
+    def _of_entity(self) -> Iterator[Plan]:
+        name = self._subject.entity
+        versions = [version for version in self._changes.versions if name in version.entities]
+        sides = [Dials(version, self._guesses[version]) for version in versions]
+        for side in sides:
+            side.add_entity(name)
+            side.add_behind(self._changes.is_settable)
+        choices = Choices(self._any, sides)
+        self.choices.append(choices)
+        bases: list[Plan] = []
+        for version in versions:
+            guesses, holder = self._guesses[version], self._subject.routines.get(version)
+            other: list[Scoped] = [
+                t for v in versions if v is not version for t in v.entity_templates(name)
+            ]
+            aims = [Aim(way=way) for way in ways(version.entity_templates(name), other)]
+            for start, aim in product(_triggers(holder)[:4], [Aim(), *aims]):
+                bases.append(draft(guesses, holder, start, aim)[1])
+        watch = tuple(sorted({1, *(min(length, LONGEST) + 1 for length in choices.lengths)}))
+        bases = [replace(plan, watch=watch) for plan in bases]
+        calls = [
+            {"call": {"action": f"{domain_of(name)}.{verb}", "target": {"entity_id": name}}}
+            for verb in _ACTIONS.get(domain_of(name), ()) * (len(versions) == 2)
+        ]
+        yield from (replace(bases[0], others=(call,)) for call in calls)
+        yield from bases[: None if len(versions) == 2 else 1]
+        if len(versions) == 2:
+            streams = [_varied(self._any, plan, choices) for plan in bases]
+            yield from in_turn([*streams, _moved(self._any, bases[0], choices)])
+            yield from self._gambles(bases, choices)
+
+    def _gambles(self, bases: list[Plan], choices: Choices) -> Iterator[Plan]:
+        chance = Random(0)
+        for _ in range(_MOST_GAMBLES):
+            plan = chance.choice(bases)
+            for key, values in choices.values.items():
+                if chance.random() < 0.6 and (values[:-1] or values):
+                    plan = plan.setting(self._any, key, chance.choice(values[:-1] or values))
+            if choices.days and chance.random() < 0.5:
+                moment = datetime.combine(chance.choice(choices.days), plan.moment.time())
+                plan = replace(plan, moment=moment)
+            if choices.clocks:
+                plan = at_clock(self._any, plan, chance.choice(_beside(choices.clocks)))
+            yield plan
+
+    def _choices(self, hunk: Hunk) -> Choices:
+        sides = []
+        for version, routine in self._subject.routines.items():
+            free = [path for t in _triggers(routine) for path in free_in(routine, t)]
+            sides.append(dials := Dials(version, self._guesses[version], free))
+            for site in hunk[:40]:
+                parts = site.part.walk() if site.part.role == "condition" else [site.part]
+                for part in (*parts, *site.via) if site.version is version else ():
+                    dials.add_part(part)
+        for version in self._changes.versions:  # what an altered entity is computed from, in each
+            hidden = (key for side in list(sides) for key in side.words if isinstance(key, Reading))
+            behind = Dials(version, self._guesses[version])
+            behind.words = {key: [] for key in hidden if not self._changes.is_settable(key.entity)}
+            behind.add_behind(self._changes.is_settable)
+            sides += [behind] * bool(behind.words or behind.clocks)
+        choices = Choices(self._any, sides)
+        choices.values = {
+            key: values
+            for key, values in choices.values.items()
+            if not isinstance(key, Reading) or self._changes.is_settable(key.entity)
+        }
+        return choices
+
+    def _is_settable(self, plan: Plan) -> bool:
+        return all(map(self._changes.is_settable, plan.after))
+
+    def _finished(self, plan: Plan) -> Plan:
+        def kept(states: States) -> States:
+            return {name: s for name, s in states.items() if self._changes.is_settable(name)}
+
+        plan = replace(
+            plan,
+            background=kept(self._background),
+            given=kept(plan.given),
+            before=kept(plan.before),
+            after=kept(plan.after),
+        )
+        rounds = (
+            3 if any(later.steps[-1:] == tuple(plan.stimulus[-1:]) for later in plan.later) else 1
+        )
+        return plan.watched_for(min(self._linger * rounds + plan.early * (plan.early > 1), LONGEST))
+
+    @cached_property
+    def _background(self) -> States:
+        found: States = {}
+        for version in self._changes.versions:
+            routine, entity = self._subject.routines.get(version), self._subject.entity
+            named = [entity] if entity else version.wiring.named_in(routine.body) if routine else []
+            found |= self._guesses[version].background(named)
+        return found
+
+    @cached_property
+    def _linger(self) -> float:
+        """Long enough for a run of either version to end, within reason."""
+        edited = {site.part for hunk in self._subject.hunks for site in hunk}
+        longest = 0.0
+        for version, routine in self._subject.routines.items():
+            routines = [routine, *version.wiring.scripts_called_by(routine)]
+            parts = [part for one in routines for part in one.walk()]
+            holds = (t.hold for t in parts if isinstance(t, Watching) and t.role == "trigger")
+            pauses = [
+                seconds(part.length, FURTHEST if part in edited else 900) * _turns(part)
+                for part in parts
+                if isinstance(part, Pause)
+            ]
+            is_open = any(isinstance(part, Wait) for part in parts)
+            longest = max(longest, max(map(seconds, holds), default=0) + sum(pauses) + 2 * is_open)
+        triggers = (t for routine in self._subject.routines.values() for t in routine.triggers)
+        periods = [LONGEST / n for t in triggers if (n := len(_clocks(t)))]
+        is_timing = any(part.durations for part in edited)
+        return min(
+            [longest, *(period * _MOST_TICKS * (10 if is_timing else 1) for period in periods)]
+        )
+
+
+def in_turn(streams: Iterable[Iterable[Plan]]) -> Iterator[Plan]:
+    """One from each, and round again. None is begun before its turn."""
+    waiting = deque(map(iter, streams))
+    while waiting:
+        if plan := next(stream := waiting.popleft(), None):
+            waiting.append(stream)
+            yield plan
+
+
+def _triggers(routine: Routine | None) -> list[Trigger | None]:
+    return [*routine.triggers] if routine and routine.triggers else [None]
+
+
+def _matters(site: Site, hunk: Hunk) -> bool:
+    """A step that only holds others is tried through them."""
+    inner = {other.part for other in hunk}
+    return not site.part.branches or inner.isdisjoint(site.part.children)
+
+
+def _varied(guesses: StateGuesser, plan: Plan, choices: Choices) -> Iterator[Plan]:
+    """One input at a time."""
+    clocks = (at_clock(guesses, plan, clock) for clock in _beside(choices.clocks))
+    days = (replace(plan, moment=datetime.combine(d, plan.moment.time())) for d in choices.days)
+    leads = (replace(plan, lead=length + 1) for length in choices.lengths)
+    states = [
+        [plan.setting(guesses, key, value) for value in values]
+        for key, values in choices.values.items()
+    ]
+    yield from in_turn([*states[:2], clocks, days, in_turn(states[2:]), leads])
+    for day, clock in product(choices.days[1:7], _beside(choices.clocks[:4])):
+        yield at_clock(guesses, replace(plan, moment=datetime.combine(day, START.time())), clock)
+
+
+def _moved(guesses: StateGuesser, plan: Plan, choices: Choices) -> Iterator[Plan]:
+    """Each input from each of its values to each other, the farthest first."""
+
+    def moves(key: Reading, values: list[object]) -> Iterator[Plan]:
+        pairs = sorted(permutations(range(len(values[:7])), 2), key=max)
+        pairs += [(len(values) - 1, 0), (0, len(values) - 1)]
+        return (plan.moving(guesses, key, values[a], values[b]) for a, b in pairs)
+
+    return in_turn(moves(k, v) for k, v in choices.values.items() if isinstance(k, Reading))
+
+
+def _beside(clocks: list[time]) -> list[time]:
+    moments = (datetime.combine(START, c) + timedelta(minutes=n) for c in clocks for n in (1, -1))
+    return [moment.time() for moment in moments]
+
+
+def _at_its_times(trigger: Trigger, plan: Plan, hunk: Hunk) -> list[Plan]:
+    """A trigger on the clock, at the times at which the other version's does not fire."""
+    others = {c for site in hunk if site.part is not trigger for c in _clocks(site.part)}
+    own = [clock for clock in _clocks(trigger) if clock not in others]
+    if isinstance(trigger, TimePatternTrigger):
+        own = [clock for clock in own if clock >= plan.moment.time()][:1] or own[:1]
+    return [replace(plan, moment=datetime.combine(plan.moment, c)) for c in own[:4]] or [plan]
+
+
+def _clocks(part: Part) -> list[time]:
+    if isinstance(part, TimePatternTrigger):
+        units = map(part.matching, ("hours", "minutes", "seconds"))
+        return [time(hour, minute, second) for hour, minute, second in product(*units)]
+    return [one.clock for one in part.at if one.clock] if isinstance(part, TimeTrigger) else []
+
+
+def _overlaid(plan: Plan, witness: Plan) -> Plan:
+    moment = plan.moment if plan.early or witness.moment == START else witness.moment
+    return replace(plan, given={**plan.given, **witness.given, **witness.after}, moment=moment)
+
+
+def _turns(part: Part) -> int:
+    """How often a step may be taken in one run, within reason."""
+    if not (parent := part.parent):
+        return 1
+    count = parent.count.value if isinstance(parent, Repeat) else 1
+    return (min(count, 50) if isinstance(count, int) else 5) * _turns(parent)

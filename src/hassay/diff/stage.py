@@ -1,0 +1,105 @@
+"""An excerpt of one version, running: what it does in a trial, and which parts have been run."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+from hassay.base.errors import CannotRun
+from hassay.client.engines import Engines
+from hassay.client.home import Home
+from hassay.client.process import RequestRefused, TimedOut
+from hassay.diff.calls import SideCall
+from hassay.diff.changes.version import Version
+from hassay.diff.errors import Raised, raised_in
+from hassay.logic.parts import Part
+from hassay.logic.routines import Routine
+from hassay.logic.steps import Wait
+from hassay.logic.triggers import TimePatternTrigger
+from hassay.protocol import StateUpdate
+from hassay.testing.model import Step
+from hassay.testing.tested_home import act
+from hassay.trials.guesses import StateGuesser
+from hassay.trials.runner import Unfinished
+from hassay.trials.trial import Trial, Written
+
+
+@dataclass
+class Seen:
+    calls: list[SideCall] = field(default_factory=list)
+    errors: list[Raised] = field(default_factory=list)
+    runs: int = 0
+    # At the start and after each step: the time, and the entities that are watched.
+    samples: list[tuple[datetime, dict[str, dict[str, Any]]]] = field(default_factory=list)
+
+
+class Stage:
+    def __init__(self, version: Version, engines: Engines) -> None:
+        self.version, self.engines = version, engines
+        whole = {routine.source: routine for routine in version.project.routines}
+        self.routines = [whole.get(r.source, r) for r in engines.project.routines]
+        self._reached: set[tuple[Routine, str]] = set()
+        try:
+            with engines.take() as engine, engine.open() as home:
+                self.guesses = StateGuesser(version.wiring, home)
+        except RequestRefused as refusal:
+            why = f"the {version.name} does not start: {refusal}; see `hassay check`"
+            raise CannotRun(why) from None
+
+    def has(self, entity_id: str) -> bool:
+        state = self.guesses.states.get(entity_id)
+        return state is not None and not state["attributes"].get("restored")
+
+    def has_reached(self, routine: Routine, part: Part) -> bool:
+        traced = part.parent if isinstance(part.parent, Wait) else part
+        return (routine, traced.path) in self._reached
+
+    def run(self, trial: Trial, watched: Collection[str], involved: Collection[Routine]) -> Seen:
+        """Raises Unfinished unless the trial is taken to its end."""
+        restless = (r for r in self.routines if r not in involved and _is_restless(r))
+        off = filter(None, map(self.version.wiring.entity_of, restless))
+        trial = replace(trial, given=dict.fromkeys(off, StateUpdate(state="off")) | trial.given)
+        seen, names = Seen(), list(filter(self.has, watched))
+        trial = replace(trial, given={n: s for n, s in trial.given.items() if self.has(n)})
+        try:
+            with self.engines.take() as engine, engine.open(trial.at, trial.given) as home:
+                home.watch()
+                for step in (None, *trial.steps):
+                    if step and all(map(self.has, step.get("set", ()))):
+                        self._act(home, step)
+                    seen.samples.append((home.now, home.states(names) if names else {}))
+                activity, covered = home.activity(), home.covered()
+        except (RequestRefused, TimedOut) as error:
+            raise Unfinished(str(error).partition("\n")[0]) from None
+        seen.runs, logged = len(activity["runs"]), activity["logged"]
+        for call in home.calls:
+            routine = None if (n := call.get("routine")) is None else self.routines[n]
+            moment = datetime.fromisoformat(call["time"]).timestamp()
+            seen.calls.append(SideCall(self.version.name, moment, call, routine))
+        seen.errors = list(
+            raised_in(self.version, self.engines, self.routines, trial, home, logged)
+        )
+        # A part that raised, or whose answer was made up, has not shown what it does.
+        numbers = (one["node"] for one in (*home.errors, *home.guesses) if not one.get("entities"))
+        doubtful = {self.engines.node(n).location for n in numbers if n is not None}
+        for position, path in covered:
+            routine = self.routines[position]
+            parts = (part for part in routine.walk() if part.path == path) if doubtful else ()
+            if not any(part.node.location in doubtful for part in parts):
+                self._reached.add((routine, path))
+        return seen
+
+    def _act(self, home: Home, step: Written) -> None:
+        try:
+            act(home, Step.model_validate(step))
+        except RequestRefused as refusal:
+            # A script, webhook or button that only the other version has does nothing here.
+            if refusal.ended or step.keys().isdisjoint(("call", "trigger", "webhook")):
+                raise
+
+
+def _is_restless(routine: Routine) -> bool:
+    """It would run all through a trial that is not about it."""
+    return routine.domain == "automation" and any(
+        isinstance(trigger, TimePatternTrigger) for trigger in routine.triggers
+    )

@@ -1,0 +1,190 @@
+import json
+
+import pytest
+from diff_support import compared, sentences, version
+
+from hassay.client.engines import Engines
+from hassay.diff.run import compare_releases
+from hassay.privacy.masking import mask_report
+from hassay.project.project import Project
+from hassay.report.formats import render
+from hassay.workspace import Workspace
+from site_under_test import commit
+from support import LATEST, assert_all_pass, hassay, write
+
+CHANGED = """
+input_boolean: {guest: }
+template:
+  - binary_sensor:
+      - {name: Hot, state: "{{ states('sensor.loft') | float(0) > «25¦28» }}"}
+script:
+  tell: {sequence: {action: notify.phone, data: {message: "«Hello¦Goodbye» {{ who }}"}}}
+automation:
+  - alias: Hall
+    triggers: {trigger: state, entity_id: binary_sensor.motion, to: "on"}
+    conditions: {condition: numeric_state, entity_id: sensor.lux, below: «40¦30»}
+    actions: {action: light.turn_on, entity_id: light.hall}
+  - alias: Either
+    triggers: {trigger: event, event_type: bell}
+    conditions:
+      «and¦or»:
+        - {condition: state, entity_id: input_boolean.guest, state: "on"}
+        - {condition: time, after: "22:00"}
+    actions: {action: lock.lock, entity_id: lock.door}
+  - alias: Late
+    triggers: {trigger: time, at: "«07:00¦07:30»"}
+    actions: {action: cover.open_cover, entity_id: cover.blind}
+  - alias: Room
+    triggers: {trigger: state, entity_id: binary_sensor.door, to: "on"}
+    actions: {action: light.turn_off, entity_id: light.«den¦study»}
+  - alias: Caller
+    triggers: {trigger: event, event_type: parcel}
+    actions: {action: script.tell, data: {who: Sam}}
+  - alias: Vent
+    triggers: {trigger: state, entity_id: binary_sensor.hot, to: "on"}
+    actions: {action: fan.turn_on, entity_id: fan.loft}
+"""
+SAME = """
+automation:
+  - alias: Reworded
+    triggers: {trigger: state, entity_id: binary_sensor.motion, to: "on"}
+    conditions: «{condition: state, entity_id: fan.a, state: "on"}¦"{{ is_state('fan.a', 'on') }}"»
+    actions:
+      - {action: light.turn_on, entity_id: [«light.a, ¦»light.b], data: {brightness: «"9"¦9»}}
+      «¦- {action: light.turn_on, entity_id: light.a, data: {brightness: "{{ 9 }}"}}»
+  - alias: Out of reach
+    triggers: {trigger: event, event_type: bell}
+    conditions: "{{ states('sensor.code') | md5 == 'ffff' }}"
+    actions: {action: light.turn_«on¦off», entity_id: light.c}
+  - alias: Made up
+    triggers: {trigger: event, event_type: dim}
+    actions:
+      action: light.turn_on
+      entity_id: light.d
+      data: {brightness: "{{ 9«¦ + 0 * state_attr('sensor.x', 'level')» }}"}
+"""
+BROKEN = """
+automation:
+  - alias: Sum
+    triggers: {trigger: event, event_type: bell}
+    actions: {action: notify.a, data: {message: "{{ states('sensor.x')« | int(0)¦» + 1 }}"}}
+  - alias: Invalid
+    triggers: {trigger: sun, event: «sunset¦dusk»}
+    actions: {action: notify.b}
+  - alias: As before
+    triggers: {trigger: event, event_type: «a¦b»}
+    actions: {action: notify.c, data: {message: "{{ now() + 1 }}"}}
+"""
+PRIVATE = {
+    "secrets.yaml": "limit: 4711\nword: plantedWordOfTheHouse\nhook: plantedHookOfTheHouse\n",
+    "configuration.yaml": """
+    automation:
+      - alias: Tell
+        triggers: {trigger: webhook, webhook_id: !secret hook}
+        conditions: {condition: numeric_state, entity_id: sensor.a, above: !secret limit}
+        actions: {action: notify.a, data: {message: «Hello¦!secret word»}}
+    """,
+}
+
+
+@pytest.fixture(scope="module")
+def changed(pool, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("changed")
+    files = {"configuration.yaml": CHANGED}
+    return folder, compared(pool, folder, files, tests_to=folder / "side1/tests")
+
+
+def test_each_difference_is_said_with_its_smallest_situation(changed):
+    _, report = changed
+    assert sentences(report) == {
+        "Hot": ["when sensor.loft is 26, it used to be on, and is now off"],
+        "Hall": [
+            "when binary_sensor.motion turns on and sensor.lux is 31, "
+            "light.hall used to come on, and now does not"
+        ],
+        "Either": [
+            "when the event bell comes, input_boolean.guest is on and it is 12:00, "
+            "lock.door now locks, and did not"
+        ],
+        "Late": ["when the clock reaches 07:00, cover.blind now opens 30 minutes later"],
+        "Room": [
+            "when binary_sensor.door turns on, light.study now goes off in place of light.den"
+        ],
+        "Caller": [
+            "when the event parcel comes, "
+            'notify.phone is now called with message "Goodbye Sam" (it was "Hello Sam")'
+        ],
+        "Vent": [
+            "when sensor.loft goes from 24 to 26, fan.loft used to come on, and now does not",
+            "when sensor.loft goes from 26 to 29, fan.loft now comes on, and did not",
+        ],
+    }
+    assert (report.exit_status, report.skipped) == (0, [])
+
+
+def test_saved_tests_pass_on_the_head_and_fail_on_the_base(changed, pool):
+    folder, report = changed
+    tests = {f"tests/{path.name}": path.read_text() for path in (folder / "side1/tests").iterdir()}
+    assert len(tests) == len(report.effects)
+    write(folder / "side0", tests)
+    results = []
+    for side in ("side0", "side1"):
+        with Engines(Project(folder / side, LATEST), pool) as engines:
+            results.append(Workspace.of(engines.project, engines).test(check=False, jobs=1))
+    assert {test.outcome for test in results[0].tests} == {"failed"}
+    assert_all_pass(results[1])
+
+
+def test_what_was_not_reached_is_not_called_the_same(pool, tmp_path):
+    report = compared(pool, tmp_path, {"configuration.yaml": SAME}, fail_on_difference=True)
+    assert (report.effects, report.findings, report.exit_status) == ([], [], 0)
+    assert report.summary[-1] == "Changed and run, with no difference found: Reworded"
+    skipped = " ".join(f"{skip.what}: {skip.why}" for skip in report.skipped)
+    assert "no situation reached its changed step at configuration.yaml:12" in skipped
+    assert '"Made up" at configuration.yaml:16: it raised, perhaps only on a value' in skipped
+
+
+def test_only_a_new_error_fails(pool, tmp_path):
+    report = compared(pool, tmp_path, {"configuration.yaml": BROKEN}, is_thorough=False)
+    found = [(finding.rule, finding.line) for finding in report.findings]
+    assert (found, report.exit_status) == ([("new-error", 5), ("invalid-config", 7)], 1)
+    assert "when the event bell comes" in report.findings[0].message
+
+
+def test_nothing_private_is_shown_or_saved(pool, tmp_path):
+    report = mask_report(compared(pool, tmp_path, PRIVATE, tests_to=tmp_path / "tests"))
+    text = " ".join(render(report, name) for name in ("markdown", "json", "terminal"))
+    assert "## Behaviour: 1 difference" in text and "its webhook is called" in text
+    assert "planted" not in text and "471" not in text
+    assert not (tmp_path / "tests").exists()
+
+
+def test_one_release_does_as_itself(pool, tmp_path):
+    project = Project(write(tmp_path, version({"configuration.yaml": SAME}, 1)), LATEST)
+    with Engines(project, pool) as old, Engines(Project(tmp_path, LATEST), pool) as new:
+        report = compare_releases(old, new)
+    assert (report.effects, report.findings) == ([], [])
+    assert report.summary[0].endswith(": 3 automations")
+
+
+def test_the_command(tmp_path):
+    hall = CHANGED[CHANGED.index("automation:") : CHANGED.index("  - alias: Either")]
+    files = {"configuration.yaml": hall, "hassay.toml": f'ha_version = "{LATEST}"'}
+    commit(tmp_path, version(files, 0))
+    run = hassay("diff", tmp_path)
+    assert run.status == 0 and "no automation, script or computed entity has changed" in run.out
+    assert hassay("diff", tmp_path, "--base", "nowhere").status == 2
+    write(tmp_path, version(files, 1))
+    run = hassay("diff", tmp_path, "--format", "json", "--fail-on-difference")
+    assert run.status == 1, run.out + run.err
+    assert json.loads(run.out)["differences"] == [
+        {
+            "time": "2026-06-15T12:00:00+00:00",
+            "side": "base",
+            "action": "light.turn_on",
+            "entity_id": ["light.hall"],
+            "source": "automation.hall",
+            "data": {},
+            "when": "when binary_sensor.motion turns on and sensor.lux is 31",
+        }
+    ]
