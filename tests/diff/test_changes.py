@@ -43,7 +43,8 @@ def automation(step="{action: light.turn_on, entity_id: light.a}", condition="[]
             "custom_templates/m.jinja": MACROS,
         },
         {
-            "configuration.yaml": "template:\n- sensor: {name: «A¦B», unique_id: a, state: '{{ 1 }}'}"
+            condition="{«or¦condition: or, conditions»: "
+            "{condition: time, after: '«7:00¦07:00:00»'}}"
         },
     ],
 )

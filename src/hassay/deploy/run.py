@@ -67,7 +67,9 @@ def deploy(session: Session, options: Options) -> None:
         _require_rights(session, options.only or PARTS)
         if session.home and not session.trouble:
             record = records.load(session.target("ha"), RECORD, Record)
-            stage.take_inventory(session.home, record.revision if record else None)
+            stage.take_inventory(
+                session.home, record.revision if record else None, session.target("ha")
+            )
         payload = Payload(stage.project)  # read first, so that no test can alter what is sent
         grafana = grafana_files(stage.project)
         secrets = session.read_secrets(payload)
