@@ -43,8 +43,8 @@ def automation(step="{action: light.turn_on, entity_id: light.a}", condition="[]
             "custom_templates/m.jinja": MACROS,
         },
         {
-            condition="{«or¦condition: or, conditions»: "
-            "{condition: time, after: '«7:00¦07:00:00»'}}"
+            "configuration.yaml": "template:\n"
+            "- sensor: {name: «A¦B», unique_id: a, state: '{{ 1 }}'}"
         },
     ],
 )

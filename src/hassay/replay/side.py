@@ -21,7 +21,6 @@ from hassay.replay.history import Change
 from hassay.report.text import gist
 from hassay.source.nodes import Node
 
-
 _REMEMBER = ("generic_hygrostat", "generic_thermostat", "integration", "utility_meter")
 
 
