@@ -1,0 +1,1 @@
+"""`hassay check --fix`: the edits that are certain, and making them."""
