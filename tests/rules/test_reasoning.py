@@ -141,3 +141,14 @@ def test_the_editors_file_is_reported_when_its_include_is_commented_out(tmp_path
     assert [(f.rule, f.file) for f in findings(tmp_path)] == [
         ("never-included", "automations.yaml")
     ]
+
+
+def test_what_was_sound_is_judged_again_when_the_sensor_that_it_reads_changes(tmp_path):
+    reader = package(0, {"conditions": "{{ states('sensor.tou_period') in ['offpeak', 'x'] }}"})
+    home = small_home(tmp_path, {"packages/reader.yaml": yaml.dump(reader)})
+    assert findings(home) == []
+    configuration = home / "configuration.yaml"
+    configuration.write_text(configuration.read_text().replace("'offpeak' if", "'cheap' if"))
+    assert [(f.rule, f.file) for f in findings(home)] == [
+        ("impossible-state", "packages/reader.yaml")
+    ]

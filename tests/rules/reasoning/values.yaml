@@ -197,6 +197,11 @@ clean:
     conditions: "{{ trigger.to_state.state == 'open' }}"
   a zone by its name:
     conditions: {condition: state, entity_id: person.ann, state: [Work, Elsewhere]}
+  a helper's number, set or converted:
+    input_number: {scoops: {min: 0, max: 9}}
+    scene: {name: Strong, entities: {input_number.scoops: "3"}}
+    template:
+      - binary_sensor: {name: Strong, state: "{{ states('input_number.scoops') | int | string == '3' }}"}
   any change:
     triggers: {trigger: state, entity_id: light.hall, to: "*"}
   a sensor that passes a state on:

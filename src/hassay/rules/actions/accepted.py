@@ -62,8 +62,10 @@ def accepted_by_entity(possible: Possible, action: str, key: str, entity: str) -
             lambda one: len(str(one)) <= most, rule, lambda _: "raise its `max`", False
         )
     elif listed := possible.modes(entity) if key in _STATES else possible.listed(entity, key):
-        # One option alone is a placeholder, and an integration may change those of a select.
+        # One option alone is a placeholder, and something else may change the options as it runs.
         is_fixed = len(listed) > 1 and domain_of(entity) not in ("select", "vacuum", "humidifier")
+        live = possible.project.inventory.attributes(entity).get("options")
+        is_fixed = is_fixed and (not isinstance(live, list) or set(map(str, live)) == listed)
         each = one_of(entity, listed)
         found = replace(each, takes=lambda one: isinstance(one, bool) or each.takes(one))
         found = replace(found, is_enforced=is_fixed)

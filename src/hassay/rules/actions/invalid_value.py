@@ -26,41 +26,46 @@ actions:
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from hassay.ha.domains import ENTITY_DOMAINS, domain_of
-from hassay.ha.facts import facts_for
-from hassay.rules import Problem, Project, rule
+from hassay.rules import Problem, rule
 from hassay.rules.actions.accepted import Accepted, accepted_by_entity, accepted_by_field
 from hassay.rules.actions.guarding import allows_for_refusal
+from hassay.rules.analysis.sites import Owner
 from hassay.rules.logic.reasoned import defaults_of
 from hassay.rules.model import Call
 from hassay.rules.values.branches import branches, tested_before
-from hassay.rules.values.possible import possible_in
+from hassay.rules.values.possible import Possible
+from hassay.rules.values.running import against_the_home
 from hassay.source.nodes import Node
 
 
 @rule("invalid-value", tier=3)
-def check(project: Project) -> Iterator[Problem]:
-    facts, possible = facts_for(project.ha_version), possible_in(project)
-    for routine in project.routines:
-        defaults = set(defaults_of(project, routine))
-        for call in routine.find(Call):
-            domain = domain_of(call.name)
-            described = facts.action(call.name) if call.data and domain in ENTITY_DOMAINS else None
-            if not described or not described.target:
+@against_the_home
+def check(possible: Possible, owner: Owner) -> Iterator[Problem]:
+    routine = owner.routine
+    if routine is None:
+        return
+    defaults = set(defaults_of(possible.project, routine))
+    for call in routine.find(Call):
+        domain = domain_of(call.name)
+        is_judged = call.data and domain in ENTITY_DOMAINS
+        described = possible.facts.action(call.name) if is_judged else None
+        if not described or not described.target:
+            continue
+        named = (possible.resolve(name.text) for name in call.target.entities)
+        entities = [entity for entity in named if domain_of(entity) == domain]
+        for key, node in call.data.items():
+            # A default behind a condition is often a mark for "not set".
+            if key not in described.fields or (node in defaults and call.guards):
                 continue
-            named = (possible.resolve(name.text) for name in call.target.entities)
-            entities = [entity for entity in named if domain_of(entity) == domain]
-            for key, node in call.data.items():
-                # A default behind a condition is often a mark for "not set".
-                if key not in described.fields or (node in defaults and call.guards):
-                    continue
-                judges = accepted_by_field(call.name, key, described.fields[key])
-                for entity in entities:
-                    judges += accepted_by_entity(possible, call.name, key, entity)
-                found = (_judge(call, node, accepted) for accepted in judges)
-                if problem := next(filter(None, found), None):
-                    yield problem
+            judges = accepted_by_field(call.name, key, described.fields[key])
+            for entity in entities:
+                judges += accepted_by_entity(possible, call.name, key, entity)
+            found = (_judge(call, node, accepted) for accepted in judges)
+            if problem := next(filter(None, found), None):
+                yield replace(problem, severity="warning") if owner.is_unused else problem
 
 
 def _judge(call: Call, node: Node, accepted: Accepted) -> Problem | None:

@@ -27,7 +27,6 @@ from hassay.ha.domains import ENTITY_DOMAINS, domain_of
 from hassay.ha.facts import facts_for
 from hassay.rules import Problem, Project, rule
 from hassay.rules.model import Call, Routine, Stop
-from hassay.rules.values.templates import templates_of
 from hassay.source.nodes import Kind
 
 
@@ -47,8 +46,8 @@ def check(project: Project) -> Iterator[Problem]:
                 message = f"{call.name} only gives a response, so it needs a response_variable"
                 yield Problem(call.action, message, "add `response_variable:`")
             elif taken and call.name in scripts and _gives_none(scripts[call.name]):
-                each = (s.template(n) for n, s in templates_of(project, routine).items())
-                if any(v.name == taken.text for template in each for v in template.variables):
+                each = (project.references.analyse(n) for n in routine.body.walk() if n.is_template)
+                if any(taken.text in analysis["variables"] for analysis in each):
                     yield Problem(
                         taken,
                         f"{call.name} gives no response, so {taken.text} is always empty",

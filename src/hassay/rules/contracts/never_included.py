@@ -39,7 +39,6 @@ from pathlib import Path
 from hassay.base.wording import count
 from hassay.rules import Problem, Project, rule
 from hassay.rules.contracts.unloaded import read_unloaded
-from hassay.rules.unread import has_unread_files
 from hassay.source.nodes import Node
 
 _THE_EDITORS = {"automations.yaml": "automation", "scripts.yaml": "script", "scenes.yaml": "scene"}
@@ -52,7 +51,7 @@ _SET_ASIDE = re.compile(
 
 @rule("never-included", tier=2, severity="warning")
 def check(project: Project) -> Iterator[Problem]:
-    if has_unread_files(project):  # one of those may include it
+    if not project.inventory.is_whole:  # a part that did not load may include it
         return
     folder = project.folder
     paths = [*folder.glob("*.yaml"), *(p for n in _FOLDERS for p in (folder / n).rglob("*.yaml"))]

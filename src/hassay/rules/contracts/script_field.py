@@ -32,17 +32,17 @@ script:
 ```
 """
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from hassay.base.wording import did_you_mean, nearest, some
 from hassay.rules import Problem, Project, rule
-from hassay.rules.contracts.selectors import misfit
+from hassay.rules.contracts.selectors import JUDGED, misfit
 from hassay.rules.model import Call, Expression, Routine
 from hassay.rules.values.branches import branches, tested_before
 from hassay.source.nodes import Kind
 
-_Uses = dict[str, list[Expression]]
+_Uses = Callable[[str], list[Expression]]  # of a variable, by its name
 _COMPARE = ("==", "!=", "in", "not in")
 _TAKE_UNDEFINED = ("default", "d", "iif", "is_number")
 
@@ -52,7 +52,7 @@ def check(project: Project) -> Iterator[Problem]:
     scripts = [routine for routine in project.routines if routine.domain == "script"]
     by_action = {f"script.{script.key}": script for script in scripts}
     by_entity = {project.graph.entity_of(script): script for script in scripts}
-    uses_in = cache(_uses)
+    uses_of = {script: cache(partial(_uses, script)) for script in scripts}
     for call in (call for routine in project.routines for call in routine.find(Call)):
         passed = call.passed
         if not call.scripts or call.data.is_template or not (passed.is_mapping or not passed.value):
@@ -62,18 +62,15 @@ def check(project: Project) -> Iterator[Problem]:
         called = [by_action.get(call.name) or by_entity.get(name) for name in call.scripts]
         for script in filter(None, called):
             if script.fields:
-                is_alone = len(called) == 1
-                yield from _names(call, script, uses_in(script), is_alone)
-                yield from _values(call, script, uses_in(script))
+                yield from _names(call, script, uses_of[script], is_alone=len(called) == 1)
+                yield from _values(call, script, uses_of[script])
 
 
-def _uses(script: Routine) -> _Uses:
-    uses: _Uses = {}
+def _uses(script: Routine, name: str) -> list[Expression]:
     scopes = {node: scope for part in script.walk() for node, scope in part.scopes.items()}
-    for node in (node for node in script.body.walk() if node.is_template):
-        for variable in scopes.get(node, script.scope).template(node).variables:
-            uses.setdefault(variable.name, []).append(variable)
-    return uses
+    nodes = (node for node in script.body.walk() if node.is_template and name in node.text)
+    templates = (scopes.get(node, script.scope).template(node) for node in nodes)
+    return [use for template in templates for use in template.variables if use.name == name]
 
 
 def _names(call: Call, script: Routine, uses: _Uses, is_alone: bool) -> Iterator[Problem]:
@@ -83,7 +80,7 @@ def _names(call: Call, script: Routine, uses: _Uses, is_alone: bool) -> Iterator
     absent = [name for name in script.fields if name not in given]
     missing = [name for name in absent if _is_needed(script, name, uses)]
     extra = [str(key) for key, _ in call.passed.items() if key not in script.fields and is_alone]
-    extra = [name for name in extra if name not in uses]
+    extra = [name for name in extra if not uses(name)]
     if missing:
         has_default = "default" in script.fields[missing[0]]
         hint = "pass it; a field's `default` only fills in the editor" if has_default else "pass it"
@@ -108,7 +105,7 @@ def _is_needed(script: Routine, name: str, uses: _Uses) -> bool:
     is_promised = spec["required"].value is True or spec["default"].value not in (None, "", False)
     if not is_promised or name in script.body["variables"]:
         return False
-    return bool(uses.get(name)) and not any(map(_allows_for_nothing, uses[name]))
+    return bool(uses(name)) and not any(map(_allows_for_nothing, uses(name)))
 
 
 def _allows_for_nothing(use: Expression) -> bool:
@@ -122,12 +119,16 @@ def _allows_for_nothing(use: Expression) -> bool:
 
 def _values(call: Call, script: Routine, uses: _Uses) -> Iterator[Problem]:
     for name, spec in script.fields.items():
-        node = call.passed[name]
-        # A list of options is often only a help to the editor, unless the script chooses by it.
-        parents = (use.parent.kind for use in uses.get(name, ()) if use.parent)
-        if not node or ("select" in spec["selector"] and {*_COMPARE, "item"}.isdisjoint(parents)):
+        node, selector = call.passed[name], spec["selector"]
+        if not node or not any(kind in selector for kind in JUDGED):
             continue
-        for value in branches(call.scope, node, tested_before(call)) if spec["selector"] else ():
-            if found := misfit(spec["selector"], value):
-                yield Problem(node, f"{name} {found[0]}", found[1], subject=str(value))
-                break
+        tested = tested_before(call) if node.is_template else ()
+        found = ((value, misfit(selector, value)) for value in branches(call.scope, node, tested))
+        value, fault = next((pair for pair in found if pair[1]), (None, None))
+        # A list of options is often only a help to the editor, unless the script chooses by it.
+        if fault and ("select" not in selector or any(map(_chooses, uses(name)))):
+            yield Problem(node, f"{name} {fault[0]}", fault[1], subject=str(value))
+
+
+def _chooses(use: Expression) -> bool:
+    return use.parent is not None and use.parent.kind in (*_COMPARE, "item")

@@ -7,8 +7,11 @@ from hassay.ha.domains import ENTITY_ID, domain_of
 from hassay.logic.literals import as_number
 from hassay.source.nodes import Node
 
+JUDGED = ("boolean", "entity", "number", "select")
 _MEANT_AS_TRUE = ("true", "on", "yes", "enable", "enabled", "1")
 _FAR = 1.5  # times the maximum
+# Whatever only reads one of these can read another.
+_ALIKE = {"binary_sensor", "input_boolean", "schedule", "sensor", "input_number", "switch"}
 
 
 def misfit(selector: Node, value: Any, is_default: bool = False) -> tuple[str, str] | None:
@@ -59,7 +62,3 @@ def _as_an_entity(options: Node, value: Any) -> tuple[str, str] | None:
     if domain_of(value) in (*domains, "group") or {domain_of(value), *domains} <= _ALIKE:
         return None
     return f"is {value}, which is no {' or '.join(domains)}", "give one of that domain"
-
-
-# Whatever only reads one of these can read another.
-_ALIKE = {"binary_sensor", "input_boolean", "schedule", "sensor", "input_number", "switch"}

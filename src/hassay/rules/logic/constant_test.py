@@ -18,41 +18,45 @@ conditions: "{{ now().hour >= 22 or now().hour < 6 }}"
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from hassay.logic.reasoning import ExpressionFormulas, Moment, Not, satisfiable
 from hassay.logic.reasoning.formulas import Formula, conflict
 from hassay.logic.templates.operators import COMPARISONS
 from hassay.rules import Problem, Project, rule
-from hassay.rules.logic.reasoned import reasonings
-from hassay.rules.model import Expression, GroupCondition, Scope, Template
-from hassay.rules.values.templates import templates_of
-from hassay.source.nodes import Node
+from hassay.rules.analysis.running import in_owners
+from hassay.rules.analysis.sites import Owner, Site
+from hassay.rules.logic.reasoned import Reasoner, reasoner_for
+from hassay.rules.model import Expression, GroupCondition, Template
 
 _JOINS = ("and", "or")
 
 
 @rule("constant-test", tier=2, severity="warning")
 def check(project: Project) -> Iterator[Problem]:
-    for reasoning in reasonings(project):
-        routine = reasoning.routine
-        for condition, formula, _ in reasoning.situations:
-            if isinstance(condition, GroupCondition) and _lets_all_through(condition, formula):
-                hint = "to ask for all of them, use `and`; to rule out several, use one `not`"
-                yield Problem(condition.node, "this `or` always holds", hint)
-        for node, scope in templates_of(project, routine).items():
-            if node not in reasoning.start.defaults:
-                yield from _in_template(node, scope, reasoning.start)
+    reasoner = reasoner_for(project)
+    return in_owners(project, __name__, partial(_in_owner, reasoner), reasoner.digest)
+
+
+def _in_owner(reasoner: Reasoner, owner: Owner) -> Iterator[Problem]:
+    reasoning = reasoner.about(owner.routine) if owner.routine else None
+    for condition, formula, _ in reasoning.situations if reasoning else ():
+        if isinstance(condition, GroupCondition) and _lets_all_through(condition, formula):
+            hint = "to ask for all of them, use `and`; to rule out several, use one `not`"
+            yield Problem(condition.node, "this `or` always holds", hint)
+    moment = reasoning.start if reasoning else Moment()
+    for site in owner.sites:
+        yield from _in_template(site, moment) if site.node not in moment.defaults else ()
 
 
 def _lets_all_through(group: GroupCondition, formula: Formula) -> bool:
-    """One that lists every trigger does so only as long as none is added."""
     is_either = group.type == "or" and len(group.conditions) > 1
     return is_either and not satisfiable(Not(formula))
 
 
-def _in_template(node: Node, scope: Scope, moment: Moment) -> Iterator[Problem]:
-    template = scope.template(node)
-    formulas = ExpressionFormulas(template, scope, moment)
+def _in_template(site: Site, moment: Moment) -> Iterator[Problem]:
+    template = site.template
+    formulas = ExpressionFormulas(template, site.scope, moment)
     faulty: set[Expression] = set()
     for test in template.expressions:
         if test.kind not in (*_JOINS, *COMPARISONS) or not _is_open(test):
@@ -61,11 +65,11 @@ def _in_template(node: Node, scope: Scope, moment: Moment) -> Iterator[Problem]:
             faulty.add(test)
         elif found := _fault(test, formulas):
             faulty.add(test)
-            yield _problem(node, template, test, *found)
+            yield site.problem(test, f"{site.quote(test)} {found[0]}", found[1])
     for test in _elifs(template):
         if test not in faulty and _is_open(test) and _is_shadowed(test, formulas):
-            hint = "put the narrower test first"
-            yield _problem(node, template, test, "is never true after the tests above it", hint)
+            message = f"{site.quote(test)} is never true after the tests above it"
+            yield site.problem(test, message, "put the narrower test first")
 
 
 def _is_open(test: Expression) -> bool:
@@ -107,10 +111,3 @@ def _elifs(template: Template) -> list[Expression]:
 def _is_shadowed(test: Expression, formulas: ExpressionFormulas) -> bool:
     earlier = [Not(formulas.of(other)) for other, outcome in test.guards if not outcome]
     return bool(conflict(formulas.of(test), earlier))
-
-
-def _problem(node: Node, template: Template, test: Expression, fault: str, hint: str) -> Problem:
-    source = " ".join(template.source(test).split())
-    shown = source if len(source) <= 120 else f"{source[:117]}..."
-    start = template.source(test).partition("\n")[0].strip()
-    return Problem(node, f"`{shown}` {fault}", hint, subject=start, explained_by=(node,))

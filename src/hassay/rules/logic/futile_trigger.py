@@ -29,28 +29,28 @@ from collections.abc import Iterator
 from hassay.logic.reasoning import Reasoning, ruling_out, satisfiable
 from hassay.logic.reasoning.meanings import trigger_formula
 from hassay.logic.reasoning.moment import TRIGGER_ID
-from hassay.rules import Problem, Project, rule
-from hassay.rules.logic.reasoned import reasonings, related
+from hassay.rules import Problem, rule
+from hassay.rules.logic.reasoned import each_routine, related
 from hassay.rules.model import StateTrigger, TemplateTrigger, Trigger
 
 
 @rule("futile-trigger", tier=2, severity="warning")
-def check(project: Project) -> Iterator[Problem]:
-    for reasoning in reasonings(project):
-        for trigger in reasoning.routine.find(Trigger):
-            formula = reasoning.fired.get(trigger) or trigger_formula(trigger, reasoning.start)
-            if satisfiable(formula):
-                yield from _kept_out(reasoning, trigger) if trigger in reasoning.fired else ()
-            elif isinstance(trigger, StateTrigger):
-                message = "this trigger never fires: a state cannot change to what it was"
-                yield Problem(trigger.node, message, "correct `from` or `to`")
-            elif not isinstance(trigger, TemplateTrigger):  # that is constant-test's
-                yield Problem(
-                    trigger.node,
-                    "this trigger never fires: no number is both above and below these",
-                    "swap the limits; for what lies outside them, use two triggers",
-                    explained_by=(trigger.node,),
-                )
+@each_routine
+def check(reasoning: Reasoning) -> Iterator[Problem]:
+    for trigger in reasoning.routine.find(Trigger):
+        formula = reasoning.fired.get(trigger) or trigger_formula(trigger, reasoning.start)
+        if satisfiable(formula):
+            yield from _kept_out(reasoning, trigger) if trigger in reasoning.fired else ()
+        elif isinstance(trigger, StateTrigger):
+            message = "this trigger never fires: a state cannot change to what it was"
+            yield Problem(trigger.node, message, "correct `from` or `to`")
+        elif not isinstance(trigger, TemplateTrigger):  # that is constant-test's
+            yield Problem(
+                trigger.node,
+                "this trigger never fires: no number is both above and below these",
+                "swap the limits; for what lies outside them, use two triggers",
+                explained_by=(trigger.node,),
+            )
 
 
 def _kept_out(reasoning: Reasoning, trigger: Trigger) -> Iterator[Problem]:

@@ -29,9 +29,9 @@ conditions:
 
 from collections.abc import Iterator
 
-from hassay.logic.reasoning import Situation
-from hassay.rules import Problem, Project, rule
-from hassay.rules.logic.reasoned import reasonings, related
+from hassay.logic.reasoning import Reasoning, Situation
+from hassay.rules import Problem, rule
+from hassay.rules.logic.reasoned import each_routine, related
 from hassay.rules.model import (
     NumericCondition,
     StateCondition,
@@ -43,21 +43,21 @@ from hassay.rules.model import (
 
 
 @rule("impossible-condition", tier=2, severity="warning")
-def check(project: Project) -> Iterator[Problem]:
-    for reasoning in reasonings(project):
-        for situation in reasoning.situations:
-            condition, why = situation.condition, situation.ruled_out_by
-            if why is None or any(known.why == "passed over" for known in why):
-                continue
-            if isinstance(condition, TemplateCondition) and not why:
-                continue  # constant-test points at the very expression
-            yield Problem(
-                condition.node,
-                *_wording(situation),
-                explained_by=(condition.node,),
-                related=related(why),
-                seen_in=(reasoning.routine.heading,),
-            )
+@each_routine
+def check(reasoning: Reasoning) -> Iterator[Problem]:
+    for situation in reasoning.situations:
+        condition, why = situation.condition, situation.ruled_out_by
+        if why is None or any(known.why == "passed over" for known in why):
+            continue
+        if isinstance(condition, TemplateCondition) and not why:
+            continue  # constant-test points at the very expression
+        yield Problem(
+            condition.node,
+            *_wording(situation),
+            explained_by=(condition.node,),
+            related=related(why),
+            seen_in=(reasoning.routine.heading,),
+        )
 
 
 def _wording(situation: Situation) -> tuple[str, str]:

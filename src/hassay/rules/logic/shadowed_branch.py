@@ -31,33 +31,33 @@ from collections.abc import Iterator
 
 from hassay.logic.reasoning import Known, Reasoning
 from hassay.logic.reasoning.moment import TRIGGER_ID
-from hassay.rules import Problem, Project, rule
-from hassay.rules.logic.reasoned import reasonings, related
+from hassay.rules import Problem, rule
+from hassay.rules.logic.reasoned import each_routine, related
 from hassay.rules.model import Branch, Part
 
 _NARROWER_FIRST = "put the narrower option first, or correct its test"
 
 
 @rule("shadowed-branch", tier=2, severity="warning")
-def check(project: Project) -> Iterator[Problem]:
-    for reasoning in reasonings(project):
-        seen_in = (reasoning.routine.heading,)
-        for condition, _, why in reasoning.situations:
-            if why and any(known.why == "passed over" for known in why):
-                is_own = condition.branch and any(
-                    known.branch in condition.branch.passed_over for known in why
-                )
-                what = "this option never runs" if is_own else "this condition never holds here"
-                is_narrowed = any(known.why == "trigger" for known in why)
-                cases = "that the triggers give it" if is_narrowed else "of it"
-                message = f"{what}: an earlier branch takes every case {cases}"
-                yield Problem(
-                    condition.node, message, _NARROWER_FIRST, related=related(why), seen_in=seen_in
-                )
-        for branch, why in reasoning.left_nothing.items():
-            if _is_a_fault(reasoning, branch, why):
-                at = (*branch.conditions, *branch.steps)[0].node
-                yield Problem(at, *_wording(branch, why), related=related(why), seen_in=seen_in)
+@each_routine
+def check(reasoning: Reasoning) -> Iterator[Problem]:
+    seen_in = (reasoning.routine.heading,)
+    for condition, _, why in reasoning.situations:
+        if why and any(known.why == "passed over" for known in why):
+            is_own = condition.branch and any(
+                known.branch in condition.branch.passed_over for known in why
+            )
+            what = "this option never runs" if is_own else "this condition never holds here"
+            is_narrowed = any(known.why == "trigger" for known in why)
+            cases = "that the triggers give it" if is_narrowed else "of it"
+            message = f"{what}: an earlier branch takes every case {cases}"
+            yield Problem(
+                condition.node, message, _NARROWER_FIRST, related=related(why), seen_in=seen_in
+            )
+    for branch, why in reasoning.left_nothing.items():
+        if _is_a_fault(reasoning, branch, why):
+            at = (*branch.conditions, *branch.steps)[0].node
+            yield Problem(at, *_wording(branch, why), related=related(why), seen_in=seen_in)
 
 
 def _is_a_fault(reasoning: Reasoning, branch: Branch, why: list[Known]) -> bool:

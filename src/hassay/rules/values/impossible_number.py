@@ -23,23 +23,24 @@ from collections.abc import Iterator
 
 from hassay.base.wording import some
 from hassay.logic.literals import as_number
-from hassay.rules import Problem, Project, rule
+from hassay.rules import Problem, rule
+from hassay.rules.analysis.sites import Owner
 from hassay.rules.model import Expression, NumericCondition, NumericTrigger, Reading, Template
 from hassay.rules.values.comparisons import readings_of
-from hassay.rules.values.possible import Instead, Possible, name_of, possible_in
-from hassay.rules.values.templates import templates_of
+from hassay.rules.values.instead import Instead, name_of
+from hassay.rules.values.possible import Possible
+from hassay.rules.values.running import against_the_home
 from hassay.source.nodes import Node
 
 
 @rule("impossible-number", tier=3, severity="warning")
-def check(project: Project) -> Iterator[Problem]:
-    possible = possible_in(project)
-    for routine in project.routines:
-        for part in routine.walk():
-            if isinstance(part, NumericTrigger | NumericCondition) and not part.template_node:
-                yield from _in_part(possible, part)
-        for node, scope in templates_of(project, routine).items():
-            yield from _in_template(possible, node, scope.template(node))
+@against_the_home
+def check(possible: Possible, owner: Owner) -> Iterator[Problem]:
+    for part in owner.routine.walk() if owner.routine else ():
+        if isinstance(part, NumericTrigger | NumericCondition) and not part.template_node:
+            yield from _in_part(possible, part)
+    for site in owner.sites:
+        yield from _in_template(possible, site.node, site.template)
 
 
 def _in_part(possible: Possible, part: NumericTrigger | NumericCondition) -> Iterator[Problem]:

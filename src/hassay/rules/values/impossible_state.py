@@ -20,61 +20,85 @@ triggers:
 ```
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hassay.base.wording import some
+from hassay.ha.domains import domain_of, names
+from hassay.logic.literals import as_number
 from hassay.rules import Problem, Project, rule
+from hassay.rules.analysis.sites import Owner
 from hassay.rules.model import Call, Reading, Routine, StateCondition, StateTrigger
 from hassay.rules.values.comparisons import comparisons, readings_of
-from hassay.rules.values.possible import advice, name_of, possible_in
-from hassay.rules.values.templates import templates_of
+from hassay.rules.values.instead import advice, name_of
+from hassay.rules.values.possible import Possible, possible_in
+from hassay.rules.values.running import against_the_home
 from hassay.source.nodes import Kind, Node
+
+_SET_LOOSELY = names("button counter event input_button input_number number scene sensor zone")
+_SET_BY_SCENES = ("fan_mode", "preset_mode", "swing_mode")
 
 
 class _Use(NamedTuple):
     readings: list[Reading]
     words: list[str]  # a list in a template often holds spare spellings, so one match is enough
     node: Node
-    is_exact: bool = True  # if not, its letter case may have been changed on the way
+    is_exact: bool = True  # if not, its letter case or a number's spelling may differ
 
 
 @rule("impossible-state", tier=3, severity="warning")
 def check(project: Project) -> Iterator[Problem]:
-    possible = possible_in(project)
-    for readings, words, node, is_exact in _uses(project):
+    yield from _judged(possible_in(project), _written_out(project))
+    yield from _in_templates(project)
+
+
+@against_the_home
+def _in_templates(possible: Possible, owner: Owner) -> Iterator[Problem]:
+    uses = (
+        _Use(readings, words, site.node, is_exact)
+        for site in owner.sites
+        for subject, words in comparisons(site.template)
+        for readings, is_exact in [readings_of(subject)]
+    )
+    return _judged(possible, uses)
+
+
+def _judged(possible: Possible, uses: Iterable[_Use]) -> Iterator[Problem]:
+    for readings, words, node, is_exact in uses:
         found = [(word, possible.instead_of(one, word)) for one in readings for word in words]
         insteads = [instead for _, instead in found if instead]
         if not insteads or len(insteads) < len(found) or node.secret:
             continue
         folded = {one.lower() for instead in insteads for one in instead.words}
-        if is_exact or folded.isdisjoint(word.lower() for word in words):
+        is_other = folded and folded.isdisjoint(word.lower() for word in words)
+        if is_exact or (is_other and all(as_number(word) is None for word in words)):
             named = [name_of(one._replace(entity=possible.resolve(one.entity))) for one in readings]
             quoted = " or ".join(f'"{word}"' for word in words[:3])
             message = f"{some(named, 2)} is never {quoted}"
             yield Problem(node, message, advice(words[0], insteads), subject=words[0])
 
 
-def _uses(project: Project) -> Iterator[_Use]:
+def _written_out(project: Project) -> Iterator[_Use]:
     calls = (call for routine in project.routines for call in routine.find(Call))
+    # An option that a call is given is invalid-value's.
     given = {node for call in calls for node in call.data.children() if not node.is_template}
+    parts = (part for routine in project.routines for part in routine.walk())
+    watching = (part for part in parts if isinstance(part, StateTrigger | StateCondition))
+    tested = {one.node for part in watching for one in part.expected}
+    tested.update(node for dashboard in project.dashboards for node in dashboard.walk())
     for use in project.references.states:
         if use.node not in given and not (use.node.is_template and use.state == use.node.text):
-            yield _Use([Reading(entity) for entity in use.entities], [use.state], use.node)
+            readings = [Reading(entity) for entity in use.entities]
+            is_set = use.node not in tested and not use.node.is_template  # as by a scene
+            if not is_set or all(domain_of(one) not in _SET_LOOSELY for one in use.entities):
+                yield _Use(readings, [use.state], use.node)
     for routine in project.routines:
         yield from _of_attributes(routine)
-        for node, scope in templates_of(project, routine).items():
-            for subject, words in comparisons(scope.template(node)):
-                readings, is_exact = readings_of(subject)
-                yield _Use(readings, words, node, is_exact)
     for definition in project.inventory.definitions:
         for entity, wanted in definition.node["entities"].items():
             for name, node in wanted.items() if definition.domain == "scene" else ():
                 if name in _SET_BY_SCENES and _is_a_word(node):
                     yield _Use([Reading(str(entity), name)], [node.text], node)
-
-
-_SET_BY_SCENES = ("fan_mode", "preset_mode", "swing_mode")
 
 
 def _of_attributes(routine: Routine) -> Iterator[_Use]:

@@ -22,26 +22,21 @@ actions:
 from collections.abc import Iterator
 
 from hassay.base.wording import did_you_mean, some
-from hassay.rules import Problem, Project, rule
+from hassay.rules import Problem, rule
+from hassay.rules.analysis.running import each_template
+from hassay.rules.analysis.sites import Site
 from hassay.rules.model import Expression, Routine, Scope, Type
 from hassay.rules.values.comparisons import comparisons
-from hassay.rules.values.templates import templates_of
 
 
 @rule("impossible-value", tier=2, severity="warning")
-def check(project: Project) -> Iterator[Problem]:
-    for routine in project.routines:
-        for node, scope in templates_of(project, routine).items():
-            template = scope.template(node)
-            for subject, words in comparisons(template):
-                known = _words(routine, scope, subject)
-                if known and known.isdisjoint(words):
-                    yield Problem(
-                        node,
-                        f'{template.source(subject)} is never "{words[0]}"',
-                        did_you_mean(words[0], known) or f"use one of {some(sorted(known), 12)}",
-                        subject=words[0],
-                    )
+@each_template
+def check(site: Site) -> Iterator[Problem]:
+    for subject, words in comparisons(site.template):
+        known = site.routine and _words(site.routine, site.scope, subject)
+        if known and known.isdisjoint(words):
+            hint = did_you_mean(words[0], known) or f"use one of {some(sorted(known), 12)}"
+            yield site.problem(words[0], f'{site.source(subject)} is never "{words[0]}"', hint)
 
 
 def _words(routine: Routine, scope: Scope, subject: Expression) -> set[str]:

@@ -1,21 +1,22 @@
 """What an entity's state or attribute can be, by the release, the configuration or the snapshot."""
 
 from functools import cache, cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from hassay.base.wording import did_you_mean, some
-from hassay.ha.domains import ANY_ENTITYS_STATES, ENTITY_ID, domain_of, names
+from hassay.base.cache import digest
+from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of, names
 from hassay.ha.facts import Attribute, facts_for
 from hassay.logic.literals import as_number
 from hassay.project.definitions import slug
 from hassay.project.project import Project
-from hassay.rules.model import Call, Reading, Scope, Type, Value
-from hassay.rules.values.templates import templates_of
+from hassay.rules.model import Call, Reading, Routine, Scope, Type, Value
+from hassay.rules.values.instead import Instead
 from hassay.source.nodes import Kind, Node
 
 _PRESENCE_WORDS = ("home", "away", "not home", "not_home")
 _NUMBERS = names("counter input_number number zone")
 _TIMES = names("button event input_button scene")  # the state is when it last happened
+_ROUTINES = ("automation", "script")
 _PEOPLE = names("device_tracker person")
 _SWITCHES = names("automation binary_sensor fan input_boolean light script switch")
 # The attribute that lists the values of another. Sources and effects come and go, so are not here.
@@ -28,28 +29,17 @@ LISTED_IN = {
     "swing_horizontal_mode": "swing_horizontal_modes",
     "swing_mode": "swing_modes",
 }
-
-
-class Instead(NamedTuple):
-    """What something can be, where it cannot be what was asked."""
-
-    words: frozenset[str] = frozenset()
-    kind: str = ""  # such as "a number", where there is no list of words
-
-
-def advice(word: str, insteads: list[Instead]) -> str:
-    words = sorted({one for instead in insteads for one in instead.words})
-    if ENTITY_ID.fullmatch(word) and not word.startswith("zone."):
-        return "an id is taken as text here; to compare two states, use a template"
-    if not words:
-        return f"it is always {insteads[0].kind}"
-    if len(longer := [one for one in words if one.startswith(f"{word}_")]) > 1:
-        return f"list those that you mean: {some(longer, 6)}"
-    return did_you_mean(word.removeprefix("zone."), words) or f"use one of {some(words, 12)}"
-
-
-def name_of(reading: Reading) -> str:
-    return f"the {reading.attribute} of {reading.entity}" if reading.attribute else reading.entity
+_PERCENT = (0.0, 100.0)
+_ATTRIBUTE_LIMITS: dict[tuple[str, str], tuple[float, float]] = {
+    ("cover", "current_position"): _PERCENT,
+    ("cover", "current_tilt_position"): _PERCENT,
+    ("fan", "percentage"): _PERCENT,
+    ("light", "brightness"): (0, 255),
+    ("media_player", "volume_level"): (0, 1),
+    ("sun", "azimuth"): (0, 360),
+    ("sun", "elevation"): (-90, 90),
+    ("valve", "current_position"): _PERCENT,
+}
 
 
 @lru_cache(maxsize=1)
@@ -59,11 +49,31 @@ def possible_in(project: Project) -> "Possible":
 
 class Possible:
     def __init__(self, project: Project) -> None:
-        self._project, self._inventory = project, project.inventory
-        self._facts = facts_for(project.ha_version)
-        self._standard = cache(self._facts.attributes)
-        self._open_scope = Scope()
-        self._classes = self._facts.device_classes("sensor")
+        self.project, self._inventory = project, project.inventory
+        self.facts = facts_for(project.ha_version)
+        self._standard = cache(self.facts.attributes)
+        self._scopes: dict[Node, Scope] = {}
+        self._classes = self.facts.device_classes("sensor")
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes whenever an answer may."""
+        project, inventory = self.project, self._inventory
+        defined = {n: d for n, d in inventory.defined.items() if d.domain not in _ROUTINES}
+        blocks = [routine.body for routine in project.routines if routine.domain == "template"]
+        tops = (*(definition.node for definition in defined.values()), *blocks)
+        written = [(n.secret or n.value) for top in tops for n in top.walk() if not n.children()]
+        keys = [list(n.value) for top in tops for n in top.walk() if n.is_mapping]
+        live = (inventory.states, inventory.registry, sorted(inventory.created_at_run_time))
+        zones = inventory.by_domain.get("zone")
+        changed = sorted(self._changed_at_run_time)
+        return digest(repr((list(defined), written, keys, live, zones, changed)))
+
+    @cached_property
+    def computed_by(self) -> dict[Node, str]:
+        """Each template entity, by the template that gives its state."""
+        own = ((n, d.node) for n, d in self._inventory.defined.items() if d.platform == "template")
+        return {_state_of(entry): name for name, entry in own}
 
     def resolve(self, name: str) -> str:
         return self._inventory.by_registry_id.get(name, name)
@@ -140,7 +150,7 @@ class Possible:
 
     def modes(self, entity: str) -> frozenset[str] | None:
         """What it can be told to become."""
-        any_thermostats = self._facts.states("climate") if domain_of(entity) == "climate" else None
+        any_thermostats = self.facts.states("climate") if domain_of(entity) == "climate" else None
         return self.options(entity) or any_thermostats
 
     def listed(self, entity: str, attribute: str) -> frozenset[str] | None:
@@ -160,7 +170,10 @@ class Possible:
 
     def scope_of(self, node: Node) -> Scope:
         """That of one of an entity's templates."""
-        return self._scopes.get(node) or self._open_scope
+        if node not in self._scopes:
+            block, entry = self._entries.get(node, (None, node))
+            self._scopes[node] = block.scope_of(entry) if block else Scope()
+        return self._scopes[node]
 
     def value_of(self, node: Node) -> Value:
         return self.scope_of(node).value_of(node)
@@ -181,7 +194,7 @@ class Possible:
         if not self.is_numeric_sensor(entity):
             return False
         if definition and definition.platform == "template":
-            value = self.value_of(definition.node.first("state", "value_template"))
+            value = self.value_of(_state_of(definition.node))
             return value.types <= {Type.NUMBER, Type.NONE}
         if live and live["state"] not in ANY_ENTITYS_STATES:
             return as_number(live["state"]) is not None
@@ -195,7 +208,7 @@ class Possible:
     def _attribute_values(self, entity: str, name: str, word: str) -> frozenset[str] | None:
         known: Attribute | None = self._standard(domain_of(entity)).get(name)
         words = known.values if known and known.kind != "list" else None
-        if not (words and self._facts.rules_out(word, words)):
+        if not (words and self.facts.rules_out(word, words)):
             words = None
         words = self.listed(entity, name) or words
         # A device may report a value, such as `none`, that it does not offer.
@@ -204,7 +217,7 @@ class Possible:
 
     def _states(self, entity: str, state: str, is_any: bool = False) -> frozenset[str] | None:
         """Every state that it can have, or None where that is not known or is beside the point."""
-        domain, inventory, facts = domain_of(entity), self._inventory, self._facts
+        domain, inventory, facts = domain_of(entity), self._inventory, self.facts
         if options := self.options(entity):
             return options | facts.usual_states(domain) if domain == "water_heater" else options
         if domain == "sensor":
@@ -239,7 +252,7 @@ class Possible:
         definition = self._inventory.defined.get(entity)
         if definition is None or definition.platform != "template" or self._is_a_time(entity):
             return None
-        value = self.value_of(definition.node.first("state", "value_template"))
+        value = self.value_of(_state_of(definition.node))
         words = frozenset(str(one) for one in value.constants if one is not None) - {""}
         is_whole = value.without(Type.METHOD).is_finite
         return words if is_whole and len(value.constants) > 1 else None
@@ -255,30 +268,23 @@ class Possible:
         return frozenset(("on", "off")) if domains and domains <= _SWITCHES else None
 
     @cached_property
-    def _scopes(self) -> dict[Node, Scope]:
-        blocks = (routine for routine in self._project.routines if routine.domain == "template")
-        return {n: s for block in blocks for n, s in templates_of(self._project, block).items()}
+    def _entries(self) -> dict[Node, tuple[Routine, Node]]:
+        """The block and the entity that each setting of a template entity belongs to."""
+        blocks = (routine for routine in self.project.routines if routine.domain == "template")
+        entries = ((b, entry) for b in blocks for v in b.body.children() for entry in v.as_list())
+        return {node: (block, entry) for block, entry in entries for node in entry.children()}
 
     @cached_property
     def _changed_at_run_time(self) -> set[str]:
         """`*` stands for those that a template names."""
-        calls = (call for routine in self._project.routines for call in routine.find(Call))
+        calls = (call for routine in self.project.routines for call in routine.find(Call))
         return {
             name
             for call in calls
             if call.name == "input_select.set_options"
-            for name in [*self._project.graph.targets(call), *"*" * call.target.is_templated]
+            for name in [*self.project.graph.targets(call), *"*" * call.target.is_templated]
         }
 
 
-_PERCENT = (0.0, 100.0)
-_ATTRIBUTE_LIMITS: dict[tuple[str, str], tuple[float, float]] = {
-    ("cover", "current_position"): _PERCENT,
-    ("cover", "current_tilt_position"): _PERCENT,
-    ("fan", "percentage"): _PERCENT,
-    ("light", "brightness"): (0, 255),
-    ("media_player", "volume_level"): (0, 1),
-    ("sun", "azimuth"): (0, 360),
-    ("sun", "elevation"): (-90, 90),
-    ("valve", "current_position"): _PERCENT,
-}
+def _state_of(entry: Node) -> Node:
+    return entry.first("state", "value_template", "condition", "condition_template")

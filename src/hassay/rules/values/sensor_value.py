@@ -30,13 +30,14 @@ from dataclasses import replace
 from typing import Any
 
 from hassay.base.wording import did_you_mean, some
-from hassay.ha.domains import ANY_ENTITYS_STATES
-from hassay.ha.facts import facts_for
+from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
 from hassay.logic.literals import as_number
-from hassay.rules import Problem, Project, rule
+from hassay.rules import Problem, rule
+from hassay.rules.analysis.sites import Owner
 from hassay.rules.model import Scope, Type
 from hassay.rules.values.branches import branches
-from hassay.rules.values.possible import possible_in
+from hassay.rules.values.possible import Possible
+from hassay.rules.values.running import against_the_home
 from hassay.source.nodes import Node
 
 _ENUMERATED = ("alarm_control_panel", "vacuum", "weather")
@@ -44,26 +45,27 @@ _FOR_NOTHING = "give `none`, or use `availability`"
 
 
 @rule("sensor-value", tier=2, severity="warning")
-def check(project: Project) -> Iterator[Problem]:
-    possible, facts = possible_in(project), facts_for(project.ha_version)
-    for entity, definition in project.inventory.defined.items():
-        entry = definition.node
-        state = entry.first("state", "value_template", "condition", "condition_template")
-        if definition.platform != "template" or not state.is_template:
-            continue
-        scope = possible.scope_of(state)
-        # A branch for when its sources are away is never shown, if `availability` covers that.
-        is_guarded = bool(entry.first("availability", "availability_template"))
-        if possible.is_numeric_sensor(entity):
-            is_blank = entry["unit_of_measurement"].value == ""
-            for problem in _not_numbers(scope, state, is_guarded):
-                yield replace(problem, hint="remove the empty unit") if is_blank else problem
-        elif definition.domain == "sensor" and entry["device_class"].text == "timestamp":
-            yield from _not_times(scope, state, is_guarded)
-        elif definition.domain == "select" and not is_guarded:
-            yield from _not_listed(scope, state, possible.options(entity))
-        elif definition.domain in _ENUMERATED and not is_guarded:
-            yield from _not_listed(scope, state, facts.states(definition.domain))
+@against_the_home
+def check(possible: Possible, owner: Owner) -> Iterator[Problem]:
+    for site in owner.sites:
+        if entity := possible.computed_by.get(site.node):
+            yield from _faults(possible, entity, site.scope, site.node)
+
+
+def _faults(possible: Possible, entity: str, scope: Scope, state: Node) -> Iterator[Problem]:
+    entry, domain = possible.project.inventory.defined[entity].node, domain_of(entity)
+    # A branch for when its sources are away is never shown, if `availability` covers that.
+    is_guarded = bool(entry.first("availability", "availability_template"))
+    if possible.is_numeric_sensor(entity):
+        is_blank = entry["unit_of_measurement"].value == ""
+        for problem in _not_numbers(scope, state, is_guarded):
+            yield replace(problem, hint="remove the empty unit") if is_blank else problem
+    elif domain == "sensor" and entry["device_class"].text == "timestamp":
+        yield from _not_times(scope, state, is_guarded)
+    elif domain == "select" and not is_guarded:
+        yield from _not_listed(scope, state, possible.options(entity))
+    elif domain in _ENUMERATED and not is_guarded:
+        yield from _not_listed(scope, state, possible.facts.states(domain))
 
 
 def _words(scope: Scope, state: Node, is_guarded: bool) -> list[Any]:

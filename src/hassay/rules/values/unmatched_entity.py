@@ -24,7 +24,8 @@ from hassay.logic.literals import ExpectedState
 from hassay.logic.parts import Watching
 from hassay.rules import Problem, Project, rule
 from hassay.rules.model import Reading, StateCondition, StateTrigger
-from hassay.rules.values.possible import Possible, advice, name_of, possible_in
+from hassay.rules.values.instead import advice, name_of
+from hassay.rules.values.possible import Possible, possible_in
 
 
 @rule("unmatched-entity", tier=3, severity="warning")
