@@ -73,6 +73,78 @@ tests:
 """
 
 
+IN_STEP = """
+mqtt:
+  sensor:
+    - {name: Power, state_topic: power, json_attributes_topic: more, unit_of_measurement: W}
+    - {name: Pulse, state_topic: pulse, force_update: true}
+  climate: {name: Stat, modes: ["off", heat], current_temperature_topic: now}
+  humidifier:
+    name: Mist
+    command_topic: mist/set
+    target_humidity_command_topic: aim/set
+    target_humidity_state_topic: aim
+  light: {name: Lamp, command_topic: l, brightness_command_topic: b/set, brightness_state_topic: b}
+  lock: {name: Door, command_topic: door/set, state_topic: door, optimistic: true}
+  cover: {name: Gate, command_topic: gate/set, state_topic: gate}
+  select: {name: Fuel, command_topic: fuel, options: [gas, oil]}
+counter: {pulses: }
+automation:
+  - triggers: {trigger: state, entity_id: sensor.pulse}
+    actions: {action: counter.increment, entity_id: counter.pulses}
+  - triggers: {trigger: homeassistant, event: start}
+    actions: {action: mqtt.publish, data: {topic: power, payload: 1}}
+"""
+IN_STEP_TESTS = """
+tests:
+  - name: a message changes only what it speaks of
+    given:
+      climate.stat: {state: heat, attributes: {temperature: 17}}
+      light.lamp: on
+      lock.door: locked
+      cover.gate: closing
+    steps:
+      - mqtt: {topic: now, payload: 19}
+      - mqtt: {topic: b, payload: 77}
+      - mqtt: {topic: door, payload: UNLOCKED}
+      - mqtt: {topic: gate, payload: stopped}
+      - expect:
+          climate.stat: {state: heat, attributes: {temperature: 17, current_temperature: 19}}
+          light.lamp: {state: on, attributes: {brightness: 77}}
+          lock.door: unlocked
+          cover.gate: closed
+  - name: start-up leaves what is given, and a message can clear it
+    given: {sensor.power: 5}
+    steps:
+      - expect: {sensor.power: {state: 5, attributes: {unit_of_measurement: W}}}
+      - mqtt: {topic: more, payload: {old: 1}}
+      - mqtt: {topic: more, payload: {new: 1}}
+      - expect_template: "{{ 'old' not in states.sensor.power.attributes }}"
+      - mqtt: {topic: power, payload: None}
+      - expect: {sensor.power: unknown}
+  - name: repeats count
+    steps:
+      - mqtt: {topic: aim, payload: 40}
+      - call: {action: humidifier.set_humidity, target: {entity_id: humidifier.mist}, data: {humidity: 60}}
+      - mqtt: {topic: aim, payload: 40}
+      - mqtt: {topic: pulse, payload: 1}
+      - mqtt: {topic: pulse, payload: 1}
+      - expect: {humidifier.mist: {attributes: {humidity: 40}}, counter.pulses: 2}
+  - name: the modes and options are those of the YAML
+    given: {select.fuel: gas}
+    steps:
+      - call: {action: select.select_next, target: {entity_id: select.fuel}}
+      - expect: {select.fuel: oil}
+      - call: {action: climate.set_hvac_mode, target: {entity_id: climate.stat}, data: {hvac_mode: cool}}
+      - expect_error: cool
+"""  # noqa: E501
+
+
+def test_messages_go_over_what_tests_and_commands_did(tmp_path, warm, version):
+    write(tmp_path, {"configuration.yaml": IN_STEP, "tests/a.test.yaml": IN_STEP_TESTS})
+    assert_all_pass(warm.test(tmp_path, version))
+
+
 def test_entities_defined_in_yaml_read_messages(tmp_path, warm, version):
     write(tmp_path, {"configuration.yaml": CONFIGURATION, "tests/a.test.yaml": TESTS})
     assert_all_pass(warm.test(tmp_path, version))

@@ -9,6 +9,7 @@ import logging
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from importlib import import_module
@@ -21,12 +22,15 @@ from homeassistant.helpers.entity_platform import EntityPlatform, current_platfo
 
 from hassay.engine import patches
 from hassay.engine.stand_ins.device import Device
-from hassay.ha.domains import domain_of
+from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
 from hassay.logic.routines import Routine
 from hassay.logic.triggers import MqttTrigger
 
 # These would make registry entries, and the snapshot's must stay as they are.
 _IDENTITY = ("device", "unique_id", "default_entity_id", "object_id")
+# It would start with a state of its own making, which a message then could not change it to.
+_GUESSING = ("optimistic",)
+_LABELS = ("device_class", "friendly_name", "unit_of_measurement")
 _READ_NO_STATE = ("button", "camera", "image", "notify", "scene", "tag")
 
 
@@ -55,13 +59,16 @@ class Broker:
     async def add_reader(self, device: Device, config: dict[str, Any]) -> None:
         if (domain := domain_of(device.entity_id)) in _READ_NO_STATE:
             return
-        config = {key: value for key, value in config.items() if key not in _IDENTITY}
+        labels = [key for key in _LABELS if key != "friendly_name" or "device" not in config]
+        config = {key: value for key, value in config.items() if key not in _IDENTITY + _GUESSING}
         try:
             platform = import_module(f"homeassistant.components.mqtt.{domain}")
             platform.PLATFORM_SCHEMA_MODERN(copy.deepcopy(config))
         except (ImportError, vol.Invalid):  # tier 1 reports it, or lists it as skipped
             return
-        await _Reader(self, device, platform, config).start()
+        reader = _Reader(self, device, platform, config)
+        await reader.start()
+        reader.describe(labels)
 
     def async_subscribe(
         self, topic: str, listener: Any, qos: int, encoding: str | None = None, job_type: Any = None
@@ -101,6 +108,7 @@ class _Reader:
         self._config = config
         self._entity: Any = None
         self._before_outage = "unknown"
+        self._left: tuple[str, dict[str, Any]] | None = None  # the stand-in, when last in step
 
     async def start(self) -> None:
         broker, hass, domain = self._broker, self._broker.hass, domain_of(self._device.entity_id)
@@ -132,31 +140,74 @@ class _Reader:
             entity._available = dict.fromkeys(entity._available, True)
             entity._available_latest = True
         patches.check_private_names()
-        self._shown = entity._async_calculate_state().state, {}
+        self._shown = _resumed(entity, self._device)
+        self._left = self._known()
+
+    def describe(self, labels: list[str]) -> None:
+        """The YAML's modes and limits are newer than a snapshot's. The UI may change a label."""
+        device, entity = self._device, self._entity
+        if device.memory.setdefault("described_by", self) is not self:  # this is a restart
+            return
+        shown = entity._async_calculate_state().attributes
+        facts = {key: shown[key] for key in labels if key in shown.keys() - device.attributes}
+        facts |= {str(key): value for key, value in (entity.capability_attributes or {}).items()}
+        if entity.supported_features is not None:
+            facts["supported_features"] = int(entity.supported_features)
+        device.change(**facts)
+        self._left = self._known()
 
     async def catch_up(self) -> None:
-        """After a test or a command has changed the state, a message counts though it repeats."""
-        if self._shown and self._shown[0] != self._device.state:
+        """Once a test or a command has changed the stand-in, even a repeated message counts."""
+        if self._left != self._known():
             subscriptions = self._broker.subscriptions
             subscriptions[:] = [entry for entry in subscriptions if entry.reader is not self]
             await self.start()
 
+    def _known(self) -> tuple[str, dict[str, Any]]:
+        return self._device.state, dict(self._device.attributes)
+
     def _show(self) -> None:
         if self._shown is None:
             return
-        now = self._entity._async_calculate_state()
+        device, now = self._device, self._entity._async_calculate_state()
         (state, attributes), self._shown = self._shown, (now.state, now.attributes)
-        changed = {
-            key: now.attributes.get(key)
-            for key in {**attributes, **now.attributes}
-            if key != "friendly_name" and now.attributes.get(key) != attributes.get(key)
-        }
+        if device.is_held:
+            self._left = None
+            return
+        changed = {k: v for k, v in now.attributes.items() if v != attributes.get(k)}
         shown = None if now.state == state else now.state
         if shown == "unavailable":
-            self._before_outage = self._device.state
+            self._before_outage = device.state
         elif shown == "unknown" and state == "unavailable":
             shown = self._before_outage
-        self._device.change(shown, None, **changed)
+        elif now.state != "unavailable":
+            for key in attributes.keys() - now.attributes.keys():
+                device.attributes.pop(key, None)
+        if device.state == "unavailable" != now.state:
+            shown = shown or now.state
+        was_in_step, states = self._left == self._known(), device.hass.states
+        before = states.get(device.entity_id)
+        device.change(shown, None, **changed)
+        if self._entity.force_update and states.get(device.entity_id) is before:
+            states.async_set(before.entity_id, before.state, before.attributes, force_update=True)
+        self._left = self._known() if was_in_step else None
+
+
+def _resumed(entity: Any, device: Device) -> tuple[str, dict[str, Any]]:
+    """Tells a new entity the state that bears on what a message means, and gives what it shows."""
+    state, domain = device.state, domain_of(device.entity_id)
+    if state in ("on", "off") and hasattr(entity, "is_on"):
+        entity._attr_is_on = state == "on"
+    elif state in ("opening", "closing") and domain in ("cover", "valve"):
+        entity._attr_is_opening, entity._attr_is_closing = state == "opening", state == "closing"
+    elif domain == "sensor" and state not in ANY_ENTITYS_STATES:
+        entity._attr_native_value = state
+        with suppress(ValueError):  # a time, which it holds in another form
+            if (shown := entity._async_calculate_state()).state == state:
+                return shown.state, shown.attributes
+        entity._attr_native_value = None
+    shown = entity._async_calculate_state()
+    return shown.state, shown.attributes
 
 
 def is_awaited(routines: list[Routine], topic: str) -> bool:
