@@ -62,7 +62,37 @@ def test_places_with_no_snapshot(tmp_path, warm):
     )
 
 
+BESIDE_PLACES = """
+template:
+  - sensor: {name: Open, state: "{{ label_entities('door') | select('is_state', 'on') | list | count }}"}
+automation:
+  - triggers: {trigger: numeric_state, entity_id: sensor.open, above: 0}
+    conditions: {condition: state, entity_id: binary_sensor.back, state: "on"}
+    actions: {action: siren.turn_on, entity_id: siren.hall}
+  - triggers: {trigger: device, device_id: abc, domain: binary_sensor, type: motion, entity_id: 9be113192d401c74720384e7df35caa0}
+    actions: {action: light.turn_on, entity_id: light.hall}
+  - triggers: {trigger: state, entity_id: binary_sensor.bell, to: "on"}
+    actions: {action: notify.phone, data: {message: Ding}}
+"""  # noqa: E501
+BESIDE_PLACES_TESTS = """
+tests:
+  - {name: sound, steps: [{set: {binary_sensor.bell: on}}, {expect_calls: [{action: notify.phone}]}]}
+  - {name: sound with no calls, steps: [{set: {binary_sensor.bell: off}}, {expect_calls: []}]}
+  - {name: nothing else heeds it, steps: [{set: {binary_sensor.back: on}}, {expect_calls: []}]}
+  - {name: by name, steps: [{set: {binary_sensor.bell: on}}, {expect_calls: [], only: [light.hall]}]}
+  - {name: by state, steps: [{set: {binary_sensor.bell: on}}, {expect: {siren.hall: unknown}}]}
+"""  # noqa: E501
+
+
+def test_an_unknown_place_does_not_doubt_the_calls_of_every_other_automation(tmp_path, warm):
+    assert len(run(warm, tmp_path, BESIDE_PLACES, BESIDE_PLACES_TESTS)) == 3
+
+
 CONDITIONS = """
+template:
+  - triggers: {trigger: event, event_type: poll}
+    conditions: {condition: device, device_id: abc, domain: zwave_js, type: value}
+    sensor: {name: Polled, state: "1"}
 input_boolean: {seen: , started: }
 script:
   open: {sequence: {action: lock.unlock, entity_id: lock.front}}
@@ -72,6 +102,8 @@ automation:
       - {action: input_boolean.turn_on, entity_id: input_boolean.seen}
       - if: {not: {condition: device, device_id: abc, domain: zwave_js, type: node_status, status: alive}}
         then: {action: script.open}
+  - triggers: {trigger: event, event_type: never}
+    actions: {condition: device, device_id: abc, domain: lock, entity_id: lock.front, type: is_locked}
   - triggers: {trigger: homeassistant, event: start}
     conditions: {condition: acme.is_ready, options: {unit: 2}}
     actions: {action: input_boolean.turn_on, entity_id: input_boolean.started}
@@ -80,6 +112,7 @@ CONDITION_TESTS = """
 tests:
   - {name: state, given: {lock.front: locked}, steps: [{fire: {event_type: go}}, {expect: {lock.front: locked}}]}
   - {name: calls, steps: [{fire: {event_type: go}}, {expect_calls: []}]}
+  - {name: template, steps: [{fire: {event_type: poll}}, {expect: {sensor.polled: 1}}]}
   - {name: start-up, steps: [{expect: {input_boolean.started: on}}]}
   - {name: sound before it, steps: [{fire: {event_type: go}}, {expect: {input_boolean.seen: on}}]}
   - name: sound when answered
@@ -191,6 +224,8 @@ def test_python_tests_are_held_to_it_when_they_read(tmp_path, warm):
                 read()
         with pytest.raises(Failed, match="no condition in the configuration has these fields"):
             home.condition(True, type="misspelt")
+        with pytest.raises(Failed, match="works that condition out from states"):
+            home.condition(True, type="is_locked")
     finally:
         home.close()
 

@@ -99,21 +99,48 @@ class MadeUp:
         for guess in home.guesses:
             node = None if guess["node"] is None else self._engines.node(guess["node"])
             yield guess["what"], guess["supply"], node, self._of_guess(guess, node, reach())
-        for routine, part in unknowns.parts:
-            if self._has_mattered(routine, part, ran):
-                yield (
-                    *_NO_PLACES,
-                    part.node if part else routine.heading,
-                    self._of_part(routine, part, reach()),
-                )
-        for name, node in unknowns.entities.items():
-            if name not in self._supplied:
-                yield *_NO_PLACES, node, reach().of_entities([name], triggers=bool(self._changed))
+        yield from self._of_places(ran, reach)
         for name in home.unsettled() if unknowns.has_helpers else ():
             what = f"{name}, whose definition is not known"
             supply = f"give {name} a state, or define it in YAML"
             yield what, supply, None, self._of_helper(name, reach())
         yield from self._of_attributes(ran, reach)
+
+    def _of_places(
+        self, ran: set[tuple[Routine, str]], reach: Callable[[], Reach]
+    ) -> Iterator[Doubt]:
+        """A change that the home answers by name is seldom also meant to reach it by a place."""
+        unknowns = self._unknowns
+        is_by_name = all(self._is_heeded(name, ran) for name in self._changed)
+        for routine, part in unknowns.parts:
+            if self._has_mattered(routine, part, ran):
+                effects = self._of_part(routine, part, reach())
+                effects.is_remote = is_by_name and self._is_blind_trigger(part)
+                yield *_NO_PLACES, part.node if part else routine.heading, effects
+        for name, node in unknowns.entities.items():
+            if name not in self._supplied:
+                is_named = not self._changed.isdisjoint(unknowns.graph.upstream([name]))
+                may_have_moved = is_named or (
+                    bool(self._changed) and (self._has_waited or not unknowns.has_triggers(name))
+                )
+                effects = reach().of_entities([name], triggers=may_have_moved)
+                effects.is_remote = is_by_name and not is_named
+                yield *_NO_PLACES, node, effects
+
+    def _is_heeded(self, entity_id: str, ran: set[tuple[Routine, str]]) -> bool:
+        names = (entity_id, *self._unknowns.computed_from.get(entity_id, ()))
+        return any(
+            use.how == "triggers" or _has_run(use.routine, use.part, ran)
+            for name in names
+            for use in self._unknowns.graph.users(name, "reads", "triggers")
+        )
+
+    def _is_blind_trigger(self, part: Part | None) -> bool:
+        """One that names nothing which the test has changed."""
+        if not part or part.role != "trigger":
+            return False
+        graph = self._unknowns.graph
+        return self._changed.isdisjoint(graph.upstream(graph.named_in(part.node)))
 
     def _of_attributes(
         self, ran: set[tuple[Routine, str]], reach: Callable[[], Reach]
@@ -184,7 +211,8 @@ class MadeUp:
         if self._unknowns.is_timed(name):
             reach.is_remote = self._has_waited
             return reach.of_entities([name], triggers=self._has_waited)
-        members = self._engines.project.graph.members(name)
+        graph = self._unknowns.graph
+        members = {*graph.members(name), *graph.upstream([name])[1:]}
         may_have_moved = self._unknowns.follows_others(name) and any(
             changed in members or not (members or self._unknowns.is_read(changed))
             for changed in self._changed

@@ -67,6 +67,14 @@ class Unknowns:
     def is_read(self, entity_id: str) -> bool:
         return entity_id in self.computed_from or bool(self.graph.users(entity_id))
 
+    def has_triggers(self, entity_id: str) -> bool:
+        return self.graph.defined[entity_id].node in self._under_triggers
+
+    @cached_property
+    def _under_triggers(self) -> set[Node]:
+        blocks = (r for r in self.graph.routines if r.domain == "template" and r.all_triggers)
+        return {node for block in blocks for node in block.body.walk()}
+
     def is_timed(self, helper: str) -> bool:
         entry = self._registry.get(helper)
         return domain_of(helper) == "schedule" or bool(
