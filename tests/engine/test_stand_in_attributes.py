@@ -173,7 +173,7 @@ def test_a_colour_that_is_none_is_refused(tmp_path, warm):
     tests = """
     tests:
       - name: red
-        steps: [{set: {light.a: {state: on, attributes: {rgb_color: red}}}}, {expect: {light.a: on}}]
+        steps: [{set: {light.a: {state: on, attributes: {rgb_color: red, supported_color_modes: 5}}}}, {expect: {light.a: on}}]
     """
     write(tmp_path, {"configuration.yaml": HOME, "tests/a.test.yaml": tests})
     assert outcomes(warm.test(tmp_path))["red"].startswith("light.a: 'red' is no rgb_color")

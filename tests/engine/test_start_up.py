@@ -20,6 +20,12 @@ automation:
           count: 3
           sequence: [{delay: 1}, {action: counter.increment, entity_id: counter.flashes}]
       - {action: input_boolean.turn_off, entity_id: input_boolean.holiday}
+  - id: persistent
+    triggers: {trigger: homeassistant, event: start}
+    actions:
+      repeat:
+        until: "{{ is_state('switch.pump', 'off') or repeat.index == 3 }}"
+        sequence: [{action: switch.turn_off, entity_id: switch.pump}, {delay: 2}]
   - id: patient
     triggers: {trigger: homeassistant, event: start}
     actions:
@@ -101,6 +107,57 @@ def test_errors_at_start_up_count(tmp_path, warm, version):
     assert set(results.values()) == {"passed"}
 
 
+LACKING = """
+input_text: {case: }
+input_number: {n: {min: 0, max: 9}}
+automation:
+  - triggers: {trigger: homeassistant, event: start}
+    variables: {case: "{{ states('input_text.case') }}"}
+    actions:
+      - choose:
+          - conditions: "{{ case == 'attribute' }}"
+            sequence: {delay: "{{ state_attr('climate.hall', 'temperature') + 1 }}"}
+          - conditions: "{{ case == 'fixed' }}"
+            sequence:
+              - {action: notify.phone, data: {message: "{{ states('sensor.hidden') }}"}}
+              - {action: input_number.set_value, entity_id: input_number.n, data: {value: 10}}
+          - conditions: "{{ case == 'withheld' }}"
+            sequence: {delay: "{{ states('sensor.hidden') | float }}"}
+          - conditions: "{{ case == 'domain' }}"
+            sequence: {delay: "{{ states.sensor | map(attribute='state') | map('int') | sum }}"}
+          - conditions: "{{ case == 'area' }}"
+            sequence: {delay: "{{ area_entities('hall')[0].count('a') }}"}
+      - {action: input_number.set_value, entity_id: input_number.n, data: {value: 1}}
+"""
+
+
+def test_an_error_for_want_of_data_fails_only_the_tests_that_hang_on_it(tmp_path, warm):
+    tests = """
+    tests:
+      - name: elsewhere
+        cases: &cases [{case: attribute}, {case: withheld}, {case: domain}, {case: area}, {case: fixed}]
+        given: {input_text.case: <case>}
+        steps: [{expect: {climate.hall: heat}}]
+      - name: downstream
+        cases: *cases
+        given: {input_text.case: <case>}
+        steps: [{expect: {input_number.n: 0}}]
+    """  # noqa: E501
+    states = {"climate.hall": "heat", "sensor.hidden": "unknown"}
+    snapshot = {"format": 1, "states": [{"entity_id": n, "state": s} for n, s in states.items()]}
+    files = {"tests/a.test.yaml": tests, "tests/fixtures/snapshot.json": snapshot}
+    write(tmp_path, {"configuration.yaml": LACKING, **files})
+    *elsewhere, fixed = (results := list(outcomes(warm.test(tmp_path)).values()))[:5]
+    assert elsewhere == ["passed"] * 4
+    assert "raised: Invalid value for input_number.n" in fixed
+    assert [text.splitlines()[1] for text in results[5:9]] == [
+        "fix: give climate.hall the attribute temperature",
+        "fix: give sensor.hidden a state",
+        "fix: give each sensor that it reads a state",
+        "fix: run `hassay snapshot`",
+    ]
+
+
 METERS = """
 utility_meter:
   daily: {source: sensor.energy, cycle: daily}
@@ -112,6 +169,9 @@ template:
     sensor:
       - {name: Ticks, unique_id: t, state: "{{ this.state | int(0) + 1 }}"}
       - {name: Last, unique_id: l, state: "{{ trigger.event.data.who }}"}
+    binary_sensor: {name: Lingering, state: "{{ false }}", delay_off: 30}
+  - triggers: {trigger: homeassistant, event: start}
+    sensor: {name: Starts, unique_id: s, state: "{{ this.state | int(0) + 1 }}"}
 automation:
   - triggers: {trigger: homeassistant, event: start}
     actions: {action: utility_meter.calibrate, entity_id: sensor.daily, data: {value: 500}}
@@ -139,6 +199,16 @@ def test_a_given_state_is_what_a_computed_entity_carries_on_from(tmp_path, warm,
       - name: an integral
         given: {sensor.power: {state: 2, attributes: {unit_of_measurement: kW}}, sensor.used: 7}
         steps: [{wait: 90m}, {set: {sensor.power: 0}}, {expect: {sensor.used: 10}}]
+      - name: a delay, and a trigger at start-up
+        given: {binary_sensor.lingering: on, sensor.starts: 5}
+        steps:
+          - fire: {event_type: tick, data: {who: a}}
+          - wait: 29s
+          - expect: {binary_sensor.lingering: on, sensor.starts: 5}
+          - wait: 1s
+          - expect: {binary_sensor.lingering: off}
+          - restart
+          - expect: {sensor.starts: 6}
       - name: templates with triggers
         given: {sensor.ticks: 5}
         steps:

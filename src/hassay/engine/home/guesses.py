@@ -9,8 +9,10 @@ from hassay.engine import patches
 from hassay.engine.home.journal import Journal
 from hassay.engine.home.runs import Run, current_node, current_run
 from hassay.engine.loaded_config import LoadedConfig
+from hassay.engine.stand_ins.conditions import is_condition_with
 from hassay.ha.domains import ENTITY_DOMAINS, HELPERS, domain_of, written_targets
-from hassay.logic.routines import Part
+from hassay.logic.routines import Part, Routine
+from hassay.logic.templates import Read, read_template
 from hassay.protocol import Guess
 
 # Actions whose effect hangs on one of a helper's settings.
@@ -27,6 +29,8 @@ _IDENTIFYING = ("type", "subtype", "alias")
 class Guesses:
     def __init__(self, loaded: LoadedConfig, journal: Journal) -> None:
         self._made_up = loaded.world.get("made_up", {})
+        self._routines = loaded.routines
+        self._stand_ins = loaded.world["stand_ins"]
         self._journal = journal
         self.unsettled = set(self._made_up.get("states", ()))
         self._blank: Collection[str] | None = None  # only during start-up
@@ -36,9 +40,10 @@ class Guesses:
     def watch_reads(self) -> None:
         def noting(get: Callable[[Any, str], Any]) -> Callable[[Any, str], Any]:
             def read(states: Any, entity_id: str) -> Any:
+                state = get(states, entity_id)
                 if isinstance(entity_id, str) and (run := current_run.get()):
-                    self._read(run, entity_id)
-                return get(states, entity_id)
+                    self._read(run, entity_id, state)
+                return state
 
             return read
 
@@ -49,10 +54,15 @@ class Guesses:
         fields = ", ".join(
             f"{k}: {v}" for k, v in (shown or {"condition": config["condition"]}).items()
         )
-        self._note(
-            "a device's condition, which hassay cannot work out",
-            f"say whether it holds, with the step `condition: {{{fields}, result: true}}`",
-        )
+        what = "a device's condition, which hassay cannot work out"
+        supply = f"say whether it holds, with the step `condition: {{{fields}, result: true}}`"
+        self._note(what, supply)
+        # A template's conditions are outside any run, so they are known only by their fields.
+        for position, routine in enumerate(self._routines):
+            for part in routine.walk() if routine.domain == "template" else ():
+                if is_condition_with(part, shown or {"condition": config["condition"]}):
+                    node = part.node.number
+                    self._add(Guess(what=what, supply=supply, node=node, routines=[position]))
 
     def call(self, action: str, data: dict[str, Any]) -> None:
         domain, _, service = action.partition(".")
@@ -68,13 +78,13 @@ class Guesses:
 
     @contextmanager
     def errors_excused(self, blank: Collection[str]) -> Iterator[None]:
-        """An error of a run that read one of these, or an unmocked response, becomes a guess."""
+        """An error of a run that read one of these, or anything else made up, becomes a guess."""
         self._blank = blank
         yield
         self._blank = None
         for error, entry in self._journal.errors:
             position = entry.get("routine")
-            if position is not None and (read := self._causes(position, entry["node"])):
+            if position is not None and (read := self._causes(position, entry["node"], blank)):
                 self._journal.withdraw_error(error)
                 what = f"a start-up in which {entry['text']}"
                 supply = " and ".join(sorted(read))
@@ -86,22 +96,47 @@ class Guesses:
         if self._blank is not None and (run := current_run.get()):
             self._doubt(run, f"begin the test with a `mock` of {action}")
 
-    def _read(self, run: Run, entity_id: str) -> None:
-        if entity_id in (self._blank or ()):
-            self._doubt(run, f"give {entity_id} a state")
+    def _read(self, run: Run, entity_id: str, state: Any) -> None:
+        if self._blank is not None:
+            if entity_id in self._blank:
+                self._doubt(run, f"give {entity_id} a state")
+            is_stand_in = state and entity_id in self._stand_ins
+            for read in _reads_of(run.routine, run.at) if is_stand_in else ():
+                is_missing = read.attribute and state.attributes.get(read.attribute) is None
+                if is_missing and read.name in (entity_id, ""):
+                    self._doubt(run, f"give {entity_id} the attribute {read.attribute}")
         if entity_id in self.unsettled:
             self._note(
                 f"{entity_id}, whose definition is not known",
                 f"give {entity_id} a state, or define it in YAML",
             )
 
-    def _causes(self, position: int, failed_at: int | None) -> set[str]:
-        """What a condition read went no further, unless that condition is what raised."""
+    def _causes(self, position: int, failed_at: int | None, blank: Collection[str]) -> set[str]:
+        """What a condition read went no further, and a step with no template takes in nothing."""
+        routine = self._routines[position]
+        parts = list(routine.walk())
+        failed = next((part for part in parts if part.node.number == failed_at), None)
+        reads = [*self._blanks_read[position]]
+        earlier = parts[: parts.index(failed)] if failed else []
+        for part in (None, failed, *(part for part in earlier if "variables" in part.node)):
+            cures = (self._cure(read, blank) for read in _reads_of(routine, part))
+            reads += [(part, cure) for cure in cures if cure]
+        is_fixed = failed is not None and not failed.templates
         return {
             supply
-            for part, supply in self._blanks_read[position]
-            if not part or part.role != "condition" or part.node.number == failed_at
+            for part, supply in reads
+            if part is failed or not (is_fixed or (part and part.role == "condition"))
         }
+
+    def _cure(self, read: Read, blank: Collection[str]) -> str | None:
+        """For what a template reads of the whole home, rather than of an entity that it names."""
+        places = self._made_up.get("places", ())
+        if read.kind in places or (read.kind == "registry" and "area" in places):
+            return "run `hassay snapshot`"
+        is_wide = read.kind in ("domain", "everything")
+        if is_wide and any(read.name in ("", domain_of(name)) for name in blank):
+            return f"give each {read.name or 'entity'} that it reads a state"
+        return None
 
     def _doubt(self, run: Run, supply: str) -> None:
         for position in _with_callers(run):
@@ -132,8 +167,18 @@ class Guesses:
             guess["entities"], guess["spared"] = entities, spared
         else:
             guess["routines"] = _with_callers(run)[:1]
+        self._add(guess)
+
+    def _add(self, guess: Guess) -> None:
         if guess not in self._journal.guesses:
             self._journal.guesses.append(guess)
+
+
+def _reads_of(routine: Routine, part: Part | None) -> list[Read]:
+    """None stands for the routine's own variables."""
+    own = (read_template(n.text) for n in routine.body["variables"].walk() if n.is_template)
+    templates = part.templates.values() if part else own
+    return [read for template in templates for read in template.reads]
 
 
 def _with_callers(run: Run | None) -> list[int]:

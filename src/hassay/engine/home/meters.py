@@ -1,4 +1,4 @@
-"""Entities that add to a total of their own, and so must be told the total that a test gives."""
+"""Entities that go on from a value of their own, and so must be told the one that a test gives."""
 
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
@@ -8,8 +8,11 @@ from hassay.ha.domains import domain_of
 
 
 def carry_on_from(entity: Any, state: str) -> None:
-    """Writes no state. Any other entity, and any state but a number, is left alone."""
-    if domain_of(entity.entity_id) != "sensor" or not entity.platform:
+    """Writes no state. Any other entity, and a state that it cannot hold, is left alone."""
+    domain = domain_of(entity.entity_id)
+    if domain == "binary_sensor" and hasattr(entity, "coordinator") and state in ("on", "off"):
+        entity._attr_is_on = state == "on"  # what it shows during `delay_on` or `delay_off`
+    if domain != "sensor" or not entity.platform:
         return
     with suppress(InvalidOperation):
         if entity.platform.platform_name == "integration":

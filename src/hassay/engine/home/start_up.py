@@ -20,7 +20,9 @@ _MOST_WAITS = 1000
 
 def blank_entities(hass: Any, loaded: LoadedConfig, given: Container[str]) -> set[str]:
     """The entities that have no state, for want of a snapshot or a `given`."""
-    captured = {state["entity_id"] for state in loaded.snapshot.get("states", ())}
+    states = loaded.snapshot.get("states", ())
+    # A snapshot has `unknown` in place of a state that may be private.
+    captured = {state["entity_id"] for state in states if state["state"] != "unknown"}
     return {
         state.entity_id
         for state in hass.states.async_all()
@@ -67,8 +69,8 @@ def _is_untracked(entity: Any, known: set[str]) -> bool:
 def cut_waits_short(loop: VirtualLoop) -> None:
     """Each delay and timeout ends at once, and the clock stays where it is.
 
-    What would never end goes on in the test: a wait with no timeout, a `while` or `until`, and
-    the second round of automations that trigger one another.
+    What would never end goes on in the test: a wait with no timeout, a `while` or `until` that
+    does not count its rounds, and the second round of automations that trigger one another.
     """
     first_run: dict[tuple[int, str], Run] = {}
     for _ in range(_MOST_WAITS):
@@ -87,7 +89,13 @@ def cut_waits_short(loop: VirtualLoop) -> None:
 
 def _is_in_open_loop(run: Run, part: Part) -> bool:
     repeats = (step for step in _steps_around(run, part) if isinstance(step, Repeat))
-    return any(repeat.branches[0].conditions for repeat in repeats)
+    return any(repeat.branches[0].conditions and not _counts(repeat) for repeat in repeats)
+
+
+def _counts(repeat: Repeat) -> bool:
+    """As a loop does that tries something a few times."""
+    nodes = (node for condition in repeat.branches[0].conditions for node in condition.node.walk())
+    return any(node.is_template and "repeat.index" in node.text for node in nodes)
 
 
 def _steps_around(run: Run, part: Part) -> Iterator[Part]:

@@ -151,7 +151,8 @@ class States:
         """Through a start-up, and beyond it where the entity's own logic gives what it gave."""
         overrides = {name: _Override(entity) for name in before if (entity := self._entity(name))}
         for name, override in overrides.items():
-            override.is_held, shown = True, before[name].shown
+            # A trigger at start-up gives a new result, as it does in a live home.
+            override.is_held, shown = not has_triggers(self._entity(name)), before[name].shown
             self._hass.states.async_set(name, shown.state, shown.attributes)
         yield
         for name, override in overrides.items():

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from hassay.engine import patches
-from hassay.logic.routines import Routine
+from hassay.engine.errors import RequestError
+from hassay.ha.domains import PLATFORMS, names
+from hassay.logic.routines import Part, Routine
 
 _VALIDATE = ".helpers.condition:async_validate_condition_config"
 _ANSWERS = "hassay_conditions"
 _WRITTEN = "hassay_written"
+_BUILT_IN = names("and not numeric_state or state sun template time trigger zone")
 
 
 def stand_in_for_conditions(is_outside: Callable[[str], bool]) -> None:
@@ -53,8 +56,22 @@ class Conditions:
 
 
 def is_written(routines: list[Routine], fields: dict[str, Any]) -> bool:
-    parts = (part for routine in routines for part in routine.walk() if part.role == "condition")
-    return any(part.node.is_mapping and has_fields(part.node.plain(), fields) for part in parts)
+    parts = [p for routine in routines for p in routine.walk() if is_condition_with(p, fields)]
+    if parts and all(map(_goes_by_states, parts)):
+        raise RequestError(
+            "Home Assistant works that condition out from states and the time, so set those"
+        )
+    return bool(parts)
+
+
+def is_condition_with(part: Part, fields: dict[str, Any]) -> bool:
+    node = part.node
+    return part.role == "condition" and node.is_mapping and has_fields(node.plain(), fields)
+
+
+def _goes_by_states(condition: Part) -> bool:
+    is_of_an_entity = condition.type == "device" and condition.node["domain"].text in PLATFORMS
+    return is_of_an_entity or condition.type in _BUILT_IN
 
 
 def has_fields(config: dict[str, Any], fields: dict[str, Any]) -> bool:

@@ -68,6 +68,7 @@ def _colour(form: str) -> Any:
 
 class Light(Switch):
     withheld = frozenset({"brightness", "color_mode", "effect", *_FORMS})
+    _listed_modes = attribute("supported_color_modes", (), Collection)
     effect = attribute("effect")
     effect_list = attribute("effect_list")
     min_color_temp_kelvin = number("min_color_temp_kelvin", 2000)
@@ -93,7 +94,7 @@ class Light(Switch):
     def supported_color_modes(self) -> set[Any]:
         from homeassistant.components.light import ColorMode, filter_supported_color_modes
 
-        listed = self.device.attributes.get("supported_color_modes") or ()
+        listed = self._listed_modes
         modes = [mode for mode in _MODES if mode in listed]
         if "white" in modes and not {*modes} - {"white", "color_temp", "brightness", "onoff"}:
             modes.remove("white")  # which Home Assistant allows only beside a colour
