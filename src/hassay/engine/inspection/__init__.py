@@ -126,7 +126,7 @@ class Inspector:
         found += not_loaded(self._hass, self._loaded, excused=set(doubted), reported=set(problems))
         skipped = []
         if (assumed := self._loaded.world["assumed"]) and self._loaded.snapshot.get("states"):
-            why = "helpers made in the UI whose definitions are not in the snapshot are stand-ins"
+            why = "helpers whose definitions are missing, partial or too new are stand-ins"
             skipped.append((some(assumed, 12), why))
         return Observed(problems=found, skipped=skipped, set_aside=list(doubted.values()))
 
