@@ -226,7 +226,7 @@ class Home(HomeVerbs):
         return dt_util.as_local(get_astral_event_next(self.hass, event)).isoformat()
 
     def logged(self) -> list[str]:
-        return [*self.journal.logged, *self.journal.undefined]
+        return [*self.journal.logged, *self.journal.warnings]
 
     def watch(self, for_history: bool = False) -> None:
         self._watcher = Watcher(self.runs, self._calls, self.journal)

@@ -10,6 +10,7 @@ from hassay.engine.stand_ins.model import Model, attribute
 _EACH_PERIOD = {
     "condition": "partlycloudy",
     "native_temperature": 15,
+    "native_templow": 10,
     "native_apparent_temperature": 15,
     "native_dew_point": 7,
     "native_precipitation": 0,
@@ -22,7 +23,6 @@ _EACH_PERIOD = {
     "wind_bearing": 180,
     "uv_index": 3,
 }
-_LOW = {"native_templow": 10}
 
 
 class Weather(Model):
@@ -44,11 +44,11 @@ class Weather(Model):
         return [_period(first + timedelta(hours=hours)) for hours in range(48)]
 
     async def async_forecast_daily(self) -> list[dict[str, Any]]:
-        return [_period(_at(day, 12)) | _LOW for day in range(7)]
+        return [_period(_at(day, 12)) for day in range(7)]
 
     async def async_forecast_twice_daily(self) -> list[dict[str, Any]]:
         halves = ((day, hour) for day in range(7) for hour in (6, 18))
-        return [_period(_at(*half)) | _LOW | {"is_daytime": half[1] == 6} for half in halves]
+        return [_period(_at(*half)) | {"is_daytime": half[1] == 6} for half in halves]
 
 
 def _at(days_ahead: int, hour: int) -> datetime:
