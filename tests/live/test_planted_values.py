@@ -40,6 +40,7 @@ USES = {
     "test": [("--coverage", "actual calls")],
     "stress": [("--save-tests --jobs 1", "lost-on-restart")],
     "replay": [("--history history.csv --save-test --times", "Wrote")],
+    "diff": [("--save-tests tests/changes", "Compared HEAD")],
     "scenario new": [("today", "Captured")],
     "scenario run": [("tests/scenarios/today", "today")],
     "diag": [("--file tests/scenarios/today", "sensor.digest")],

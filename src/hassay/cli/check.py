@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,7 @@ def _tiers(context: click.Context, parameter: click.Parameter, text: str) -> set
 @common.version_option
 @common.format_option
 @common.strict_option
+@click.option("--fix", is_flag=True, help="Make the edits that are certain, and show them.")
 @click.option("--update-baseline", is_flag=True, help="Accept today's findings from now on.")
 @click.option(
     "--save-tests",
@@ -48,6 +50,7 @@ def check(
     ha_version: str | None,
     format_name: str,
     strict: bool,
+    fix: bool,
     update_baseline: bool,
     tests_to: Path | None,
     watch: bool,
@@ -56,18 +59,23 @@ def check(
 
     PATH is a repository, a configuration folder with its .storage, or a backup.
     """
+    from hassay.check.fixing import run as fixing
     from hassay.rules.base import ENGINE_TIERS
     from hassay.workspace import Workspace
 
     if watch and update_baseline:
         raise click.UsageError("--update-baseline would accept every save; leave out --watch")
+    if fix and (watch or update_baseline):
+        raise click.UsageError("--fix goes with neither --watch nor --update-baseline")
     if tests_to and 4 not in tiers:
         raise click.UsageError("--save-tests needs tier 4")
     workspace = Workspace(directory, ha_version)
 
     def work() -> Report:
-        workspace.load(for_engine=bool(tiers & ENGINE_TIERS))
-        report = workspace.check(tiers, update_baseline=update_baseline, tests_to=tests_to)
+        load = partial(workspace.load, for_engine=bool(tiers & ENGINE_TIERS))
+        run = partial(workspace.check, tiers, update_baseline=update_baseline, tests_to=tests_to)
+        project = load()
+        report = fixing.fix(project, load, run) if fix else run()
         report.strict = strict
         return report
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from hassay.findings.edits import Edit
 from hassay.source.nodes import UI
 from hassay.source.problems import Severity
 
@@ -43,6 +44,7 @@ class Finding:
     fingerprint: str = ""  # its identity: the same whatever the wording, the release and the line
     cause: str | None = None  # shared by the places of one fault, such as a missing entity
     impact: Impact = "behaviour"
+    edits: tuple[Edit, ...] = ()  # those that are certain to mend it, which `--fix` makes
 
     @property
     def place(self) -> str:

@@ -69,7 +69,22 @@ def _of_findings(findings: list[Finding], prefix: str) -> Iterator[dict[str, Any
                 | {"id": number, "message": {"text": one.message}}
                 for number, one in enumerate(finding.related, 1)
             ]
+        if finding.edits:
+            result["fixes"] = [_fix(finding, prefix)]
         yield result
+
+
+def _fix(finding: Finding, prefix: str) -> dict[str, Any]:
+    by_file: dict[str, list[dict[str, Any]]] = {}
+    for edit in finding.edits:
+        region = {"startLine": edit.line, "startColumn": edit.column, "endColumn": edit.end_column}
+        replacement = {"deletedRegion": region, "insertedContent": {"text": edit.text}}
+        by_file.setdefault(edit.file, []).append(replacement)
+    changes = [
+        {"artifactLocation": _artifact(prefix, file), "replacements": replacements}
+        for file, replacements in by_file.items()
+    ]
+    return {"description": {"text": f"write {finding.edits[0].text}"}, "artifactChanges": changes}
 
 
 def _of_tests(report: Report, prefix: str) -> Iterator[dict[str, Any]]:
@@ -93,5 +108,8 @@ def _location(prefix: str, file: str, region: dict[str, int]) -> dict[str, Any]:
     if file.startswith(UI):  # code scanning takes no result without a file
         top = _location(prefix, "configuration.yaml", {"startLine": 1})
         return top | {"logicalLocations": [{"fullyQualifiedName": file}]}
-    artifact = {"uri": quote(prefix + file, errors="surrogateescape")}
-    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+    return {"physicalLocation": {"artifactLocation": _artifact(prefix, file), "region": region}}
+
+
+def _artifact(prefix: str, file: str) -> dict[str, str]:
+    return {"uri": quote(prefix + file, errors="surrogateescape")}

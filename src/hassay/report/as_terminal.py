@@ -53,6 +53,8 @@ def closing_lines(report: Report) -> Iterator[str]:
     yield (
         style(verdict + strict, fg=colour, bold=True) + (": " if totals else "") + ", ".join(totals)
     )
+    if report.verdict:
+        yield style(printable(report.verdict), bold=True)
 
 
 def _skips(skips: list[Skip]) -> Iterator[str]:
