@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import tomllib
 
 import click
 import yaml
@@ -86,3 +87,14 @@ def test_every_link_between_pages_leads_somewhere():
     ]
     assert len(links) > 20
     assert [link for link in links if not link.exists()] == []
+
+
+def test_the_architecture_page_agrees_with_the_contract_and_the_code():
+    page = (ROOT / "docs" / "architecture.md").read_text()
+    table = page.partition("\n## ")[0]
+    rows = [re.findall(r"`(\w+)`", row) for row in re.findall(r"(?m)^\| (`.*?) \|", table)]
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    layers = settings["tool"]["importlinter"]["contracts"][0]["layers"]
+    assert rows == [re.findall(r"\w+", layer) for layer in layers]
+    modules = re.findall(r"`([\w/]+\.py)`", page)
+    assert modules and not [m for m in modules if not (ROOT / "src" / "hassay" / m).is_file()]
