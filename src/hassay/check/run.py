@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from hassay.base.errors import CannotRun
 from hassay.base.wording import count
+from hassay.check.fixing.certain import with_edits
 from hassay.findings.baseline import Accepted, not_accepted, read_baseline, write_baseline
 from hassay.findings.filters import filter_findings
 from hassay.findings.identity import Owners
@@ -77,6 +78,7 @@ def check(
     if ignored:
         report.summary.append(f"Ignored by comments: {count(ignored, 'finding')}")
     apply_baseline(project, report, found, update_baseline)
+    report.findings = with_edits(project, report.findings)
     if rehearsal:
         rehearsal.finish(report, tests_to)
     return report

@@ -24,7 +24,7 @@ from hassay.trials.guesses import StateGuesser
 _AT_REST = "2026-06-08 12:00:00"
 _MOST_UNFINISHED = 5  # each may cost the whole time limit, and a new start of the home
 _LARGE = 100  # automations, scripts and entities: with fewer, it is over too soon to need news
-_SECONDS_BETWEEN_NEWS = 3
+_SECONDS_BETWEEN_NEWS = 5
 _ROUTINES = ("automation", "script")
 
 

@@ -38,7 +38,6 @@ class Journal:
         self.logged: dict[str, None] = {}  # each different error in the log, oldest first
         # Likewise the warnings that tell of a fault: an undefined variable, a value not taken.
         self.warnings: dict[str, None] = {}
-        self.undefined = self.warnings
         self._lines: deque[tuple[str, Node | None, float]] = deque(maxlen=_TIMELINE_LENGTH)
 
     def note(self, text: str, node: Node | None = None) -> None:

@@ -3,6 +3,7 @@
 The clock is set for each take and waits are cut short, so a take costs only its own steps.
 """
 
+import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import copy_context
@@ -29,6 +30,7 @@ from hassay.protocol import Request, StateUpdate
 from hassay.protocol.rehearsal import Take, TakeResult
 from hassay.protocol.verbs import RehearsalVerbs
 
+_RENDER = ".helpers.template:render_with_context"
 _MOST_TIMERS = 30  # that are fired in wait for a trigger
 _MOST_PAUSES = 300
 
@@ -40,6 +42,8 @@ class Rehearsal(RehearsalVerbs):
         self._loop = home.hass.loop
         self._stage = Stage(home)
         self._observer: Observer | None = None
+        # Each step's calls of scripts, with their data, that have been seen to do no harm.
+        self._sound_calls: set[tuple[Part | None, str]] = set()
 
     def set_stage(self, background: dict[str, StateUpdate], guessed: list[str]) -> None:
         runs = self._home.runs
@@ -57,6 +61,16 @@ class Rehearsal(RehearsalVerbs):
         self._home.journal.reply(None)
 
     def rehearse(self, take: Take) -> TakeResult:
+        """Following private values is slow, and needed only where a fault's words are told."""
+        with patches.wrapped(_RENDER, lambda following: patches.original(_RENDER)):
+            result = self._perform(take)
+        if result["faults"]:
+            return self._perform(take)
+        self._sound_calls |= self._script_calls
+        return result
+
+    def _perform(self, take: Take) -> TakeResult:
+        self._script_calls: set[tuple[Part | None, str]] = set()
         self._take = self._evidence.take = take
         self._observer = observer = Observer(self._loaded, self._evidence, self._commands, take)
         self._has_begun = self._has_fired = False
@@ -241,6 +255,15 @@ class Rehearsal(RehearsalVerbs):
                 self._observer.called(
                     domain, {**(service_data or {}), **(named.get("target") or {})}
                 )
+            if (
+                domain == "script"
+                and (part := current_part.get())
+                and not named.get("return_response")
+            ):
+                made = part, repr((service, service_data, named.get("target")))
+                if made in self._sound_calls:
+                    return asyncio.sleep(0)
+                self._script_calls.add(made)
             return call(services, domain, service, service_data, *rest, **named)
 
         return noted
