@@ -11,11 +11,14 @@ from support import LATEST, small_home
 
 HOMES = Path(__file__).with_name("homes")
 FAULTS = (HOMES / "faults.yaml").read_text()
+ALLOWED = "tests/fixtures/entities_allow.txt"
 CASES = [(LATEST, True), (LATEST, False), ("2026.6.1", True)]
 
 
 def home_with(folder, package, snapshot=True):
-    home = small_home(folder, {"packages/cases.yaml": package})
+    home = small_home(
+        folder, {"packages/cases.yaml": package, ALLOWED: "calendar.bins\ntodo.chores\n"}
+    )
     path = home / "tests/fixtures/snapshot.json"
     stored = json.loads(path.read_text())
     lounge = next(e for e in stored["entities"] if e["entity_id"] == "climate.lounge")
@@ -45,6 +48,7 @@ def test_what_a_made_up_value_causes_is_not_blamed(release, snapshot, tmp_path, 
     report = warm.check(home_with(tmp_path, package, snapshot), release, tiers=[4])
     assert [(f.line, f.message) for f in report.findings] == []
     assert report.rehearsed.share > 0.85
+    assert report.rehearsed.triggers_fired == report.rehearsed.triggers
 
 
 CURES = {
@@ -75,6 +79,7 @@ CURES = {
     "stop_cover": "open_cover",
     "now() - began": "now() - as_datetime(began)",
     "{{ wanted }}": "heat",
+    "light.hall: 40": "light.hall: 40, light.porch: 9",
     "'dry'": "0",
 }
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from hassay.client.home import Home
 from hassay.client.wiring import Wiring
-from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
+from hassay.ha.domains import ANY_ENTITYS_STATES, HELPERS, domain_of
 from hassay.ha.facts import facts_for
 from hassay.logic.literals import Duration, Limit, as_number
 from hassay.logic.parts import Ranged
@@ -128,7 +128,16 @@ class StateGuesser:
             if reading.attribute
             else self.choices(reading.entity)
         )
-        return next((value for value in choices if value not in avoid), "other")
+        is_closed = not reading.attribute and self.possible(reading.entity)
+        rest = self._outages(reading.entity) if is_closed else ()
+        return next((value for value in (*choices, *rest) if value not in avoid), "other")
+
+    def can_be(self, reading: Reading, value: Any) -> bool:
+        possible = () if reading.attribute else self.possible(reading.entity)
+        return not possible or str(value) in (*possible, *ANY_ENTITYS_STATES)
+
+    def _outages(self, entity_id: str) -> list[str]:
+        return [] if domain_of(entity_id) in HELPERS else sorted(ANY_ENTITYS_STATES)
 
     def named_state(self, entity_id: str, meaning: str) -> str:
         """The state that a device automation's type, such as `turned_off` or `no_motion`, means."""

@@ -76,6 +76,9 @@ class Situation:
             own = self.guesses.attribute(*reading)
             self.clashes += any(_is_same(own, option) for option in options) != want
             return
+        if want and options:
+            options = [option for option in options if self.guesses.can_be(reading, option)]
+            self.clashes += not options and self.current(reading) is None
         held, avoided = self.current(reading), self._avoided.get(reading, [])
         is_free = held is None or reading in self._avoided
         if not want and is_free and options:

@@ -146,6 +146,13 @@ automation:
         target: {entity_id: climate.lounge}
         data:
           hvac_mode: "{{ wanted }}"  # finds refused-command always
+  - id: for_the_second_entity
+    triggers: [{trigger: state, entity_id: [light.hall, light.porch], to: "on"}]
+    variables: {levels: {light.hall: 40}}
+    actions:
+      - action: persistent_notification.create
+        data:
+          message: "{{ levels[trigger.entity_id] + 1 }}"  # finds failing-template always
   - id: no_list
     triggers: [{trigger: event, event_type: rounds}]
     actions:

@@ -6,6 +6,8 @@ input_text:
   stored: {max: 255}
 timer:
   oven: {duration: "00:10:00"}
+mqtt:
+  sensor: [{name: Meter, state_topic: meter/state}]
 rest_command:
   weather: {url: "http://weather.invalid/"}
 
@@ -60,6 +62,11 @@ automation:
       - action: climate.set_temperature
         target: {entity_id: climate.lounge}
         data: {temperature: "{{ high - 2 }}"}
+  - id: lists_and_calendars
+    triggers: [{trigger: calendar, entity_id: calendar.bins, event: start, offset: "-00:30:00"}]
+    actions:
+      - {action: todo.add_item, target: {entity_id: todo.chores}, data: {item: "{{ trigger.calendar_event.summary.split(':')[1] }}"}}
+      - {action: todo.remove_item, target: {entity_id: todo.chores}, data: {item: Last week}}
   - id: attribute_while_on
     triggers: [{trigger: state, entity_id: light.hall, to: "on"}]
     conditions: "{{ state_attr('light.hall', 'brightness') > 100 and trigger.to_state.attributes.scene.name }}"
@@ -70,6 +77,15 @@ automation:
     actions:
       - if: "{{ is_state('input_boolean.holiday', 'on') }}"
         then: [{action: cover.stop_cover, target: {entity_id: cover.garage}}]
+  - id: never_together_through_a_template
+    triggers: [{trigger: event, event_type: caller}]
+    conditions: [{condition: state, entity_id: input_boolean.peak_mode, state: "off"}]
+    actions:
+      - if: [{condition: state, entity_id: binary_sensor.dear, state: "on"}]
+        then: [{action: cover.stop_cover, target: {entity_id: cover.garage}}]
+      - if: [{condition: state, entity_id: cover.garage, state: ajar}]
+        then: [{action: cover.stop_cover, target: {entity_id: cover.garage}}]
+      - delay: 1
   - id: behind_a_feature_test
     triggers: [{trigger: event, event_type: half}]
     actions:
@@ -117,6 +133,8 @@ automation:
 
 template:
   - binary_sensor:
+      - name: Dear
+        state: "{{ is_state('input_boolean.peak_mode', 'on') }}"
       - name: Washer counts
         state: "{{ is_number(states('sensor.washer_status')) }}"
   - sensor:

@@ -1,5 +1,6 @@
 """Chooses takes until each trigger has fired, and each step and branch of a template has run."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -24,6 +25,7 @@ _MOST_WAYS = 12  # through one template
 _MOST_ENTITIES = 8  # of one trigger
 _MOST_CHANGES = 24  # of state, to see whether a fault stays
 _GAMBLES = 3
+_WHICH_FIRED = re.compile(r"trigger\.(\w+_state\.)?(entity_id|object_id|domain)")
 
 
 class Sighting(NamedTuple):
@@ -99,11 +101,11 @@ class Director:
     def _branch(self, start: Aim, branch: Branch) -> None:
         routine, steps = start.routine, steps_in(branch.steps)
         assert routine
-        self._start = start
+        self._start, first = start, next(iter(steps), None)
         triggers = [] if start.call else routine.triggers
         starts: list[Trigger | None] = [*triggers] or [None]
         for trigger in starts:
-            if self._aim(start._replace(trigger=trigger, step=next(iter(steps), None))) is None:
+            if self._aim(start._replace(trigger=trigger, step=first)) is None:
                 return  # it did not load
         # What `trigger` holds differs by the type of trigger, so each type takes each branch.
         is_told = any("trigger" in node.text for node in routine.body.walk() if node.is_template)
@@ -117,6 +119,10 @@ class Director:
                 if found := next((one for one in routes if not one.clashes), None):
                     self._run(found)
         self._vary(steps)
+        if is_told and any(_WHICH_FIRED.search(node.text) for node in routine.body.walk()):
+            for trigger in triggers:
+                for which in range(1, min(len(self._wiring.targets(trigger)), _MOST_ENTITIES)):
+                    self._aim(start._replace(trigger=trigger, step=first, which=which))
         if branch is routine.main:
             self._vary_the_rest(routine, steps)
 

@@ -39,7 +39,10 @@ class Results:
             for found in problems_of(rehearsal.engines, rehearsal.record):
                 if settings.get(found.rule) != "off":
                     self._add(found, noticed)
-        report.skipped += rehearsal.skipped
+        # What the boot had to set aside, the rehearsal may have settled.
+        settled = [f" at {found.problem.location} (" for found in self._found]
+        kept = [skip for skip in report.skipped if not any(at in skip.what for at in settled)]
+        report.skipped = [*kept, *rehearsal.skipped]
         report.rehearsed = mask_report(extent_of(self._project.routines, rehearsal.record))
 
     def finish(self, report: Report, tests_to: Path | None) -> None:

@@ -1,6 +1,6 @@
 """Turns a route into a take for the engine, and into words for a finding."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from hassay.client.home import Home
+from hassay.client.wiring import Wiring
 from hassay.ha.domains import HELPERS, domain_of
 from hassay.logic.literals import as_number
 from hassay.protocol import Request, StateUpdate
@@ -40,7 +41,8 @@ def take_of(
     cues = _requests(route.stimulus.steps)
     at_pauses = {pause.path: _requests(steps) for pause, steps in route.at_pauses.items()}
     every = [*cues, *(cue for later in at_pauses.values() for cue in later)]
-    changes = [route.given, *(cue["arguments"]["states"] for cue in every if cue["verb"] == "set")]
+    given = {n: s for n, s in route.given.items() if not _follows(wiring, n, route.given)}
+    changes = [given, *(cue["arguments"]["states"] for cue in every if cue["verb"] == "set")]
     meant: dict[str, list[str]] = {}
     for name, update in (entry for states in changes for entry in states.items()):
         state = update.get("state", "")
@@ -55,13 +57,23 @@ def take_of(
         entity=None,
         branch=None,
         at=(route.moment - early * route.stimulus.is_clock).isoformat(" "),
-        given=route.given,
+        given=given,
         cues=cues,
         at_pauses=at_pauses,
         meant=meant,
         unsure=[name for name in wiring.upstream(overruled) if name not in meant],
         assumed=outcomes_wanted(aim.step) if assumes and aim.step else {},
     )
+
+
+def _follows(wiring: Wiring, entity_id: str, given: Container[str]) -> bool:
+    """Whether it is computed from given states alone, so that another would contradict them."""
+    definition = wiring.defined.get(entity_id)
+    if definition is None or definition.platform not in ("group", "template"):
+        return False
+    sources = [name for name in wiring.named_in(definition.node) if name != entity_id]
+    is_timeless = not wiring.reads(definition.node, "time", "domain", "everything")
+    return bool(sources) and is_timeless and all(name in given for name in sources)
 
 
 def in_words(route: Route, take: Take) -> str:

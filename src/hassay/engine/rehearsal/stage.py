@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from copy import deepcopy
+from copy import copy
 from typing import Any
 
 from homeassistant.const import EVENT_STATE_CHANGED
@@ -24,6 +24,11 @@ _KEEP_A_STATE = HELPERS | {"alarm_control_panel", "automation", "climate", "humi
 
 async def _nothing(*arguments: Any, **options: Any) -> None:
     """In place of a run, or of a reload, which would undo the staging."""
+
+
+def _copied(memory: dict[str, Any]) -> dict[str, Any]:
+    """Not deeply, since some of what a device remembers is a live part of the home."""
+    return {k: copy(v) if isinstance(v, list | set | dict) else v for k, v in memory.items()}
 
 
 class Stage:
@@ -54,7 +59,7 @@ class Stage:
             self._backdate(name)
         self._states = {state.entity_id: state for state in hass.states.async_all()}
         self._devices = {
-            name: (device.state, dict(device.attributes), deepcopy(device.memory))
+            name: (device.state, dict(device.attributes), _copied(device.memory))
             for name, device in self._home.devices.items()
         }
         hass.bus.async_listen(EVENT_STATE_CHANGED, self._note)
@@ -104,7 +109,7 @@ class Stage:
         changed = [name for name in self._changed if name in self._states]
         for name in filter(self._devices.__contains__, changed):
             device, (state, attributes, memory) = self._home.devices[name], self._devices[name]
-            device.attributes, device.memory = dict(attributes), deepcopy(memory)
+            device.attributes, device.memory = dict(attributes), _copied(memory)
             device.change(state, None, **attributes)
         computed = [name for name in changed if name not in self._devices]
         loop.complete(self._release(computed))
