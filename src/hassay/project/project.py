@@ -20,6 +20,7 @@ from hassay.project.inventory import Inventory
 from hassay.project.live_home import Found, find_snapshot
 from hassay.project.made_in_ui import load_made_in_ui
 from hassay.project.private_values import private_values
+from hassay.project.revisions import Revisions
 from hassay.project.settings import SETTINGS_FILE, Settings, matching, parse_settings
 from hassay.project.unpacking import backup_behind, unpacked
 from hassay.snapshot.actions import actions_in
@@ -109,9 +110,11 @@ class Project:
 
     @cached_property
     def inventory(self) -> Inventory:
-        return Inventory(
-            self.configuration, self.routines, self.snapshot, self.listed, self.allowed
-        )
+        snapshot = self.snapshot
+        if snapshot:
+            history = Revisions(self.root, self.settings.paths, snapshot, Project)
+            snapshot = history.with_origins(self.memo)
+        return Inventory(self.configuration, self.routines, snapshot, self.listed, self.allowed)
 
     @cached_property
     def references(self) -> References:
