@@ -1,12 +1,13 @@
 """The rules on templates: each case of templates.txt, and what needs a home of its own."""
 
+import random
 import re
 from collections import defaultdict
 from pathlib import Path
 
 import pytest
 import yaml
-from logic_support import ask_home_assistant
+from logic_support import JINJA, JINJA_FORMS, LITERALS, ask_home_assistant, expression
 
 from hassay.project.project import Project
 from hassay.rules.analysis import running
@@ -287,3 +288,45 @@ def test_a_fault_in_a_blueprint_that_nothing_uses_is_a_warning(tmp_path):
         ("unset-variable", "warning")
     ]
     assert "threshold: !input threshold" in found[0].hint
+
+
+def test_a_private_value_is_masked_before_an_expression_is_cut_short(tmp_path):
+    secret = "Zq81xK0pLm3vTr55aaBB77ccDD99eeFF"
+    text = f"{{{{ states('sensor.house_power') ~ '{secret}' ~ 'and much more after it' > 5 }}}}"
+    home = small_home(tmp_path, files_for("mine", "condition", text))
+    with (home / "tests/fixtures/ci_secrets.yaml").open("a") as secrets:
+        secrets.write(f"\ntoken: {secret}\n")
+    write(home, {"secrets.yaml": f"latitude: 51.5\ntoken: {secret}\n"})
+    [finding] = found_in(home)
+    assert secret[:6] not in finding.message
+
+
+def random_home(folder, seed, count, leaves, forms, where):
+    chance = random.Random(seed)
+    texts = [f"{{{{ {expression(chance, leaves, forms, 3)} }}}}" for _ in range(count)]
+    each = (files_for(f"case_{n}", chance.choice(where), text) for n, text in enumerate(texts))
+    return texts, small_home(folder, [file for files in each for file in files])
+
+
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
+def test_jinja_raises_on_each_random_expression_that_is_called_an_error(tmp_path):
+    forms = [form for form in JINJA_FORMS if not re.search(r"\b(if|and|or)\b|<.*<", form)]
+    texts, home = random_home(tmp_path, 1, 150, LITERALS, forms, ["message"])
+    errors = [f for f in found_in(home) if f.severity == "error"]
+    assert len(errors) > 20
+    for finding in errors:
+        text = texts[int(re.search(r"\d+", finding.file)[0])]
+        with pytest.raises(Exception):  # noqa: B017
+            JINJA.from_string(text).render()
+
+
+def test_no_misuse_of_a_function_trips_a_rule(tmp_path):
+    called = """abs as_datetime count default float has_value iif int is_state is_state_attr map max
+        range round select selectattr state_attr states sum timestamp_custom"""
+    shapes = ("F()", "F(X)", "F(X, X)", "F(X, X, X)", "F(a=X)", "X | F", "X | F(X, X, X)", "X.F(X)")
+    forms = [shape.replace("F", name) for name in called.split() for shape in shapes]
+    leaves = (*LITERALS, "states('sensor.house_power')", "'light.hall'", "'state'", "'gt'", "now()")
+    leaves += ("trigger", "trigger.to_state", "wait", "this.state", "states.light", "now().day")
+    where = ["condition", "either", "guarded", "script", "timeout"]
+    _, home = random_home(tmp_path, 2, 200, leaves, [*forms, *JINJA_FORMS * 3], where)
+    assert len({finding.rule for finding in found_in(home)}) > 5

@@ -16,6 +16,7 @@ from hassay.logic.scopes import ANYTHING, Scope, Variable
 from hassay.logic.steps import SetVariables, WaitForTemplate
 from hassay.logic.templates import Expression, Template, values
 from hassay.logic.triggers import MqttTrigger, NumericTrigger, TemplateTrigger, Trigger
+from hassay.privacy.masking import mask
 from hassay.project.project import Project
 from hassay.rules.analysis.entities import Entities
 from hassay.source.nodes import Kind, Node
@@ -96,7 +97,8 @@ class Site:
         return " ".join(self.template.source(expression).split())
 
     def quote(self, expression: Expression) -> str:
-        text = self.source(expression)
+        # Masked first, since a private value that is cut short would no longer be known.
+        text = " ".join(mask(self.template.source(expression)).split())
         return f"`{text if len(text) <= 70 else text[:45] + ' ... ' + text[-20:]}`"
 
     def problem(

@@ -20,6 +20,7 @@ import re
 from collections.abc import Iterator
 
 from hassay.logic.templates.reads import TAKES
+from hassay.privacy.masking import mask
 from hassay.rules import Problem, rule
 from hassay.rules.analysis.braces import operator_outside
 from hassay.rules.analysis.running import each_template
@@ -32,7 +33,7 @@ _BRACES = re.compile(r"\{\{.+\}\}")
 @each_template
 def check(site: Site) -> Iterator[Problem]:
     if outside := operator_outside(site):
-        words = " ".join(outside.name.split())[:40]
+        words = " ".join(mask(outside.name).split())[:40]
         message = f"`{words}` is outside the braces, so it is printed, and not worked out"
         yield site.problem(words, message, "put the whole expression in one pair of braces")
     for quoted in site.expressions:

@@ -155,7 +155,7 @@ def _of_function(site: Site, call: Expression) -> Problem | None:
         )
     elif name == "as_local" and first == {Type.TEXT}:
         why, hint = "as_local takes a time, and this is text", "put `| as_datetime` before it"
-    elif name == "sum" and _are_states(call, operands[0]):
+    elif name == "sum" and operands and _are_states(call, operands[0]):
         why, hint = "states are text", "convert them first, as with `| map('float', 0)`"
     elif name in ("max", "min") and _mixes_text_and_numbers(site, call):
         why = "text does not go with a number"
@@ -191,7 +191,7 @@ def _mixes_text_and_numbers(site: Site, call: Expression) -> bool:
 
 
 def _orders_states_by_a_number(site: Site, call: Expression) -> bool:
-    if call.name not in ("reject", "rejectattr", "select", "selectattr"):
+    if call.kind != "filter" or call.name not in ("reject", "rejectattr", "select", "selectattr"):
         return False
     items, *rest = call.operands
     attribute = rest.pop(0).value.only if rest and call.name.endswith("attr") else None
