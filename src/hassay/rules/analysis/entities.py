@@ -44,6 +44,7 @@ class Known(NamedTuple):
     attributes: dict[str, Type]  # that it is seen or defined to have
     device_class: str = ""
     is_numeric: bool | None = None
+    options: tuple[str, ...] = ()  # the states that it chooses between
     is_closed: bool = False  # it has no attributes but these and its domain's
     is_seen: bool = False  # the snapshot has it, available and from no custom integration
 
@@ -92,11 +93,13 @@ class Entities:
         entry = project.inventory.registry.get(entity_id)
         is_custom = entry is not None and not self.facts.is_built_in(entry["platform"])
         is_measured = attributes.get("unit_of_measurement") or attributes.get("state_class")
+        options = attributes.get("options")
         has_value = state not in ("unknown", "unavailable")
         return Known(
             {name: type_of(value) for name, value in shapes.items()},
             str(attributes.get("device_class") or ""),
             True if is_measured else as_number(state) is not None if has_value else None,
+            tuple(map(str, options)) if isinstance(options, list) else (),
             is_seen=has_value and not is_custom,
         )
 

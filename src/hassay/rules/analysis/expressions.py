@@ -81,13 +81,18 @@ def key_of(look_up: Expression) -> str:
     return key if isinstance(key, str) else ""
 
 
+def is_this(expression: Expression) -> bool:
+    return (expression.kind, expression.name, expression.origin) == ("variable", "this", "outside")
+
+
 def is_state(expression: Expression) -> bool:
     """Whether it is an entity's state as Home Assistant keeps it, which is text."""
     expression = resolved(expression)
     if expression.callee in ("default", "d", "lower", "string", "trim"):
         return bool(expression.operands) and is_state(expression.operands[0])
     if expression.kind in LOOK_UPS and key_of(expression) == "state":
-        return expression.operands[0].value.types - EMPTY == {Type.STATE}
+        holder = expression.operands[0]
+        return is_this(holder) or holder.value.types - EMPTY == {Type.STATE}
     return expression.callee == "states"
 
 
@@ -174,6 +179,16 @@ def _refined(site: Site, expression: Expression) -> Value:
     if readings := attribute_read(expression):
         kinds = (values.any_of(site.entities.type_of(r)).read_from([r]) for r in readings)
         return values.union([*kinds, values.NONE])
+    if site.routine and expression.kind == "attribute":
+        if is_this(operands[0]) and expression.name == "state":
+            return values.TEXT
+        if not site.entry and site.source(expression) == "this.attributes.last_triggered":
+            return values.DATETIME | values.NONE
+    if expression.kind == "item" and operands[1].kind == "slice":
+        return values.TEXT if given[0].types - EMPTY == {Type.TEXT} else plain
+    if expression.kind == "or" and is_state(operands[0]):
+        domains = {domain_of(entity) for entity in entities_of(operands[0])}
+        return given[0] if domains and domains.isdisjoint(("input_text", "text")) else plain
     if expression.kind == "variable" and Type.ANY in plain.types:
         return _of_variable(site, expression)
     if expression.callee == "as_datetime" and len(operands) == 1 and not expression.keywords:
@@ -197,6 +212,9 @@ def _of_variable(site: Site, variable: Expression) -> Value:
     kinds = types_of(inner, result) if inner is not site else frozenset()
     if kinds and kinds <= {Type.DATETIME, Type.NAIVE_DATETIME, Type.DURATION}:
         return values.TEXT | values.NONE
+    read = entities_of(result) if kinds and is_state(result) else []
+    if read and all(site.entities.facts.usual_states(domain_of(entity)) for entity in read):
+        return result.value  # a word stays a word
     return value_of(inner, result) if kinds in ({Type.NUMBER}, {Type.BOOLEAN}) else variable.value
 
 

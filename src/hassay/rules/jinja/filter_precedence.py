@@ -63,6 +63,8 @@ def _misplaced(whole: Expression) -> Expression | None:
         return None
     if is_written:
         is_whole = whole.kind != "/" and _is_rounded(left) and isinstance(term.value.only, int)
+        # Some convert every term, and a whole number needs none.
+        is_whole = is_whole or (whole.kind != "/" and "round" not in filters)
         return None if is_whole else filters.get("round") or filters.get("int")
     if "round" in filters and (whole.kind == "/" or not _is_rounded(left)):
         return filters["round"] if left.kind != "constant" else None

@@ -34,6 +34,7 @@ from hassay.rules.analysis.expressions import (
     consumer,
     entities_of,
     is_state,
+    is_tested_for_truth,
 )
 from hassay.rules.analysis.outage import Outage, source_of, tests_on_the_way
 from hassay.rules.analysis.running import each_template
@@ -121,11 +122,13 @@ def _guards(site: Site, test: Expression) -> str | None:
     """The source that it tests for having a value."""
     if test.callee == "has_value":
         return source_of(site, test)
+    if is_state(test) and is_tested_for_truth(site, test):
+        return source_of(*behind(site, test))
     is_comparison = test.kind in ("==", "!=", "in", "not in") or test.callee == "is_state"
     if is_comparison and len(test.operands) == 2:
         compared = test.operands[1].value.only
         words = compared if isinstance(compared, list | tuple) else [compared]
-        if not any(word is None or str(word).lower() in (*_NO_VALUE, "none") for word in words):
+        if not any(word is None or str(word).lower() in (*_NO_VALUE, "none", "") for word in words):
             return None
     elif test.callee not in ("defined", "is_number", "none") or not test.operands:
         return None

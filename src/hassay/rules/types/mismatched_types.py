@@ -18,6 +18,7 @@ conditions: "{{ states('sensor.house_power') | float(0) > 3000 }}"
 ```
 """
 
+import re
 from collections.abc import Iterator
 
 from hassay.ha.domains import names
@@ -41,6 +42,7 @@ from hassay.rules.analysis.sites import Site
 _OPERATORS = (*ARITHMETIC, *ORDERINGS, "negative", "in", "not in")
 _TIMES = frozenset((Type.DATETIME, Type.NAIVE_DATETIME, Type.DATE, Type.TIME, Type.DURATION))
 _KEEP_THE_ITEMS = names("list reject rejectattr select selectattr sort unique")
+_A_NUMBERS_FORMAT = re.compile(r"(?<!%)%[\d.]*[df]|\{\d*:[\d.,]*[df]\}")
 _CONVERT = "convert it first, as with `| float(0)`"
 
 
@@ -50,17 +52,19 @@ def check(site: Site) -> Iterator[Problem]:
     blamed: set[Expression] = set()  # the middle of `1 < x < 9` is in two comparisons
     for expression in site.expressions:
         given = [*expression.operands, *expression.keywords.values()]
-        if expression.kind in _OPERATORS:
-            found = _of_operator(site, expression)
+        is_test = expression.kind == "test" and len(expression.operands) == 2
+        symbol = functions.TESTS_THAT_COMPARE.get(expression.name) if is_test else expression.kind
+        if symbol and symbol in _OPERATORS:
+            found = _of_operator(site, expression, symbol)
         else:
-            found = _of_function(site, expression) if expression.callee and given else None
+            found = _of_function(site, expression) if expression.name and given else None
         if found and not any(one in blamed or is_type_checked(site, one) for one in given):
             blamed.update(given)
             yield found
 
 
-def _of_operator(site: Site, expression: Expression) -> Problem | None:
-    operands, symbol = expression.operands, expression.kind
+def _of_operator(site: Site, expression: Expression, symbol: str) -> Problem | None:
+    operands = expression.operands
     given = [value_of(site, operand).without(*EMPTY) for operand in operands]
     if symbol in ("in", "not in") and Type.STATE in given[1].types:
         return None
@@ -143,7 +147,12 @@ def _of_function(site: Site, call: Expression) -> Problem | None:
     name, operands = call.name, call.operands
     first = types_of(site, operands[0]) if operands else frozenset()
     why, hint = "", _CONVERT
-    if name in ("count", "last", "length") and first == {Type.GENERATOR}:
+    if name == "format" and len(operands) == 2 and is_state(operands[1]):
+        is_numeric = _A_NUMBERS_FORMAT.search(str(operands[0].value.only))
+        why = "a state is text, and this format is for a number" if is_numeric else ""
+    elif not call.callee:
+        return None
+    elif name in ("count", "last", "length") and first == {Type.GENERATOR}:
         why, hint = (
             "what `select`, `map` and the like give is no list yet",
             "put `| list` before it",

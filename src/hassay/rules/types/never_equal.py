@@ -82,6 +82,11 @@ def _sides(site: Site, expression: Expression) -> tuple[str, set[Type], set[Type
     kind, operands = expression.kind, expression.operands
     if expression.callee == "is_state" and len(operands) == 2:
         return site.source(operands[0]), {Type.TEXT}, _meant(site, operands[1], is_list=True)
+    if expression.callee in ("rejectattr", "selectattr") and len(operands) == 4:
+        attribute, test = (operand.value.only for operand in operands[1:3])
+        is_of_states = attribute == "state" and operands[0].value.items.types == {Type.STATE}
+        if is_of_states and test in ("==", "eq", "equalto", "in"):
+            return site.source(operands[0]), {Type.TEXT}, _meant(site, operands[3], test == "in")
     if expression.callee == "is_state_attr" and len(operands) == 3:
         entity, name = operands[0].value, operands[1].value.only
         if entity.is_finite and isinstance(name, str):

@@ -27,7 +27,7 @@ from hassay.logic.templates import Type
 from hassay.logic.templates.values import Option
 from hassay.rules import Problem, rule
 from hassay.rules.analysis.braces import operator_outside
-from hassay.rules.analysis.expressions import results, sole_result, types_of
+from hassay.rules.analysis.expressions import is_state, results, sole_result, types_of
 from hassay.rules.analysis.running import each_template
 from hassay.rules.analysis.sites import Site
 
@@ -49,7 +49,12 @@ def check(site: Site) -> Iterator[Problem]:
     if sole and types_of(site, sole) == {Type.NUMBER} and not sole.value.is_finite:
         each = [["1"]]
     words = sorted({word for some_words in each for word in some_words or ()}, key=str.lower)
-    if None in each or any(_is_true(word, site.use != "switch") for word in words):
+    # Whatever else it can give, a state of `on` is meant to count.
+    states = (_words(site, option) or () for option in value.options if option.source)
+    is_tested = any(e.kind in ("and", "or") and is_state(e.operands[0]) for e in site.expressions)
+    if site.use != "switch" and not is_tested and any("on" in state for state in states):
+        words = ["on"]
+    elif None in each or any(_is_true(word, site.use != "switch") for word in words):
         return
     if not (meant := [word for word in words if word.lower() not in _FALSE]):
         return
@@ -74,14 +79,17 @@ def _words(site: Site, option: Option) -> list[str] | None:
         return ["1"]
     if option.type is not Type.ANY:
         return [option.type.value]
-    if not option.source or option.source.attribute:
+    if not option.source:
         return None
-    entity = option.source.entity
+    entity, attribute = option.source
+    if attribute:
+        standard = site.entities.standard(domain_of(entity)).get(attribute)
+        return sorted(standard.values) if standard and standard.values else None
     if site.entities.is_numeric(entity):
         return ["1"]
     domain = domain_of(entity)
     states = {"on", "off"} if domain in _SWITCHES else site.entities.facts.usual_states(domain)
-    return sorted(states) or None
+    return sorted(states or site.entities[entity].options) or None
 
 
 def _is_true(word: str, is_strict: bool) -> bool:

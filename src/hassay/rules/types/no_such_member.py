@@ -29,6 +29,7 @@ from hassay.rules.analysis.expressions import (
     behind,
     is_allowed_to_be_undefined,
     is_state,
+    is_this,
     is_type_checked,
     raises_if_undefined,
     types_of,
@@ -63,7 +64,8 @@ def check(site: Site) -> Iterator[Problem]:
         if member.kind not in ("attribute", "method") or is_allowed_to_be_undefined(member):
             continue
         holder, name, is_call = member.operands[0], member.name, member.kind == "method"
-        kinds = types_of(site, holder)
+        is_own_state = site.routine is not None and is_this(holder) and not is_call
+        kinds = frozenset([Type.STATE]) if is_own_state else types_of(site, holder)
         if is_call and name in _CHANGING and kinds in ({Type.LIST}, {Type.MAPPING}):
             message = f"{site.quote(member)} raises: a template may not change a list or a mapping"
             yield site.problem(name, message, "make a new one, kept in a `namespace`")
