@@ -87,10 +87,11 @@ mqtt:
   light: {name: Lamp, command_topic: l, brightness_command_topic: b/set, brightness_state_topic: b}
   lock: {name: Door, command_topic: door/set, state_topic: door, optimistic: true}
   cover: {name: Gate, command_topic: gate/set, state_topic: gate}
+  event: {name: Knob, state_topic: knob, event_types: [press]}
   select: {name: Fuel, command_topic: fuel, options: [gas, oil]}
 counter: {pulses: }
 automation:
-  - triggers: {trigger: state, entity_id: sensor.pulse}
+  - triggers: {trigger: state, entity_id: [sensor.pulse, event.knob]}
     actions: {action: counter.increment, entity_id: counter.pulses}
   - triggers: {trigger: homeassistant, event: start}
     actions: {action: mqtt.publish, data: {topic: power, payload: 1}}
@@ -129,7 +130,9 @@ tests:
       - mqtt: {topic: aim, payload: 40}
       - mqtt: {topic: pulse, payload: 1}
       - mqtt: {topic: pulse, payload: 1}
-      - expect: {humidifier.mist: {attributes: {humidity: 40}}, counter.pulses: 2}
+      - mqtt: &press {topic: knob, payload: {event_type: press}}
+      - mqtt: *press
+      - expect: {humidifier.mist: {attributes: {humidity: 40}}, counter.pulses: 4}
   - name: the modes and options are those of the YAML
     given: {select.fuel: gas}
     steps:

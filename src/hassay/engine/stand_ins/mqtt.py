@@ -188,7 +188,9 @@ class _Reader:
         was_in_step, states = self._left == self._known(), device.hass.states
         before = states.get(device.entity_id)
         device.change(shown, None, **changed)
-        if self._entity.force_update and states.get(device.entity_id) is before:
+        # An event's state is its time, which two in one virtual instant may share.
+        always_counts = self._entity.force_update or domain_of(device.entity_id) == "event"
+        if always_counts and states.get(device.entity_id) is before:
             states.async_set(before.entity_id, before.state, before.attributes, force_update=True)
         self._left = self._known() if was_in_step else None
 
