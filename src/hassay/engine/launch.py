@@ -26,6 +26,7 @@ def main() -> None:
     from hassay.engine import importing, isolation, packages, patches, seeding
     from hassay.engine.channel import Channel
     from hassay.engine.errors import Unsupported, failure_for
+    from hassay.protocol.imports import IMPORTING
 
     channel = Channel()
     try:
@@ -44,6 +45,10 @@ def main() -> None:
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
+    if sys.argv[1:] == [IMPORTING]:
+        from hassay.engine import custom_imports
+
+        custom_imports.serve(channel, scratch)
     Server(channel, scratch).serve()
 
 

@@ -47,23 +47,24 @@ class Environment:
     def launch(self) -> Launch:
         return Launch([str(self.python), "-s", "-P", str(ENGINE_SCRIPT)], ENGINE_VARIABLES)
 
-    def install(self, requirements: list[str]) -> None:
+    def install(self, requirements: list[str], wheels_only: bool = False) -> None:
         """Adds an integration's packages if it can. Without them, the integration is skipped."""
         record = self.folder / "requirements" / digest(*sorted(requirements))
-        if self._is_offline or self._was_tried(record):
+        failed = record.with_suffix(".no-wheel" if wheels_only else ".failed")
+        if self._is_offline or self._was_tried(record, failed):
             return
         with locked(self.folder):
-            if self._was_tried(record):
+            if self._was_tried(record, failed):
                 return
             emit(Notice(f"installing {', '.join(requirements)}"))
             write_whole(self._unfinished, "\n".join(requirements))
             try:
-                self._pip(*requirements)
+                self._pip(*requirements, wheels_only=wheels_only)
                 write_whole(record, "")
             except InstallFailed as error:
                 self._is_offline = error.is_offline
                 if not error.is_offline:
-                    write_whole(record.with_suffix(".failed"), error.output)
+                    write_whole(failed, error.output)
             self._unfinished.unlink()
 
     def overlay(self, requirements: tuple[str, ...], preferred: list[str]) -> Path:
@@ -82,6 +83,16 @@ class Environment:
 
         name = digest(*sorted(requirements), "preferred", *preferred)
         return build_once(self.folder / "overlays" / name, "pins.txt", build)
+
+    def wheels(self, requirements: tuple[str, ...]) -> Path:
+        """An overlay for which nothing is built, so that no package's own code runs to make it."""
+
+        def build(folder: Path) -> None:
+            emit(Notice(f"installing {', '.join(requirements)}"))
+            folder.mkdir()
+            self._pip(*requirements, target=folder, wheels_only=True)
+
+        return build_once(self.folder / "overlays" / digest(*sorted(requirements)), ".", build)
 
     def _resolve(self, requirements: tuple[str, ...], pins: Path) -> list[str]:
         """With wheels alone, but for each package that turns out to have none."""
@@ -112,8 +123,7 @@ class Environment:
                 self._unfinished.unlink()
 
     @staticmethod
-    def _was_tried(record: Path) -> bool:
-        failed = record.with_suffix(".failed")
+    def _was_tried(record: Path, failed: Path) -> bool:
         if failed.exists() and time.time() - failed.stat().st_mtime < _RETRY_AFTER_SECONDS:
             return True
         return record.exists()
@@ -134,9 +144,16 @@ class Environment:
         emit(Notice("installing and compiling its packages, which takes about a minute"))
         self._pip(f"homeassistant=={self._version}", TIME_MACHINE)
 
-    def _pip(self, *requirements: str, reinstall: bool = False, target: Path | None = None) -> None:
+    def _pip(
+        self,
+        *requirements: str,
+        reinstall: bool = False,
+        target: Path | None = None,
+        wheels_only: bool = False,
+    ) -> None:
         # As a URI, since uv splits this option's value at spaces.
         options = ["--compile-bytecode", "--constraint", self._constraints.as_uri()]
         options += ["--reinstall"] if reinstall else []
+        options += ["--only-binary=:all:"] if wheels_only else []
         options += ["--target", str(target)] if target else []
         uv("pip", "install", "--python", self.python, *options, "--", *requirements)

@@ -27,6 +27,16 @@ def require_supported(version: str) -> None:
         )
 
 
+def latest() -> str:
+    """The newest release that is no beta."""
+    try:
+        return _resolved("homeassistant", "--refresh-package", "homeassistant")
+    except InstallFailed as error:
+        raise CannotRun(
+            f"the latest release could not be looked up; name one instead.\n{error.output}"
+        ) from None
+
+
 def unpack(version: str, folder: Path) -> None:
     """The release's own files, without its dependencies."""
     try:
@@ -48,15 +58,19 @@ def unpack(version: str, folder: Path) -> None:
         raise _unknown(version, "does not exist") from None
 
 
+def _resolved(wanted: str, *options: str) -> str:
+    bare = ("--no-deps", "--no-header", "--no-annotate")
+    found = uv("pip", "compile", "-", *bare, *options, *_ANY_PYTHON, stdin=wanted)
+    return found.strip().rpartition("==")[2]
+
+
 def _unknown(version: str, problem: str) -> CannotRun:
     numbers = ".".join(re.findall(r"\d+", version)[:3]) or "9999"
     near = []
     for bound, prefer in ((f"<{numbers}", "highest"), (f">={numbers}", "lowest")):
         with suppress(InstallFailed):
             wanted = "homeassistant{},>={}.{}".format(bound, *OLDEST)
-            options = ("--no-deps", "--no-header", "--no-annotate", "--resolution", prefer)
-            found = uv("pip", "compile", "-", *options, *_ANY_PYTHON, stdin=wanted)
-            near.append(found.strip().rpartition("==")[2])
+            near.append(_resolved(wanted, "--resolution", prefer))
     advice = f"the nearest releases are {' and '.join(near)}" if near[1:] else ""
     advice = advice or (f"the nearest release is {near[0]}" if near else "write it like 2026.12.2")
     return CannotRun(f"Home Assistant {version} {problem}; {advice}")

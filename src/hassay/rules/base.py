@@ -9,9 +9,9 @@ from hassay.project.project import Project
 from hassay.source.problems import Problem, Severity, Skip
 
 TIERS = {0: "static", 1: "validation", 2: "structure", 3: "references", 4: "boot"}
-# The rules of `hassay stress` and `hassay replay` are numbered on from the tiers of `check`.
-STRESS, REPLAY = 5, 6
-GROUPS = {**TIERS, STRESS: "stress", REPLAY: "replay"}
+# The rules of `stress`, `replay` and `upgrade` are numbered on from the tiers of `check`.
+STRESS, REPLAY, UPGRADE = 5, 6, 7
+GROUPS = {**TIERS, STRESS: "stress", REPLAY: "replay", UPGRADE: "upgrade"}
 ENGINE_TIERS = frozenset({1, 4})
 
 Check = Callable[[Project], Iterable[Problem | Skip]]

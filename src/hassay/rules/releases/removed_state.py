@@ -1,0 +1,9 @@
+"""A state that the home waits for or tests, and that the new release no longer has.
+
+The trigger never fires, or the condition never holds. It is an error for an entity of a built-in
+integration, and a warning for any other, which may keep the state.
+"""
+
+from hassay.rules.base import UPGRADE, Rule
+
+RULE = Rule("removed-state", tier=UPGRADE)

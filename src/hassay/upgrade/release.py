@@ -1,0 +1,104 @@
+"""One release's own files, read as text. So a release newer than hassay's facts is known too."""
+
+import json
+import re
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from hassay.environments.environment import Environment
+from hassay.ha.domains import names
+
+_VERSION = re.compile(r"\b20\d\d\.\d{1,2}\b")
+_FILLER = names("action call deprecated deprecation service")  # in the key of a repair issue
+
+
+class Release:
+    def __init__(self, version: str, python: str | None) -> None:
+        self.version = version
+        self.environment = Environment(version, python)
+        self._packages = next(self.environment.folder.glob("lib/python*/site-packages"))
+        self._components = self._packages / "homeassistant" / "components"
+
+    def has(self, domain: str) -> bool:
+        return domain in self._domains
+
+    def has_working(self, domain: str) -> bool:
+        """What is left of a removed one may only raise a repair issue."""
+        return self.has(domain) and not re.search(
+            r'translation_key="integration_removed"',
+            _text(self._components / domain / "__init__.py"),
+        )
+
+    def has_platform(self, domain: str, platform: str) -> bool:
+        path = self._components / domain / platform
+        return self.has(domain) and (path.is_dir() or path.with_suffix(".py").is_file())
+
+    def requires(self, package: str) -> bool:
+        """Whether Home Assistant itself depends on it."""
+        metadata = _text(next(self._packages.glob("homeassistant-*/METADATA")))
+        name = package.replace("_", "[-_]")
+        return bool(re.search(rf"(?im)^Requires-Dist: {name}(?![\w-])", metadata))
+
+    def fields(self, action: str) -> set[str] | None:
+        """None if the action is not described."""
+        domain, name = action.split(".")
+        described = _actions(self._components / domain) if self.has(domain) else {}
+        return _fields(described[name]) if name in described else None
+
+    def mentions(self, domain: str, word: str) -> bool:
+        """Whether the integration's code has it as a text, or by the usual name of a constant."""
+        if not (self.has(domain) and re.fullmatch(r"\w+", word)):
+            return False
+        pattern = rf'"{word}"|\b(ATTR|CONF|SERVICE)_{word.upper()}\b|setup_{word}_service'
+        return bool(re.search(pattern, _code(self._components / domain)))
+
+    def deprecation(self, action: str) -> str | None:
+        """None if the action is not deprecated. Else the release that ends it, or nothing."""
+        domain, name = action.split(".")
+        file = self._components / domain / "translations" / "en.json"
+        texts = json.loads(_text(file) or "{}") if self.has(domain) else {}
+        own = texts.get("services", {}).get(name, {}).get("description", "")
+        is_deprecated = bool(re.search(r"(?i)(^|[(.] ?|action is |service is )deprecated", own))
+        said = [own] * is_deprecated
+        named = rf"`({domain}\.)?{name}`( and `[\w.]+`)? (action|service)s? (is|are) deprecated"
+        for key, issue in texts.get("issues", {}).items():
+            rest = [word for word in key.split("_") if word not in _FILLER]
+            is_its = "deprecat" in key and "_".join(rest) in (name, f"{domain}_{name}")
+            if is_its or re.search(named, str(issue)):
+                said += [str(issue), self._raised_with(domain, key)]
+        ends = _VERSION.search(" ".join(said))
+        return (ends[0] if ends else "") if said else None
+
+    def _raised_with(self, domain: str, key: str) -> str:
+        calls = _code(self._components / domain).split("create_issue(")[1:]
+        arguments = (re.split(r"\n *\)\n", call)[0] for call in calls)
+        ends = (re.search("breaks_in_ha_version=.*", one) for one in arguments if f'"{key}"' in one)
+        return next((match[0] for match in ends if match), "")
+
+    @cached_property
+    def _domains(self) -> set[str]:
+        return {path.parent.name for path in self._components.glob("*/manifest.json")}
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8") if path.is_file() else ""
+
+
+@cache
+def _code(folder: Path) -> str:
+    return "\n".join(map(_text, sorted(folder.rglob("*.py"))))
+
+
+@cache
+def _actions(folder: Path) -> dict[str, Any]:
+    return yaml.load(_text(folder / "services.yaml"), yaml.CSafeLoader) or {}
+
+
+def _fields(described: dict[str, Any] | None) -> set[str]:
+    found: set[str] = set()
+    for name, field in ((described or {}).get("fields") or {}).items():
+        found |= _fields(field) if "fields" in (field or {}) else {name}  # a section of the form
+    return found
