@@ -224,3 +224,24 @@ def test_a_given_state_is_what_a_computed_entity_carries_on_from(tmp_path, warm,
     """
     write(tmp_path, {"configuration.yaml": METERS, "tests/a.test.yaml": tests})
     assert_all_pass(warm.test(tmp_path, version))
+
+
+def test_an_entity_that_loops_for_want_of_a_restored_state_fails_only_its_own_tests(tmp_path, warm):
+    configuration = """
+    input_boolean: {other: }
+    template:
+      - triggers: [{trigger: event, event_type: state_changed}, {trigger: homeassistant, event: start}]
+        sensor:
+          name: Log
+          state: "{{ {'unknown': 'a', 'a': 'b', 'b': 'a'}.get(this.state, this.state) }}"
+    """  # noqa: E501
+    tests = """
+    tests:
+      - {name: unrelated, steps: [{expect: {input_boolean.other: off}}]}
+      - {name: given, given: {sensor.log: kept}, steps: [{expect: {sensor.log: kept}}]}
+      - {name: its own, steps: [{expect: {sensor.log: a}}]}
+    """
+    write(tmp_path, {"configuration.yaml": configuration, "tests/a.test.yaml": tests})
+    results = outcomes(warm.test(tmp_path))
+    assert results.pop("its own").startswith("not checked: sensor.log hangs on a start-up with a")
+    assert results == {"unrelated": "passed", "given": "passed"}

@@ -10,7 +10,7 @@ from hassay.engine.home.journal import Journal
 from hassay.engine.home.runs import Run, current_node, current_run
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.stand_ins.conditions import is_condition_with
-from hassay.ha.domains import ENTITY_DOMAINS, HELPERS, domain_of, written_targets
+from hassay.ha.domains import ENTITY_DOMAINS, HELPERS, PLATFORMS, domain_of, written_targets
 from hassay.logic.routines import Part, Routine
 from hassay.logic.templates import Read, read_template
 from hassay.protocol import Guess
@@ -31,6 +31,11 @@ class Guesses:
         self._made_up = loaded.world.get("made_up", {})
         self._routines = loaded.routines
         self._stand_ins = loaded.world["stand_ins"]
+        self._defined_at: dict[int | None, str] = {
+            number: name
+            for name, number in loaded.world["definitions"].items()
+            if domain_of(name) in PLATFORMS
+        }
         self._journal = journal
         self.unsettled = set(self._made_up.get("states", ()))
         self._blank: Collection[str] | None = None  # only during start-up
@@ -91,6 +96,11 @@ class Guesses:
                 guess = Guess(what=what, supply=supply, node=entry["node"])
                 guess["routines"] = sorted({position, *self._stopped_with[position]})
                 self._journal.guesses.append(guess)
+            elif (name := self._defined_at.get(entry["node"])) in blank:
+                # It looped from no state, where a live home would have restored one.
+                self._journal.withdraw_error(error)
+                what, supply = f"a start-up with a {entry['text']}", f"give {name} a state"
+                self._add(Guess(what=what, supply=supply, node=entry["node"], entities=[str(name)]))
 
     def response(self, action: str) -> None:
         if self._blank is not None and (run := current_run.get()):
