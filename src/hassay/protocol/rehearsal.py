@@ -7,6 +7,8 @@ from typing import Literal, TypedDict
 from hassay.protocol.home import StateUpdate
 from hassay.protocol.messages import Request
 
+FaultKind = Literal["template", "undefined", "command", "value"]
+
 
 class Take(TypedDict):
     """A part is named by its path, and a routine by its position."""
@@ -27,7 +29,7 @@ class Take(TypedDict):
 class Fault(TypedDict):
     """Something that went wrong, and that nothing made up explains."""
 
-    kind: Literal["template", "undefined", "command", "value"]
+    kind: FaultKind
     node: int
     step: int | None
     routine: int | None

@@ -76,9 +76,9 @@ class Rehearsal(RehearsalVerbs):
         self._has_begun = self._has_fired = False
         self._tasks: list[Any] = []
         self._first_timer = self._loop.timers_made
-        observer.is_listening = take["routine"] is None
+        observer.templates.is_listening = take["routine"] is None
         self._stage.give(take["given"])
-        observer.is_listening = True
+        observer.templates.is_listening = True
         self._loop.set_wall_time(timestamp_of(take["at"]))
         if take["routine"] is None:
             self._refresh(take["entity"] or "")
@@ -93,8 +93,8 @@ class Rehearsal(RehearsalVerbs):
             reached=list(observer.reached),
             began=self._has_begun,
             fired=self._has_fired,
-            has_assumed=observer.has_assumed,
-            faults=observer.faults,
+            has_assumed=observer.notes.has_assumed,
+            faults=observer.notes.faults,
         )
 
     def _refresh(self, entity_id: str) -> None:
@@ -105,7 +105,7 @@ class Rehearsal(RehearsalVerbs):
         try:
             self._loop.complete(entity.async_update_ha_state(force_refresh=True))
         except (ValueError, HomeAssistantError) as error:
-            self._observer.refused_value(str(error))
+            self._observer.templates.refused_value(str(error))
 
     def _run(self, position: int, routine: Routine) -> None:
         take, observer = self._take, self._observer
@@ -163,7 +163,7 @@ class Rehearsal(RehearsalVerbs):
                 await start(variables, context)
         except (ValueError, HomeAssistantError) as error:
             if self._observer:
-                self._observer.refused_value(str(error))
+                self._observer.templates.refused_value(str(error))
 
     def _play_embedded(self, position: int, routine: Routine, which: int) -> None:
         branch = routine.embedded[which][1]
@@ -197,7 +197,9 @@ class Rehearsal(RehearsalVerbs):
         assert self._observer
         cues = dict(self._take["at_pauses"])
         for _ in range(_MOST_PAUSES):
-            own = (run for run in self._observer.runs if run.position == self._take["routine"])
+            own = (
+                run for run in self._observer.notes.runs if run.position == self._take["routine"]
+            )
             paths = [part.path for run in own for part in self._observer.pauses_of(run)]
             if path := next((path for path in paths if path in cues), None):
                 first_timer = self._loop.timers_made
@@ -238,7 +240,11 @@ class Rehearsal(RehearsalVerbs):
         def read(states: Any, entity_id: str) -> Any:
             state = get(states, entity_id)
             is_seen = self._observer and isinstance(entity_id, str)
-            return self._observer.read(entity_id, state) if is_seen and self._observer else state
+            return (
+                self._observer.templates.read(entity_id, state)
+                if is_seen and self._observer
+                else state
+            )
 
         return read
 
@@ -272,7 +278,7 @@ class Rehearsal(RehearsalVerbs):
         def watched(template: Any, variables: Any = None, *rest: Any, **named: Any) -> Any:
             if template.is_static or not self._observer:
                 return render(template, variables, *rest, **named)
-            return self._observer.render(
+            return self._observer.templates.render(
                 lambda given: render(template, given, *rest, **named), template.template, variables
             )
 
