@@ -152,3 +152,10 @@ def test_what_was_sound_is_judged_again_when_the_sensor_that_it_reads_changes(tm
     assert [(f.rule, f.file) for f in findings(home)] == [
         ("impossible-state", "packages/reader.yaml")
     ]
+
+
+@pytest.mark.parametrize(("key", "is_reported"), [("sensor", True), ("automation more", False)])
+def test_only_an_unread_part_that_may_include_a_file_excuses_it(tmp_path, key, is_reported):
+    configuration = small_home(tmp_path, {"garden.yaml": LOOSE}) / "configuration.yaml"
+    configuration.write_text(f"{configuration.read_text()}{key}: !include absent.yaml\n")
+    assert ("never-included" in [f.rule for f in findings(tmp_path)]) == is_reported

@@ -39,7 +39,7 @@ from pathlib import Path
 from hassay.base.wording import count
 from hassay.rules import Problem, Project, rule
 from hassay.rules.contracts.unloaded import read_unloaded
-from hassay.source.nodes import Node
+from hassay.source.nodes import Kind, Node
 
 _THE_EDITORS = {"automations.yaml": "automation", "scripts.yaml": "script", "scenes.yaml": "scene"}
 _FOLDERS = ("automation", "automations", "packages")
@@ -51,12 +51,20 @@ _SET_ASIDE = re.compile(
 
 @rule("never-included", tier=2, severity="warning")
 def check(project: Project) -> Iterator[Problem]:
-    if not project.inventory.is_whole:  # a part that did not load may include it
+    if any(node.kind is Kind.BROKEN for node in _may_include(project)):
         return
     folder = project.folder
     paths = [*folder.glob("*.yaml"), *(p for n in _FOLDERS for p in (folder / n).rglob("*.yaml"))]
     unloaded = read_unloaded(project, (path for path in paths if _is_meant(project, path)))
     yield from unloaded.quoting(_left_out(project, unloaded.nodes))
+
+
+def _may_include(project: Project) -> Iterator[Node]:
+    configuration = project.configuration
+    core = configuration.root["homeassistant"]
+    yield from (configuration.root, core, core["packages"], *configuration.packages)
+    for body in (one for kind in _THE_EDITORS.values() for one in configuration.bodies(kind)):
+        yield from body.walk()
 
 
 def _left_out(project: Project, files: list[Node]) -> Iterator[Problem]:
