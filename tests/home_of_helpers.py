@@ -78,6 +78,8 @@ automation:
     actions: {action: light.turn_on, entity_id: light.a}
   - triggers: {trigger: zone, entity_id: person.sam, zone: zone.work, event: enter}
     actions: {action: switch.turn_on, entity_id: switch.b}
+  - triggers: {trigger: numeric_state, entity_id: sensor.partial, above: 100}
+    actions: {action: switch.turn_on, entity_id: switch.a}
 """
 
 

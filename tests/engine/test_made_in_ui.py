@@ -95,7 +95,11 @@ def test_they_run_for_real(tmp_path, warm, version):
 
 def test_one_that_cannot_run_is_not_checked(tmp_path, warm):
     tests = [{"name": n, "steps": [{"expect": {n: state}}]} for n, state in NOT_RUN.items()]
+    # Its source is known, though a helper that runs follows that too.
+    steps = [{"set": {"sensor.energy": 900}}, {"expect": {"switch.a": "off"}}]
+    tests.append({"name": "source", "steps": steps})
     results = outcomes(warm.test(home(tmp_path, a={"tests": tests})))
+    assert results["source"].startswith("not checked: switch.a hangs on sensor.partial")
     for name in NOT_RUN:
         assert results[name].startswith(f"not checked: {name} hangs on {name}, whose definition")
     assert warm.check(tmp_path, tiers=(1, 4)).findings == []
