@@ -121,9 +121,11 @@ def main() -> None:
                         mark = "ok" if not is_wrong else "ALARM" if verdict.is_shown else "MISS"
                         lines = (f"{mark} {home.name} {verdict.edit}", *verdict.remarks)
                         print("\n    ".join(lines), flush=True)
-    for label in ("changes", "rewordings"):
-        shown = counts[label, True]
-        print(f"{label}: a difference was shown for {shown} of {shown + counts[label, False]}")
+            totals = (
+                f"{counts[label, True]} of {counts[label, True] + counts[label, False]} {label}"
+                for label in ("changes", "rewordings")
+            )
+            print(f"With {home.name}, a difference for {' and '.join(totals)}", flush=True)
 
 
 if __name__ == "__main__":

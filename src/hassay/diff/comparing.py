@@ -66,10 +66,10 @@ def calls_that_differ(
     ledger: Ledger[SideCall] = Ledger(_AT_ONCE)
     shared: Counter[Hashable] = Counter()
     for made in (*old.calls, *new.calls):
-        data = {key: _plain(value, key) for key, value in made.call["data"].items()}
+        data = canonical(_plain(made.call["data"]))
         for entity_ids in [[name] for name in made.call["entity_id"]] or [[]]:
-            one = replace(made, call=made.call | {"entity_id": entity_ids, "data": data})
-            key = one.target, canonical(data)
+            one = replace(made, call=made.call | {"entity_id": entity_ids})
+            key = one.target, data
             shared[one.target] += bool(ledger.add(made.side == "head", key, one.timestamp, one))
     groups = grouped(ledger.left(False), ledger.left(True), float("inf"), counterparts)
     for group in groups:  # under a second apart, which `grouped` takes for at once
@@ -98,7 +98,7 @@ def states_that_differ(old: Seen, new: Seen, name: str, attributes: bool) -> lis
 
 
 def changed_keys(pair: Pair) -> list[str]:
-    old, new = (made.call["data"] for made in pair)
+    old, new = (_plain(made.call["data"]) for made in pair)
     return [key for key in old | new if canonical(old.get(key)) != canonical(new.get(key))]
 
 

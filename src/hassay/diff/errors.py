@@ -13,6 +13,7 @@ from hassay.findings.messages import without_python
 from hassay.ha.domains import ANY_ENTITYS_STATES, SET_BY_PEOPLE, domain_of, names
 from hassay.logic.routines import Routine
 from hassay.logic.templates.paths import whole_path
+from hassay.privacy.masking import mask
 from hassay.report.text import gist
 from hassay.source.nodes import Kind, Node
 from hassay.trials.trial import Trial
@@ -50,7 +51,7 @@ def raised_in(
     is_called = any("call" in step for step in trial.steps)
     for error in home.errors:
         node = engines.node(error["node"] or engines.world["root"])
-        reason = without_python(gist(error["text"]))
+        reason = without_python(gist(mask(error["text"])))
         routine = routines[error["routine"]] if "routine" in error else None
         routine = routine or next(
             (r for r in routines if r.heading.location == node.location), None
@@ -81,7 +82,7 @@ def raised_in(
             templates = version.entity_templates(name)
             is_made_up = _reads_data(templates, is_called)
             cause = "made up" if is_made_up else _cause(version, trial, [node], templates, line)
-            yield Raised(name, without_python(gist(line)), node, cause)
+            yield Raised(name, without_python(gist(mask(line))), node, cause)
 
 
 def _reads_data(templates: list[Scoped], is_called: bool) -> bool:

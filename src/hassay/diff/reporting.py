@@ -38,10 +38,9 @@ def effects(search: Search) -> Iterator[Effect]:
             node = owner.heading if owner in head.routines else None
         else:
             node = head.entities.get(owner or "")
-        edits = [
-            s for s in case.subject.edits if s.routine is owner and len(case.subject.hunks) == 1
-        ]
-        node = edits[0].part.node if edits else node
+        edits = [site.part.node for site in case.subject.edits if site.routine is owner]
+        if node and owner in head.routines and len(case.subject.hunks) == 1:
+            node = next((one for one in edits if one.location.file == node.location.file), node)
         others = case.situations - 1
         like = f" (and in {count(others, 'like situation')})" if others else ""
         place = str(node.location) if node else ""
@@ -52,7 +51,7 @@ def effects(search: Search) -> Iterator[Effect]:
 
 def worded(search: Search, case: Case) -> tuple[str, str, str]:
     """Whose difference it is, when it shows, and what it is."""
-    wording, owner = _wording(search, case.subject), case.divergence.owner
+    wording, owner = Wording(search.stages, case.subject), case.divergence.owner
     name = owner.name if isinstance(owner, Routine) else wording.name(owner or "")
     return name, wording.when(case.plan, case.choices), wording.outcome(case.divergence, case.plan)
 
@@ -60,7 +59,7 @@ def worded(search: Search, case: Case) -> tuple[str, str, str]:
 def new_errors(search: Search) -> Noticed:
     for error, subject, plan in search.new_errors:
         if error.cause != "made up":
-            when = _wording(search, subject).when(plan)
+            when = Wording(search.stages, subject).when(plan)
             message = mask(f"{_titled(error.owner)} now raises {when}: {error.reason}")
             rule = "new-error" if error.cause == "home" else "outage-raises"
             yield rule, Problem(error.node, message, _HINT)
@@ -80,7 +79,7 @@ def quiet(search: Search) -> Iterator[str]:
     doubted = {subject for _, subject, _ in search.new_errors}
     for subject, tally in search.tallies.items():
         is_quiet = subject.is_edited and not tally.differs and subject not in doubted
-        if is_quiet and not any(_skips_of(search, subject)):
+        if is_quiet and not (search.callers_differ(subject) or any(_skips_of(search, subject))):
             yield subject.name
 
 
@@ -139,7 +138,3 @@ def _second(time: str) -> str:
 
 def _titled(owner: Routine | str) -> str:
     return f'{owner.domain} "{owner.name}"' if isinstance(owner, Routine) else owner or "the home"
-
-
-def _wording(search: Search, subject: Subject) -> Wording:
-    return Wording([stage.guesses for stage in reversed(search.stages)], subject)

@@ -112,7 +112,8 @@ def _search(
         base, head = in_parallel(lambda p: Stage(*p), zip(changes.versions, parts, strict=True), 2)
         search = Search(changes, base, head, is_thorough)
         for number, subject in enumerate(subjects, 1):
-            if not _is_settled_by_callers(search, subject):
+            # Real calls of a script are better evidence than one with made-up fields.
+            if not search.callers_differ(subject) or any(search.unreached(subject)):
                 share = most if subject.is_edited else max(_FEWEST, most // 3)
                 search.examine(subject, share, followers[subject])
             if is_edit and len(subjects) > _PER_EXCERPT:
@@ -146,16 +147,6 @@ def _no_longer_valid(changes: Changes, base: Engines, head: Engines) -> Iterator
         yield from not_in_base(changes.base.project, problems(base), changes.head.project, new)
 
 
-def _is_settled_by_callers(search: Search, subject: Subject) -> bool:
-    """Real calls are better evidence than one with made-up fields."""
-    callers = [
-        tally
-        for other, tally in search.tallies.items()
-        if any(site.routine in subject.routines.values() for h in other.hunks for site in h)
-    ]
-    return any(tally.differs for tally in callers) and not any(search.unreached(subject))
-
-
 def _add(
     report: Report, searches: list[Search], noticed: list[Seen], sides: str, is_edit: bool
 ) -> None:
@@ -178,7 +169,7 @@ def _save(search: Search, folder: Path) -> Iterator[str]:
     changes, unsaved, saved = search.changes, [], 0
     for case in search.cases.values():
         name, when, _ = reporting.worded(search, case)
-        is_safe = not has_secret_amounts(case.subject)
+        is_safe = not has_secret_amounts(case.subject, changes.versions)
         test = as_test(case, *changes.versions, search.stages[1].guesses) if is_safe else None
         text = test.as_yaml(f"{name}, {when}") if test else ""
         if text and mask_yaml(text) == text:  # masked, it would be another test

@@ -25,6 +25,7 @@ _MOST_WATCHED = 40
 _MOST_SHRUNK = 6  # kinds of difference, of one subject
 _MOST_UNFINISHED = 8
 _WORK_EACH = 60  # for each situation that a subject may have
+_BRIEF = 300  # seconds
 _PATIENCE = 24  # situations with nothing new, once there is something to show
 _ONLY_A_RECORD = names("script scene button input_button notify")  # of when it was last used
 
@@ -78,7 +79,10 @@ class Search:
         unfinished = idle = 0
         for plan in islice(planner.plans(), most):
             try:
-                found = self._compare(subject, plan)
+                # Time is costly, so a long run is followed to its end only if it begins to differ.
+                is_long = plan.spare > _BRIEF and tally.situations > 0
+                found = self._compare(subject, plan.watched_for(-plan.spare * is_long))
+                found = self._compare(subject, plan) if found else []
             except Unfinished as error:
                 tally.obstacle, unfinished = str(error), unfinished + 1
                 if unfinished >= _MOST_UNFINISHED + tally.situations or "timed" in str(error):
@@ -127,6 +131,13 @@ class Search:
                 if not (has_shown or stage.has_reached(site.routine, site.part)):
                     yield f"{'changed' if kept else 'removed'} {site.part.role}", site.part.node
                     break
+
+    def callers_differ(self, subject: Subject) -> bool:
+        scripts = [routine for routine in subject.routines.values() if routine.domain == "script"]
+        return any(
+            tally.differs and any(site.routine in scripts for hunk in other.hunks for site in hunk)
+            for other, tally in self.tallies.items()
+        )
 
     def _witnesses(self, subject: Subject) -> list[Plan]:
         routine = subject.routines.get(self.changes.head)

@@ -3,23 +3,24 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 from hassay.base.wording import count, lasting, some
 from hassay.diff.calls import Pair, SideCall
 from hassay.diff.changes.forms import variables_of
 from hassay.diff.changes.subjects import Subject
+from hassay.diff.changes.version import Version
 from hassay.diff.comparing import Divergence, StateDifference, changed_keys
 from hassay.diff.situations.dials import START, Choices
 from hassay.diff.situations.plan import Plan
+from hassay.diff.stage import Stage
 from hassay.logic.literals import as_number, clock_of
 from hassay.logic.triggers import SunTrigger
 from hassay.privacy.credentials import MASK
 from hassay.privacy.masking import mask_data
 from hassay.protocol import StateUpdate
 from hassay.protocol.history import LOCATION
-from hassay.trials.guesses import StateGuesser
 from hassay.trials.trial import Written
 
 # What a device does when it is told to: after "used to", and after "now".
@@ -38,9 +39,9 @@ _LONGEST_VALUE = 70
 
 
 class Wording:
-    def __init__(self, guesses: Sequence[StateGuesser], subject: Subject) -> None:
-        self._guesses = guesses
-        self._hides_amounts = has_secret_amounts(subject)
+    def __init__(self, stages: Sequence[Stage], subject: Subject) -> None:
+        self._guesses = [stage.guesses for stage in reversed(stages)]
+        self._hides_amounts = has_secret_amounts(subject, (stage.version for stage in stages))
 
     def name(self, entity_id: str) -> str:
         return str(self._attribute(entity_id, "friendly_name") or entity_id)
@@ -204,12 +205,18 @@ class Wording:
         return next(filter(None, (one.attribute(entity_id, name) for one in self._guesses)), None)
 
 
-def has_secret_amounts(subject: Subject) -> bool:
+def has_secret_amounts(subject: Subject, versions: Iterable[Version]) -> bool:
     """A value just beside a secret threshold or time would give it away."""
-    tops = [v.entities[subject.entity] for v in subject.routines if subject.entity in v.entities]
-    for part in (part for routine in subject.routines.values() for part in routine.walk()):
-        if part.role != "action" or part.durations:
-            tops += [part.node, *(value for _, value in variables_of(part))]
+    tops = []
+    for version in versions:
+        wiring, routine = version.wiring, subject.routines.get(version)
+        routines = [routine, *wiring.scripts_called_by(routine)] if routine else []
+        named = [subject.entity, *(wiring.named_in(routine.body) if routine else ())]
+        tops += [version.entities[n] for n in wiring.upstream(named) if n in version.entities]
+        for part in (part for one in routines for part in one.walk()):
+            tops += [length.node for length in part.durations]
+            if part.role != "action":
+                tops += [part.node, *(value for _, value in variables_of(part))]
     secrets = (node for top in tops for node in top.walk() if node.secret)
     return any(as_number(node.value) is not None or clock_of(node.text) for node in secrets)
 

@@ -122,7 +122,7 @@ class Changes:
             for other in version.routines:
                 heard = {n for trigger in other.triggers for n in wiring.targets(trigger)}
                 kinds = {t.text for one in other.find(EventTrigger) for t in one.event_types}
-                if heard & written or kinds & events:
+                if {*heard, wiring.entity_of(other)} & written or kinds & events:
                     found.append(self.owner(other))
         return list(dict.fromkeys(found))
 

@@ -128,6 +128,12 @@ def waits_ended(guesses: StateGuesser, site: Site, hold: float) -> tuple[Later, 
     return tuple(later)
 
 
+def goals_from(site: Site) -> list[Part]:
+    """The commands and events that are written from a part onwards."""
+    every = list(site.routine.walk())
+    return [part for part in every[every.index(site.part) :] if is_a_goal(part)]
+
+
 def pauses_before(site: Site) -> list[Delay | Wait]:
     found: list[Part] = []
     for last in (*site.via, site.part):
@@ -160,8 +166,7 @@ def _make_decisive(situation: Situation, site: Site, want: bool | None) -> None:
         part = group
     if is_a_goal(part):
         return
-    every = list(site.routine.walk())
-    following = [one for one in every[every.index(part) :] if is_a_goal(one)]
+    following = goals_from(site)
 
     def go_on(attempt: Situation, goal: Part) -> None:
         meet_guards(attempt, [guard for guard in goal.guards if part not in guard.conditions])

@@ -40,6 +40,7 @@ class Plan:
     hold: float = 0
     later: tuple[Later, ...] = ()
     watch: tuple[float, ...] = (1,)  # the seconds after the last step at which states are read
+    spare: float = 0  # of the last of those, what comes after the changed parts have had their say
 
     @property
     def sent(self) -> list[Written]:

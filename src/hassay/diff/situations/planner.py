@@ -12,7 +12,15 @@ from hassay.diff.calls import FURTHEST
 from hassay.diff.changes.forms import Scoped, templates_of
 from hassay.diff.changes.subjects import Changes, Hunk, Site, Subject
 from hassay.diff.changes.version import Version
-from hassay.diff.situations.aiming import Aim, at_clock, draft, pauses_before, waits_ended, ways
+from hassay.diff.situations.aiming import (
+    Aim,
+    at_clock,
+    draft,
+    goals_from,
+    pauses_before,
+    waits_ended,
+    ways,
+)
 from hassay.diff.situations.dials import START, Choices, Dials, is_a_goal
 from hassay.diff.situations.plan import Later, Plan, States
 from hassay.ha.domains import domain_of, names
@@ -268,7 +276,21 @@ class Planner:
         rounds = (
             3 if any(later.steps[-1:] == tuple(plan.stimulus[-1:]) for later in plan.later) else 1
         )
-        return plan.watched_for(min(self._linger * rounds + plan.early * (plan.early > 1), LONGEST))
+        linger = min(self._linger * rounds, LONGEST)
+        spare = max(0, linger - (plan.hold + self._needed) * rounds)
+        return replace(plan, spare=spare).watched_for(linger + plan.early * (plan.early > 1))
+
+    @cached_property
+    def _needed(self) -> float:
+        """How long after its trigger a run has passed each changed part, and acted on it."""
+        sites = [site for hunk in self._subject.hunks for site in hunk]
+        if not sites or any(site.part.durations or isinstance(site.part, Pause) for site in sites):
+            return LONGEST
+        goals = [site._replace(part=goal) for site in sites for goal in goals_from(site)[:2]]
+        return 2 + max(
+            sum(seconds(pause.length, 900) for pause in pauses_before(site))
+            for site in (*sites, *goals)
+        )
 
     @cached_property
     def _background(self) -> States:
