@@ -188,3 +188,15 @@ def test_the_command(tmp_path):
             "when": "when binary_sensor.motion turns on and sensor.lux is 31",
         }
     ]
+
+
+def test_a_dry_run_shows_it_against_the_live_files(tmp_path):
+    files = {"configuration.yaml": CHANGED[CHANGED.index("script:") : CHANGED.index("automation:")]}
+    write(tmp_path / "target", version(files, 0))
+    settings = f'ha_version = "{LATEST}"\n[deploy]\nfolder = "../target"\n'
+    more = {"hassay.toml": settings, "tests/fixtures/entities.txt": "sun.sun\n"}
+    commit(tmp_path / "home", version(files, 1) | more)
+    run = hassay("deploy", tmp_path / "home", "--dry-run", "--repair")
+    assert run.status == 0, run.out + run.err
+    assert 'notify.phone is now called with message "Goodbye' in run.out
+    assert "Compared the live files and the new ones" in run.out

@@ -102,8 +102,10 @@ def _skips_of(search: Search, subject: Subject) -> Iterator[Skip]:
     elif subject.entity and not tally.differs:
         if any(part.role == "action" for part in parts):
             yield Skip(what, "its changed steps may not have been reached")
-        elif not tally.has_had_a_state:
+        elif not tally.has_acted:
             yield Skip(what, "no situation gave it a state")
+    elif not (tally.differs or tally.has_acted or any(search.unreached(subject))):
+        yield Skip(what, "no situation made it call anything")
     for kind, at in search.unreached(subject) if tally.situations else ():
         state, role = kind.split()
         noun = f"{state} {_NOUNS.get(role, role)}"

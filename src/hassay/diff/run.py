@@ -19,6 +19,7 @@ from hassay.diff.search import Search
 from hassay.diff.stage import Stage
 from hassay.diff.wording import has_secret_amounts
 from hassay.findings.filters import filter_findings
+from hassay.ha.domains import domain_of
 from hassay.logic.routines import Routine
 from hassay.logic.steps import Call
 from hassay.privacy.masking import mask_yaml
@@ -107,6 +108,8 @@ def _search(
             stack.enter_context(version.engines.beside(_excerpt(version, involved, entities)))
             for version in changes.versions
         ]
+        for version, part in zip(changes.versions, parts, strict=True):
+            _keep_those_looped_over(version, part)
         _share_stand_ins(*parts)
         noticed = list(_no_longer_valid(changes, *parts)) if is_edit else []
         base, head = in_parallel(lambda p: Stage(*p), zip(changes.versions, parts, strict=True), 2)
@@ -128,6 +131,18 @@ def _excerpt(version: Version, involved: set[Routine], entities: list[str]) -> P
     if any(not c.name or (c.name == "script.turn_on" and c.target.is_templated) for c in calls):
         own += [routine for routine in version.routines if routine.domain == "script"]
     return excerpt(version.wiring, own, entities)
+
+
+def _keep_those_looped_over(version: Version, part: Engines) -> None:
+    """With no snapshot, an excerpt has only the devices that it names itself."""
+    templates = (node for node in part.project.configuration.root.walk() if node.is_template)
+    reads = {tuple(read) for node in templates for read in version.wiring.analyse(node)["reads"]}
+    part.world["stand_ins"] |= {
+        name: stand_in
+        for name, stand_in in version.wiring.stand_ins.items()
+        if reads & {("domain", domain_of(name)), ("everything", "")}
+        and name not in part.world["computed"]
+    }
 
 
 def _share_stand_ins(base: Engines, head: Engines) -> None:

@@ -48,7 +48,7 @@ class Tally:
     situations: int = 0
     work: float = 0  # runs, calls and time, since a long situation costs as much as many
     differs: bool = False
-    has_had_a_state: bool = False
+    has_acted: bool = False  # it made a call or, as an entity, had a state
     obstacle: str = ""
 
 
@@ -152,10 +152,7 @@ class Search:
             involved += [self.changes.counterparts.get(routine, routine) for routine in involved]
             old, new = in_parallel(lambda s: s.run(trial, watched, involved), self.stages, 2)
             self.tallies[subject].work += new.runs + len(new.calls) + trial.seconds / 120
-            if subject.entity:
-                held = (states.get(subject.entity) for _, states in new.samples)
-                is_known = any(one and one["state"] not in ANY_ENTITYS_STATES for one in held)
-                self.tallies[subject].has_had_a_state |= is_known
+            self.tallies[subject].has_acted |= _has_acted(subject, old, new)
             is_sound = self._note_errors(subject, plan, old, new)
             self._known[key] = self._divergences(subject, old, new) if is_sound else []
         return self._known[key]
@@ -260,6 +257,13 @@ class Search:
                 plan = explicit if showing(explicit) else plan
         if divergence := showing(plan):
             case.plan, case.divergence = plan, divergence
+
+
+def _has_acted(subject: Subject, old: Seen, new: Seen) -> bool:
+    if not subject.entity:
+        return bool(old.requests or new.requests)
+    held = (states.get(subject.entity) for _, states in new.samples)
+    return bool(new.calls) or any(one and one["state"] not in ANY_ENTITYS_STATES for one in held)
 
 
 def _is_left_to_chance(subject: Subject) -> bool:

@@ -29,6 +29,7 @@ class Seen:
     calls: list[SideCall] = field(default_factory=list)
     errors: list[Raised] = field(default_factory=list)
     runs: int = 0
+    requests: int = 0  # any calls of automations and scripts, listed or not
     # At the start and after each step: the time, and the entities that are watched.
     samples: list[tuple[datetime, dict[str, dict[str, Any]]]] = field(default_factory=list)
 
@@ -71,7 +72,8 @@ class Stage:
                 activity, covered = home.activity(), home.covered()
         except (RequestRefused, TimedOut) as error:
             raise Unfinished(str(error).partition("\n")[0]) from None
-        seen.runs, logged = len(activity["runs"]), activity["logged"]
+        seen.runs, seen.requests = len(activity["runs"]), len(activity["requests"])
+        logged = activity["logged"]
         for call in home.calls:
             routine = None if (n := call.get("routine")) is None else self.routines[n]
             moment = datetime.fromisoformat(call["time"]).timestamp()

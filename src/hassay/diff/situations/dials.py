@@ -159,8 +159,12 @@ class Dials:
             elif read.kind == "members":
                 yield from map(Reading, wiring.members(read.name)[:3])
             elif read.kind == "domain":
-                alike = (name for name in self._guesses.states if domain_of(name) == read.name)
-                yield from map(Reading, list(alike)[:_MOST_OF_A_DOMAIN])
+                alike = [name for name in wiring.stand_ins if domain_of(name) == read.name]
+                words = [word for word in template.words if len(word) > 3]
+                alike.sort(
+                    key=lambda name: not any(word in name[len(read.name) :] for word in words)
+                )
+                yield from map(Reading, alike[:_MOST_OF_A_DOMAIN])
         named = (n for word in template.words for n in wiring.existing([word]))
         yield from map(Reading, named)
 
