@@ -40,6 +40,10 @@ automation:
   - alias: Caller
     triggers: {trigger: event, event_type: parcel}
     actions: {action: script.tell, data: {who: Sam}}
+  - alias: Pause
+    triggers: {trigger: event, event_type: ring}
+    variables: {who: notify.tablet}
+    actions: [{action: "{{ who }}"}, {delay: «60¦120»}]
   - alias: Vent
     triggers: {trigger: state, entity_id: binary_sensor.hot, to: "on"}
     actions: {action: fan.turn_on, entity_id: fan.loft}
@@ -62,6 +66,9 @@ automation:
       action: light.turn_on
       entity_id: light.d
       data: {brightness: "{{ 9«¦ + 0 * state_attr('sensor.x', 'level')» }}"}
+  - alias: Chosen
+    triggers: {trigger: event, event_type: call}
+    actions: «[]¦{action: "notify.{{ now().year }}"}»
 """
 BROKEN = """
 automation:
@@ -114,6 +121,10 @@ def test_each_difference_is_said_with_its_smallest_situation(changed):
             "when the event parcel comes, "
             'notify.phone is now called with message "Goodbye Sam" (it was "Hello Sam")'
         ],
+        "Pause": [
+            "when the event ring comes, and 1 minute 1 second later the event ring comes, "
+            "notify.tablet is now called once, in place of twice"
+        ],
         "Vent": [
             "when sensor.loft goes from 24 to 26, fan.loft used to come on, and now does not",
             "when sensor.loft goes from 26 to 29, fan.loft now comes on, and did not",
@@ -125,7 +136,8 @@ def test_each_difference_is_said_with_its_smallest_situation(changed):
 def test_saved_tests_pass_on_the_head_and_fail_on_the_base(changed, pool):
     folder, report = changed
     tests = {f"tests/{path.name}": path.read_text() for path in (folder / "side1/tests").iterdir()}
-    assert len(tests) == len(report.effects)
+    assert len(tests) == len(report.effects) - 1
+    assert "no test for 1 difference (Pause)" in report.summary[-1]  # its action is made up
     write(folder / "side0", tests)
     results = []
     for side in ("side0", "side1"):
@@ -141,6 +153,7 @@ def test_what_was_not_reached_is_not_called_the_same(pool, tmp_path):
     assert report.summary[-1] == "Changed and run, with no difference found: Reworded"
     skipped = " ".join(f"{skip.what}: {skip.why}" for skip in report.skipped)
     assert "no situation reached its changed step at configuration.yaml:12" in skipped
+    assert "only on a value that hassay made up: Action notify.2026 not found" in skipped
     assert '"Made up" at configuration.yaml:16: it raised, perhaps only on a value' in skipped
 
 
@@ -164,7 +177,7 @@ def test_one_release_does_as_itself(pool, tmp_path):
     with Engines(project, pool) as old, Engines(Project(tmp_path, LATEST), pool) as new:
         report = compare_releases(old, new)
     assert (report.effects, report.findings) == ([], [])
-    assert report.summary[0].endswith(": 3 automations")
+    assert report.summary[0].endswith(": 4 automations")
 
 
 def test_the_command(tmp_path):
@@ -195,7 +208,8 @@ def test_a_dry_run_shows_it_against_the_live_files(tmp_path):
     write(tmp_path / "target", version(files, 0))
     settings = f'ha_version = "{LATEST}"\n[deploy]\nfolder = "../target"\n'
     more = {"hassay.toml": settings, "tests/fixtures/entities.txt": "sun.sun\n"}
-    commit(tmp_path / "home", version(files, 1) | more)
+    for side in (0, 1):
+        commit(tmp_path / "home", version(files, side) | more)
     run = hassay("deploy", tmp_path / "home", "--dry-run", "--repair")
     assert run.status == 0, run.out + run.err
     assert 'notify.phone is now called with message "Goodbye' in run.out

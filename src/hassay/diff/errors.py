@@ -24,7 +24,7 @@ Cause = Literal["home", "outage", "made up"]
 _WHATEVER_THE_STATE = re.compile(
     r"concatenate str \(not \"(int|float)|(instances of|operand type).*'(str' and '(int|float)|"
     r"(int|float)' and 'str)'|' is undefined|extra keys not allowed|required key|No (filter|test) "
-    r"named|Action \S+ not found|runaway loop"
+    r"named|Action script\S+ not found|runaway loop"
 )
 _FREE_FORM = names("sensor number select text event input_number input_select input_text counter")
 _OF_UNKNOWN_REACH = names("device area floor label domain everything registry")
@@ -106,6 +106,8 @@ def _cause(
         return "made up"
     if _WHATEVER_THE_STATE.search(text):
         return "home"
+    if re.search(r"Action \S+ not found", text):
+        return "home" if version.knows_actions and not templates else "made up"
     read = [scope.template(node) for scope, node in templates]
     reads = [one for template in read for one in template.reads]
     sources = [s for template in read for e in template.expressions for s in e.value.sources]

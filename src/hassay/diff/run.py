@@ -11,6 +11,7 @@ from hassay.check.engine_tiers import observe
 from hassay.client.engines import Engines
 from hassay.client.parallel import in_parallel
 from hassay.diff import reporting
+from hassay.diff.changes.excerpts import excerpts
 from hassay.diff.changes.subjects import Changes, Subject
 from hassay.diff.changes.version import Version
 from hassay.diff.problems import Seen, not_in_base
@@ -19,15 +20,11 @@ from hassay.diff.search import Search
 from hassay.diff.stage import Stage
 from hassay.diff.wording import has_secret_amounts
 from hassay.findings.filters import filter_findings
-from hassay.ha.domains import domain_of
-from hassay.logic.routines import Routine
-from hassay.logic.steps import Call
 from hassay.privacy.masking import mask_yaml
 from hassay.project.project import Project
 from hassay.report.model import Report
 from hassay.rules.registry import all_rules
 from hassay.source.problems import Problem, Skip
-from hassay.trials.excerpt import excerpt
 from hassay.trials.trial import save_test
 
 _SITUATIONS = 100  # for one subject
@@ -104,13 +101,7 @@ def _search(
     involved |= {changes.counterparts[r] for r in involved if r in changes.counterparts}
     entities = [*(subject.entity for subject in subjects if subject.entity), *changes.derived]
     with ExitStack() as stack:
-        parts = [
-            stack.enter_context(version.engines.beside(_excerpt(version, involved, entities)))
-            for version in changes.versions
-        ]
-        for version, part in zip(changes.versions, parts, strict=True):
-            _keep_those_looped_over(version, part)
-        _share_stand_ins(*parts)
+        parts = [stack.enter_context(part) for part in excerpts(changes, involved, entities)]
         noticed = list(_no_longer_valid(changes, *parts)) if is_edit else []
         base, head = in_parallel(lambda p: Stage(*p), zip(changes.versions, parts, strict=True), 2)
         search = Search(changes, base, head, is_thorough)
@@ -122,35 +113,6 @@ def _search(
             if is_edit and len(subjects) > _PER_EXCERPT:
                 emit(Advance("compared", number, len(subjects), "subject"))
     return search, noticed
-
-
-def _excerpt(version: Version, involved: set[Routine], entities: list[str]) -> Project:
-    own = [routine for routine in version.project.routines if routine in involved]
-    called = [*own, *(s for routine in own for s in version.wiring.scripts_called_by(routine))]
-    calls = (call for routine in called for call in routine.find(Call))
-    if any(not c.name or (c.name == "script.turn_on" and c.target.is_templated) for c in calls):
-        own += [routine for routine in version.routines if routine.domain == "script"]
-    return excerpt(version.wiring, own, entities)
-
-
-def _keep_those_looped_over(version: Version, part: Engines) -> None:
-    """With no snapshot, an excerpt has only the devices that it names itself."""
-    templates = (node for node in part.project.configuration.root.walk() if node.is_template)
-    reads = {tuple(read) for node in templates for read in version.wiring.analyse(node)["reads"]}
-    part.world["stand_ins"] |= {
-        name: stand_in
-        for name, stand_in in version.wiring.stand_ins.items()
-        if reads & {("domain", domain_of(name)), ("everything", "")}
-        and name not in part.world["computed"]
-    }
-
-
-def _share_stand_ins(base: Engines, head: Engines) -> None:
-    """With no snapshot, what is named is taken to exist. Both must meet the same devices."""
-    for own, other in ((base.world, head.world), (head.world, base.world)):
-        taken = {*own["computed"], *own["stand_ins"]}
-        own["stand_ins"] |= {n: s for n, s in other["stand_ins"].items() if n not in taken}
-        own["stand_ins"] = dict(sorted(own["stand_ins"].items()))
 
 
 def _no_longer_valid(changes: Changes, base: Engines, head: Engines) -> Iterator[Seen]:

@@ -153,12 +153,12 @@ class Search:
             old, new = in_parallel(lambda s: s.run(trial, watched, involved), self.stages, 2)
             self.tallies[subject].work += new.runs + len(new.calls) + trial.seconds / 120
             self.tallies[subject].has_acted |= _has_acted(subject, old, new)
-            is_sound = self._note_errors(subject, plan, old, new)
-            self._known[key] = self._divergences(subject, old, new) if is_sound else []
+            stopped = self._note_errors(subject, plan, old, new)
+            self._known[key] = self._divergences(subject, old, new, stopped)
         return self._known[key]
 
-    def _note_errors(self, subject: Subject, plan: Plan, old: Seen, new: Seen) -> bool:
-        """Gives False if one version stopped at a made-up value, and the other did not."""
+    def _note_errors(self, subject: Subject, plan: Plan, old: Seen, new: Seen) -> set[str]:
+        """Gives the sides that stopped at a made-up value, where the other did not."""
         before, after = ({self._kind(one): one for one in seen.errors} for seen in (old, new))
         self._old_errors |= before.keys()
         order = ("home", "outage", "made up")
@@ -166,27 +166,35 @@ class Search:
             known = self._errors.get(kind)
             if not known or order.index(error.cause) < order.index(known[0].cause):
                 self._errors[kind] = error, subject, plan
-        either = before | after
-        return all(either[kind].cause != "made up" for kind in before.keys() ^ after.keys())
+        return {
+            side
+            for side, own, other in (("base", before, after), ("head", after, before))
+            if any(error.cause == "made up" for kind, error in own.items() if kind not in other)
+        }
 
     def _kind(self, error: Raised) -> Hashable:
         owner = self.changes.owner(error.owner) if isinstance(error.owner, Routine) else error.owner
         return owner, kind_of(("", error.reason))
 
-    def _divergences(self, subject: Subject, old: Seen, new: Seen) -> list[Divergence]:
+    def _divergences(
+        self, subject: Subject, old: Seen, new: Seen, stopped: set[str]
+    ) -> list[Divergence]:
         differing = calls_that_differ(old, new, self.changes.counterparts)
-        if _is_left_to_chance(subject):
-            for group in (one.group for one in differing):
+        for group in (one.group for one in differing):
+            # What a run did not get to says nothing.
+            group.gone = [] if "head" in stopped else group.gone
+            group.new = [] if "base" in stopped else group.new
+            if _is_left_to_chance(subject):
                 group.altered = [(a, b) for a, b in group.altered if a.target != b.target]
-            differing = [one for one in differing if one.group.calls]
+        differing = [one for one in differing if one.group.calls]
         if subject.entity:
             found = [replace(one, owner=subject.entity) for one in differing if not one.owner]
-            for name in self._watched(subject):
+            for name in self._watched(subject) if not stopped else ():
                 if states := self._states(old, new, name, name == subject.entity):
                     found.append(Divergence(name, states=states))
             return found
         owner = self.changes.owner(next(iter(subject.routines.values())))
-        if differing:
+        if differing or stopped:
             return [one for one in differing if one.owner in (owner, *self._followers[subject])]
         # As when two calls change places, or one goes to an automation.
         ends = [replace(seen, samples=seen.samples[-1:]) for seen in (old, new)]

@@ -12,6 +12,7 @@ from hassay.client.process import RequestRefused, TimedOut
 from hassay.diff.calls import SideCall
 from hassay.diff.changes.version import Version
 from hassay.diff.errors import Raised, raised_in
+from hassay.ha.domains import domain_of
 from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
 from hassay.logic.steps import Wait
@@ -29,7 +30,7 @@ class Seen:
     calls: list[SideCall] = field(default_factory=list)
     errors: list[Raised] = field(default_factory=list)
     runs: int = 0
-    requests: int = 0  # any calls of automations and scripts, listed or not
+    requests: int = 0  # calls, listed or not, but for those of scripts
     # At the start and after each step: the time, and the entities that are watched.
     samples: list[tuple[datetime, dict[str, dict[str, Any]]]] = field(default_factory=list)
 
@@ -72,8 +73,8 @@ class Stage:
                 activity, covered = home.activity(), home.covered()
         except (RequestRefused, TimedOut) as error:
             raise Unfinished(str(error).partition("\n")[0]) from None
-        seen.runs, seen.requests = len(activity["runs"]), len(activity["requests"])
-        logged = activity["logged"]
+        seen.runs, logged = len(activity["runs"]), activity["logged"]
+        seen.requests = sum(domain_of(action) != "script" for _, action, _ in activity["requests"])
         for call in home.calls:
             routine = None if (n := call.get("routine")) is None else self.routines[n]
             moment = datetime.fromisoformat(call["time"]).timestamp()

@@ -3,6 +3,7 @@
 import posixpath
 import time
 from collections.abc import Iterator
+from functools import cached_property
 
 from hassay.base.errors import CannotRun
 from hassay.base.wording import some
@@ -39,8 +40,12 @@ class ConfigurationDeployment:
             is_excluded=payload.is_excluded,
         )
         self.edits = self._plan.edits
-        self.old: Project | None = None  # what is live, where it differs and loads
         self._activation = self._plan_activation()
+
+    @cached_property
+    def old(self) -> Project | None:
+        """What is live, where it differs and loads."""
+        return self._stage.as_it_was(self._plan.live) if self._plan.live else None
 
     def __bool__(self) -> bool:
         return bool(self._plan or self._activation)
@@ -160,7 +165,7 @@ class ConfigurationDeployment:
             return Activation(restart_for=["the repair"])
         activation = Activation()
         if self._plan.live:
-            old = self.old = self._stage.as_it_was(self._plan.live)
+            old = self.old
             activation = plan_activation(old, self._stage.project, self._payload, self._plan.live)
         if self._begins_www():
             activation.restart_for.append("www, which is served only if it is there at the start")

@@ -23,6 +23,7 @@ class Version:
         self.engines = engines
         self.project = engines.project
         self.wiring = Wiring(engines)
+        self.knows_actions = bool(self.project.snapshot and self.project.snapshot.services)
         self.routines = [routine for routine in self.project.routines if routine.domain in RUN]
         # The entities that the engine works out, and where each is defined.
         self.entities = {

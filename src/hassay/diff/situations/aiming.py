@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from hassay.diff.changes.forms import Scoped
 from hassay.diff.changes.subjects import Site
+from hassay.diff.changes.version import Version
 from hassay.diff.situations.dials import is_a_goal, is_test
 from hassay.diff.situations.plan import Later, Plan
 from hassay.logic.conditions import GroupCondition
 from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
 from hassay.logic.scopes import Scope
-from hassay.logic.steps import Delay, Wait, WaitForTemplate, WaitForTrigger
+from hassay.logic.steps import Call, Delay, Wait, WaitForTemplate, WaitForTrigger
 from hassay.logic.templates import Expression
 from hassay.logic.triggers import StateTrigger, SunTrigger, TimePatternTrigger, Trigger
 from hassay.trials.guesses import StateGuesser, seconds
@@ -134,6 +135,13 @@ def goals_from(site: Site) -> list[Part]:
     return [part for part in every[every.index(site.part) :] if is_a_goal(part)]
 
 
+def goals_within(version: Version, call: Part) -> list[Part]:
+    """The first few of the scripts that a step runs."""
+    called = call.scripts if isinstance(call, Call) else []
+    scripts = (r for r in version.routines if called and f"{r.domain}.{r.key}" in called)
+    return [part for script in scripts for part in script.walk() if is_a_goal(part)][:4]
+
+
 def pauses_before(site: Site) -> list[Delay | Wait]:
     found: list[Part] = []
     for last in (*site.via, site.part):
@@ -164,12 +172,12 @@ def _make_decisive(situation: Situation, site: Site, want: bool | None) -> None:
             if other is not part:
                 meet(situation, other, group.type == "and")
         part = group
-    if is_a_goal(part):
-        return
-    following = goals_from(site)
+    following = [part] if is_a_goal(part) else goals_from(site)
 
     def go_on(attempt: Situation, goal: Part) -> None:
         meet_guards(attempt, [guard for guard in goal.guards if part not in guard.conditions])
+        if inner := goals_within(site.version, goal):
+            attempt.any_of(inner, reach)
 
     behind = [g for g in following if any(part in guard.conditions for guard in g.guards)]
     if goals := (behind or following)[:_MOST_ONWARD]:

@@ -20,8 +20,9 @@ from hassay.logic.templates import Expression, Reading, Template
 from hassay.logic.templates.functions import TESTS_THAT_COMPARE
 from hassay.logic.templates.paths import Path
 from hassay.logic.triggers import StateTrigger, TimeTrigger
+from hassay.protocol import StateUpdate
 from hassay.source.nodes import Node
-from hassay.trials.guesses import StateGuesser, seconds
+from hassay.trials.guesses import StateGuesser, merged, seconds
 from hassay.trials.situation import Situation
 from hassay.trials.template_goals import meet_goals
 
@@ -161,9 +162,7 @@ class Dials:
             elif read.kind == "domain":
                 alike = [name for name in wiring.stand_ins if domain_of(name) == read.name]
                 words = [word for word in template.words if len(word) > 3]
-                alike.sort(
-                    key=lambda name: not any(word in name[len(read.name) :] for word in words)
-                )
+                alike.sort(key=lambda name: not any(w in name[len(read.name) :] for w in words))
                 yield from map(Reading, alike[:_MOST_OF_A_DOMAIN])
         named = (n for word in template.words for n in wiring.existing([word]))
         yield from map(Reading, named)
@@ -255,11 +254,30 @@ class Choices:
         guesses = self._guesses
         if state in ANY_ENTITYS_STATES:
             return domain_of(name) != "input_boolean"
+        if domain_of(name) == "timer":  # only one that runs can be paused
+            return state in ("idle", "active")
         least, most = (as_number(guesses.attribute(name, end)) for end in ("min", "max"))
         if domain_of(name) in ("input_number", "number") and least is not None and most is not None:
             return (number := as_number(state)) is not None and least <= number <= most
         possible = guesses.possible(name)
         return not possible or state in possible
+
+
+def with_numbers(
+    background: dict[str, StateUpdate], templates: list[tuple[Scope, Node]]
+) -> dict[str, StateUpdate]:
+    """Ordinary states, with a number wherever these templates need one."""
+    found = dict(background)
+    for one in (e for scope, node in templates for e in scope.template(node).expressions):
+        if one.callee in _TO_A_NUMBER or one.kind in ("-", "*", "/", "<", "<=", ">", ">="):
+            read = (s for operand in one.operands[:2] for s in operand.value.sources)
+            for name, attribute in (source for source in read if source.entity in found):
+                if attribute:
+                    found[name] = merged(found[name], StateUpdate(attributes={attribute: 1}))
+                elif one.callee and as_number(found[name].get("state")) is None:
+                    number = StateUpdate(state="20") if domain_of(name) in _FREE_FORM else {}
+                    found[name] = merged(found[name], number)
+    return found
 
 
 def holding(guesses: StateGuesser, entity_id: str, hour: int) -> str:

@@ -17,11 +17,12 @@ from hassay.diff.situations.aiming import (
     at_clock,
     draft,
     goals_from,
+    goals_within,
     pauses_before,
     waits_ended,
     ways,
 )
-from hassay.diff.situations.dials import START, Choices, Dials, is_a_goal
+from hassay.diff.situations.dials import START, Choices, Dials, is_a_goal, with_numbers
 from hassay.diff.situations.plan import Later, Plan, States
 from hassay.ha.domains import domain_of, names
 from hassay.logic.parts import Part, Watching
@@ -101,14 +102,20 @@ class Planner:
         streams += [in_turn(found[1] for _, found in aimed)]
         yield from in_turn(streams)
         if bases:  # the way there may be what failed
+            onward = [
+                site._replace(part=part)
+                for site in hunk[:4]
+                for goal in goals_from(site)[:3]
+                for part in (goal, *goals_within(site.version, goal))
+            ]
             guards = [
                 site._replace(part=condition)
-                for site in hunk[:4]
-                for part in (*site.via, site.part, *site.routine.main.steps[:1])
+                for site in (*hunk[:4], *onward)
+                for part in (*site.via, site.part)
                 for guard in part.guards
                 for condition in guard.conditions
             ]
-            wider = self._choices([*hunk, *guards])
+            wider = self._choices([*hunk, *dict.fromkeys(guards), *onward])
             turned = (_varied(self._any, plan, wider) for _, plan in bases[:2])
             yield from in_turn([*turned, self._gambles([plan for _, plan in bases], wider)])
 
@@ -183,8 +190,11 @@ class Planner:
         if self._linger > 1 and plan.stimulus:
             yield replace(plan, later=(Later(soon, undoing),))
             yield replace(plan, later=(Later(soon, (*undoing, *plan.stimulus)),))
+        delays = sum(seconds(p.length, 60) for p in pauses if isinstance(p, Delay))
+        if isinstance(site.part, Pause) and plan.stimulus:  # one version has then stopped waiting
+            waited = min(soon + delays + seconds(site.part.length, 0), LONGEST)
+            yield replace(plan, later=(Later(waited, (*undoing, *plan.stimulus)),))
         if pauses:
-            delays = sum(seconds(p.length, 60) for p in pauses if isinstance(p, Delay))
             is_awaited = isinstance(site.part, Wait) or isinstance(site.part.parent, Wait)
             for key, values in choices.values.items():
                 if isinstance(key, Reading):
@@ -298,7 +308,15 @@ class Planner:
         for version in self._changes.versions:
             routine, entity = self._subject.routines.get(version), self._subject.entity
             named = [entity] if entity else version.wiring.named_in(routine.body) if routine else []
-            found |= self._guesses[version].background(named)
+            routines = [routine, *version.wiring.scripts_called_by(routine)] if routine else []
+            templates = [t for one in routines for part in one.walk() for t in templates_of(part)]
+            templates += [
+                one
+                for name in version.wiring.upstream(named)
+                if name in version.entities
+                for one in version.entity_templates(name)
+            ]
+            found |= with_numbers(self._guesses[version].background(named), templates)
         return found
 
     @cached_property
