@@ -41,6 +41,7 @@ USES = {
     "stress": [("--save-tests --jobs 1", "lost-on-restart")],
     "replay": [("--history history.csv --save-test --times", "Wrote")],
     "diff": [("--save-tests tests/changes", "Compared HEAD")],
+    "upgrade": [("--ha-version 2026.6.1 --to 2026.12.2", "fails on 2026.6.1 too")],
     "scenario new": [("today", "Captured")],
     "scenario run": [("tests/scenarios/today", "today")],
     "diag": [("--file tests/scenarios/today", "sensor.digest")],
