@@ -166,13 +166,18 @@ class Search:
             known = self._errors.get(kind)
             if not known or order.index(error.cause) < order.index(known[0].cause):
                 self._errors[kind] = error, subject, plan
+        involved: set[object] = {subject.entity, *self._followers[subject]}
+        for version, routine in subject.routines.items():
+            own = (routine, *version.wiring.scripts_called_by(routine))
+            involved.update(map(self.changes.owner, own))
         return {
             side
-            for side, own, other in (("base", before, after), ("head", after, before))
-            if any(error.cause == "made up" for kind, error in own.items() if kind not in other)
+            for side, one, other in (("base", before, after), ("head", after, before))
+            for kind, error in one.items()
+            if error.cause == "made up" and kind not in other and kind[0] in involved
         }
 
-    def _kind(self, error: Raised) -> Hashable:
+    def _kind(self, error: Raised) -> tuple[Routine | str, Hashable]:
         owner = self.changes.owner(error.owner) if isinstance(error.owner, Routine) else error.owner
         return owner, kind_of(("", error.reason))
 

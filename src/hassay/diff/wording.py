@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from os.path import commonprefix
 from typing import Any
 
 from hassay.base.wording import count, lasting, some
@@ -248,6 +249,9 @@ def _contrast(key: str, old: Any, new: Any) -> str:
             if new is None
             else f"{key} {_short(new)} (it had none)"
         )
+    if _short(old) == _short(new) and old != new and isinstance(old, str) and isinstance(new, str):
+        start = commonprefix([old, new]).rfind(" ") + 1
+        old, new = (f"…{text[start:]}" for text in (old, new))
     if _short(old) == _short(new):  # both are masked, or begin alike
         return f"a different {key}"
     return f"{key} {_short(new)} (it was {_short(old)})"

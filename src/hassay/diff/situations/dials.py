@@ -114,6 +114,10 @@ class Dials:
         macros = self._version.project.macros
         read += [(Scope(), Scope().template(macros[file])) for file in files if file in macros]
         inputs = [key for _, template in read for key in self._read_by(template)]
+        defined = self._version.wiring.defined
+        clocks = [
+            k for k in inputs if k.entity in defined and defined[k.entity].platform == "time_date"
+        ]
         untraced: list[Any] = list(loose)
         for scope, template in read:
             for test in filter(is_test, template.expressions):
@@ -127,7 +131,9 @@ class Dials:
             if key not in self.numeric:
                 self._offer(key, *[w for w in untraced if isinstance(w, str)][:6])
         text = " ".join(template.text for _, template in read)
-        if any(r.kind == "time" for _, template in read for r in template.reads):
+        for key in clocks:  # these are moved by the clock itself
+            self.words.pop(key, None)
+        if clocks or any(r.kind == "time" for _, template in read for r in template.reads):
             self._times([template for _, template in read], numbers, text)
 
     def _offer(self, key: Input, *words: Any) -> None:
