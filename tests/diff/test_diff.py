@@ -56,6 +56,7 @@ automation:
     actions:
       - {action: light.turn_on, entity_id: [«light.a, ¦»light.b], data: {brightness: «"9"¦9»}}
       «¦- {action: light.turn_on, entity_id: light.a, data: {brightness: "{{ 9 }}"}}»
+      - {action: notify.a, data: {message: "{{ now().time }} {{ context.id }}"}}
   - alias: Out of reach
     triggers: {trigger: event, event_type: bell}
     conditions: "{{ states('sensor.code') | md5 == 'ffff' }}"
@@ -152,9 +153,9 @@ def test_what_was_not_reached_is_not_called_the_same(pool, tmp_path):
     assert (report.effects, report.findings, report.exit_status) == ([], [], 0)
     assert report.summary[-1] == "Changed and run, with no difference found: Reworded"
     skipped = " ".join(f"{skip.what}: {skip.why}" for skip in report.skipped)
-    assert "no situation reached its changed step at configuration.yaml:12" in skipped
+    assert "no situation reached its changed step at configuration.yaml:13" in skipped
     assert "only on a value that hassay made up: Action notify.2026 not found" in skipped
-    assert '"Made up" at configuration.yaml:16: it raised, perhaps only on a value' in skipped
+    assert '"Made up" at configuration.yaml:17: it raised, perhaps only on a value' in skipped
 
 
 def test_only_a_new_error_fails(pool, tmp_path):

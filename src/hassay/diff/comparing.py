@@ -15,6 +15,8 @@ from hassay.logic.routines import Routine
 
 _AT_ONCE = 0.46  # seconds; Home Assistant spreads its time triggers over 0.45
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
+# An object's address and a context's id differ from one process to the next.
+_ACCIDENTAL = re.compile(r" at 0x[0-9a-f]+|01[0-9A-HJKMNP-TV-Z]{24}")
 _LOOKS = names("friendly_name icon entity_picture id editable last_triggered")
 _PLACES = names("area_id floor_id label_id device_id")
 
@@ -120,7 +122,7 @@ def _plain(value: Any, key: str = "") -> Any:
         return list(map(_plain, value))
     if not isinstance(value, str):
         return value
-    text = " ".join(value.split())
+    text = " ".join((value if "entry" in str(key) else _ACCIDENTAL.sub("", value)).split())
     return text if not _NUMBER.fullmatch(text) else float(text) if "." in text else int(text)
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 from hassay.base.wording import count, lasting, some
@@ -250,7 +250,8 @@ def _contrast(key: str, old: Any, new: Any) -> str:
             else f"{key} {_short(new)} (it had none)"
         )
     if _short(old) == _short(new) and old != new and isinstance(old, str) and isinstance(new, str):
-        start = commonprefix([old, new]).rfind(" ") + 1
+        same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))))
+        start = old.rfind(" ", 0, same) + 1
         old, new = (f"…{text[start:]}" for text in (old, new))
     if _short(old) == _short(new):  # both are masked, or begin alike
         return f"a different {key}"

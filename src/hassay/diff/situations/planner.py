@@ -186,6 +186,7 @@ class Planner:
         pauses = pauses_before(site)
         if ended := waits_ended(guesses, site, plan.hold):
             yield replace(plan, later=ended)
+            yield replace(plan, later=ended[:-1])  # the last is left to time out
             yield from islice(_varied(guesses, replace(plan, later=ended), choices), 8)
         if self._linger > 1 and plan.stimulus:
             yield replace(plan, later=(Later(soon, undoing),))
