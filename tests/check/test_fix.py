@@ -197,6 +197,13 @@ def test_neither_storage_nor_a_backup_is_edited(tmp_path):
     assert "not a backup" in run.err
 
 
+def test_a_key_that_only_the_engine_rejects_gets_its_successor(tmp_path, warm):
+    step = "{action: mqtt.publish, data: {topic: a, payload_template: '{{ 1 }}'}}"
+    write(tmp_path, {"configuration.yaml": f"mqtt:\nscript: {{a: {{sequence: [{step}]}}}}"})
+    found = warm.check(tmp_path, tiers=(0, 1)).findings
+    assert [edit.text for finding in found for edit in finding.edits] == ["payload"]
+
+
 def test_a_value_that_may_also_be_a_boolean_is_left(tmp_path):
     files = {
         "configuration.yaml": """\

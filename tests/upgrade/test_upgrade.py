@@ -185,6 +185,12 @@ def test_a_release_is_read_for_deadlines():
     assert new.deprecation("light.turn_on") is None
 
 
+def test_a_beta_has_the_removals_of_its_month():
+    beta = Release(LATEST, None)
+    beta.version = "2026.3.0b1"  # its facts need no environment of its own
+    assert "color_temp" in beta.facts.removed_attributes("light")
+
+
 def test_there_is_nothing_to_do_on_the_latest_release(tmp_path):
     write(tmp_path, {"configuration.yaml": "sun:", ".HA_VERSION": releases.latest()})
     run = hassay("upgrade", tmp_path, "--to", "latest", "--format", "json")

@@ -57,9 +57,11 @@ class Importer:
             packages = [str(self._release.environment.wheels(wanted))] if wanted else []
         except InstallFailed as error:
             why = " ".join(re.sub(r"[^ -~]", " ", error.output).split())
-            if error.is_offline or "No solution" not in why or re.search("wheel|not found", why):
+            is_conflict = "No solution" in why and not re.search("wheel|not found|no version", why)
+            why = re.sub(r".*?cause: | hint: .*", "", why)
+            if error.is_offline or not is_conflict:
                 return f"its requirements cannot be installed from wheels on {version}: {why}"
-            return [_of_manifest(f"its requirements conflict with Home Assistant's: {why}")]
+            return [_of_manifest(f"its requirements conflict with the release's: {why}")]
         source = IntegrationSource(
             domain=integration.domain,
             folder=str(integration.folder),

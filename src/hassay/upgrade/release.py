@@ -9,7 +9,9 @@ from typing import Any
 import yaml
 
 from hassay.environments.environment import Environment
+from hassay.ha import tables
 from hassay.ha.domains import names
+from hassay.ha.facts import Facts, facts_for
 
 _VERSION = re.compile(r"\b20\d\d\.\d{1,2}\b")
 _FILLER = names("action call deprecated deprecation service")  # in the key of a repair issue
@@ -21,6 +23,13 @@ class Release:
         self.environment = Environment(version, python)
         self._packages = next(self.environment.folder.glob("lib/python*/site-packages"))
         self._components = self._packages / "homeassistant" / "components"
+
+    @property
+    def facts(self) -> Facts:
+        """Of its own month, since a beta has that month's removals already."""
+        month = tables.numbers(self.version)[:2]
+        alike = (one for one in tables.releases() if tables.numbers(one)[:2] == month)
+        return facts_for(next(alike, self.version))
 
     def has(self, domain: str) -> bool:
         return domain in self._domains

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from hassay.base.wording import nearest
 from hassay.diff.problems import Noticed
 from hassay.ha.domains import ACTION_PER_KEY, ENTITY_DOMAINS, domain_of, names
-from hassay.ha.facts import facts_for
 from hassay.logic.parts import Watching
 from hassay.logic.steps import Call
 from hassay.logic.templates.template import read_template
@@ -25,7 +24,7 @@ _NOTES = "see the release notes for what takes its place"
 class Removals:
     def __init__(self, project: Project, usage: Usage, old: Release, new: Release) -> None:
         self._project, self._usage, self._old, self._new = project, usage, old, new
-        self._facts = facts_for(old.version), facts_for(new.version)
+        self._facts = old.facts, new.facts
         self._name = f"Home Assistant {new.version}"
         self.integrations = sorted(
             domain

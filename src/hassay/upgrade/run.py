@@ -16,7 +16,6 @@ from hassay.environments import releases
 from hassay.findings.baseline import entry_for, not_accepted
 from hassay.findings.filters import filter_findings
 from hassay.findings.model import Finding
-from hassay.ha.facts import facts_for
 from hassay.ha.tables import numbers
 from hassay.project.project import Project
 from hassay.replay import run as replaying
@@ -109,7 +108,7 @@ class _Upgrade:
             report.summary.append(f"Imported {imported} on both releases: {some(custom.compared)}")
         if not usage.sees_the_ui:
             self._miss("integrations set up in the UI", "there is no snapshot and no .storage")
-        if not facts_for(self._to).is_covered:
+        if not new.facts.is_covered:
             why = f"{self._to} is newer than this hassay knows; upgrade hassay"
             self._miss("the newest removals of attributes and states", why)
         return removals.integrations
