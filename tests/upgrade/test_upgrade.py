@@ -4,9 +4,11 @@ import pytest
 from stored_home import back_up, contents, entity, stored_home
 
 from hassay.base.errors import CannotRun
+from hassay.client.frozen import Integration
 from hassay.client.pool import Pool
 from hassay.environments import releases
 from hassay.report.formats import render
+from hassay.upgrade.custom import Importer
 from hassay.upgrade.release import Release
 from hassay.upgrade.run import upgrade
 from support import LATEST, hassay, write
@@ -176,6 +178,14 @@ def test_a_home_that_both_accept_is_safe_and_is_left_as_it_was(tmp_path, pool):
     assert "situation" in said
     assert "1 call the same" in said
     assert contents(tmp_path) == before
+
+
+def test_a_requirement_that_conflicts_fails_and_one_with_no_wheel_is_not_built(tmp_path):
+    importer = Importer(Release(LATEST, None))
+    (failure,) = importer.outcome(Integration("a", tmp_path, ("aiohttp==3.13.3",)))
+    assert "conflict with the release's: Because you require aiohttp==3.13.3" in failure["message"]
+    skip = importer.outcome(Integration("a", tmp_path, ("docopt==0.6.2",)))
+    assert "docopt==0.6.2 has no usable wheels" in skip
 
 
 def test_a_release_is_read_for_deadlines():
