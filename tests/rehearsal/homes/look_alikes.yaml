@@ -6,6 +6,8 @@ input_text:
   stored: {max: 255}
 timer:
   oven: {duration: "00:10:00"}
+alarm_control_panel:
+  - {platform: manual, name: House}
 mqtt:
   sensor: [{name: Meter, state_topic: meter/state}]
 rest_command:
@@ -67,6 +69,9 @@ automation:
     actions:
       - {action: todo.add_item, target: {entity_id: todo.chores}, data: {item: "{{ trigger.calendar_event.summary.split(':')[1] }}"}}
       - {action: todo.remove_item, target: {entity_id: todo.chores}, data: {item: Last week}}
+  - id: alarm
+    triggers: [{trigger: state, entity_id: alarm_control_panel.house, to: triggered}]
+    actions: [{delay: 1}]
   - id: attribute_while_on
     triggers: [{trigger: state, entity_id: light.hall, to: "on"}]
     conditions: "{{ state_attr('light.hall', 'brightness') > 100 and trigger.to_state.attributes.scene.name }}"

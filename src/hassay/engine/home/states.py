@@ -108,9 +108,7 @@ class States:
         if self._is_set_by_action(entity) and state not in ("unknown", "unavailable"):
             await self._reproduce(entity, State(entity_id, state, attributes))
         elif entity and entity.platform and entity.platform.platform_name == "manual":
-            entity._state = entity._previous_state = state
-            entity._state_ts = dt_util.utcnow() - timedelta(0 if state == "triggered" else 1)
-            entity.async_write_ha_state()
+            _set_manual_alarm(entity, state)
         else:
             if entity:
                 carry_on_from(entity, state)
@@ -195,6 +193,15 @@ class States:
             raise RequestError(
                 f'{wanted.entity_id} cannot be "{wanted.state}"{why}', wanted.entity_id
             )
+
+
+def _set_manual_alarm(entity: Any, state: str) -> None:
+    """With its delay behind it. One that is triggered must have been armed, and returns to that."""
+    before = entity._state if str(entity._state).startswith("armed_") else "armed_away"
+    entity._state, entity._previous_state = state, before if state == "triggered" else state
+    delay = entity._pending_time(state) if state == "triggered" else timedelta(1)
+    entity._state_ts = dt_util.utcnow() - delay
+    entity.async_write_ha_state()
 
 
 def _is_same(actual: str, wanted: str) -> bool:

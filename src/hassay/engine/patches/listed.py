@@ -154,6 +154,7 @@ PRIVATE_NAMES: dict[str, str | None] = {
     ".components.manual.alarm_control_panel:ManualAlarm._state": None,
     ".components.manual.alarm_control_panel:ManualAlarm._previous_state": None,
     ".components.manual.alarm_control_panel:ManualAlarm._state_ts": None,
+    ".components.manual.alarm_control_panel:ManualAlarm._pending_time": "self state",
     ".components.integration.sensor:IntegrationSensor._state": None,
     ".components.integration.sensor:IntegrationSensor._last_valid_state": None,
     ".components.mqtt.entity:MqttAvailabilityMixin._available": None,

@@ -12,7 +12,7 @@ actions:
     then:
       - action: notify.mobile_app_phone
         data:
-          message: "It heats to {{ state_attr('climate.lounge', 'temperature') + ' degrees' }}"
+          message: "Mode: {{ state_attr('climate.lounge', 'hvac_modes')[2].title() }}"
 ```
 
 Cured:
@@ -23,7 +23,7 @@ actions:
     then:
       - action: notify.mobile_app_phone
         data:
-          message: "It heats to {{ state_attr('climate.lounge', 'temperature') ~ ' degrees' }}"
+          message: "Mode: {{ state_attr('climate.lounge', 'hvac_modes')[-1].title() }}"
 ```
 """
 
