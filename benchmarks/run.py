@@ -11,7 +11,7 @@ from measuring import EXAMPLE
 
 NAMES = (
     *("start", "check", "watch", "behaviour", "scale", "snapshot", "scenarios", "replay"),
-    *("energy_speed", "energy_scale", "stress", "ui_scale"),
+    *("energy_speed", "energy_scale", "stress", "diff", "ui_scale"),
 )
 
 

@@ -33,7 +33,10 @@ automation:
     actions: {action: lock.lock, entity_id: lock.door}
   - alias: Late
     triggers: {trigger: time, at: "«07:00¦07:30»"}
-    actions: {action: cover.open_cover, entity_id: cover.blind}
+    actions:
+      - {action: cover.open_cover, entity_id: cover.blind}
+      - {action: notify.bed, data: {message: Wake up}}
+      - {action: notify.bed, data: {message: Get up}}
   - alias: Room
     triggers: {trigger: state, entity_id: binary_sensor.door, to: "on"}
     actions: {action: light.turn_off, entity_id: light.«den¦study»}
@@ -114,7 +117,10 @@ def test_each_difference_is_said_with_its_smallest_situation(changed):
             "when the event bell comes, input_boolean.guest is on and it is 12:00, "
             "lock.door now locks, and did not"
         ],
-        "Late": ["when the clock reaches 07:00, cover.blind now opens 30 minutes later"],
+        "Late": [
+            "when the clock reaches 07:00, notify.bed is now called 30 minutes later; "
+            "cover.blind now opens 30 minutes later"
+        ],
         "Room": [
             "when binary_sensor.door turns on, light.study now goes off in place of light.den"
         ],

@@ -1,7 +1,7 @@
 """What differs between what the two versions did in one trial."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -74,11 +74,27 @@ def calls_that_differ(
             key = one.target, data
             shared[one.target] += bool(ledger.add(made.side == "head", key, one.timestamp, one))
     groups = grouped(ledger.left(False), ledger.left(True), float("inf"), counterparts)
-    for group in groups:  # under a second apart, which `grouped` takes for at once
-        same = [p for p in group.altered if p[0].target == p[1].target and not changed_keys(p)]
-        group.moved += same
-        group.altered = [pair for pair in group.altered if pair not in same]
-    return [Divergence(group.routine, group, shared=shared) for group in groups]
+    return [Divergence(g.routine, _regrouped(g, counterparts), shared=shared) for g in groups]
+
+
+def _regrouped(group: Group, counterparts: Mapping[Routine, Routine]) -> Group:
+    """In so short a run, calls that are alike in all but their time are the same calls, moved."""
+    alike: dict[Hashable, tuple[list[SideCall], list[SideCall]]] = defaultdict(lambda: ([], []))
+    for made in group.calls:
+        alike[made.target, canonical(_plain(made.call["data"]))][made.side == "head"].append(made)
+    moved: list[Pair] = []
+    gone: list[SideCall] = []
+    new: list[SideCall] = []
+    for before, after in alike.values():
+        if len(before) == len(after):
+            moved += zip(before, after, strict=True)
+        else:
+            gone, new = gone + before, new + after
+    rest = next(iter(grouped(gone, new, float("inf"), counterparts)), Group(group.routine))
+    # Under a second apart, which `grouped` takes for at once.
+    same = [p for p in rest.altered if p[0].target == p[1].target and not changed_keys(p)]
+    altered = [pair for pair in rest.altered if pair not in same]
+    return replace(rest, moved=[*moved, *rest.moved, *same], altered=altered)
 
 
 def states_that_differ(old: Seen, new: Seen, name: str, attributes: bool) -> list[StateDifference]:

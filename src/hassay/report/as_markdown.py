@@ -6,6 +6,7 @@ History tells when people are home, so a replay's times must be asked for.
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 
 from hassay.base.wording import count
 from hassay.report.model import Effect, Report
@@ -63,4 +64,5 @@ def _code(text: str) -> str:
 
 def _plain(text: str) -> str:
     """hassay's own sentence, which may hold a file's name or a key."""
-    return " ".join(w if _WORD.fullmatch(w) else _code(w) for w in printable(text).split())
+    runs = groupby(printable(text).split(), lambda word: bool(_WORD.fullmatch(word)))
+    return " ".join(" ".join(run) if is_plain else _code(" ".join(run)) for is_plain, run in runs)
