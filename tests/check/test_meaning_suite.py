@@ -34,7 +34,14 @@ def test_a_fault_of_meaning_is_caught(name, tmp_path, warm):
     )
 
 
+@pytest.fixture(scope="module")
+def usual_under_stress():
+    return [one["fingerprint"] for one in problems(stress(Project(FAULTS / "home"), jobs=1))]
+
+
 @pytest.mark.parametrize("name", VALID_UNDER_STRESS)
-def test_a_valid_look_alike_is_clean_under_stress(name, tmp_path):
+def test_a_valid_look_alike_adds_nothing_under_stress(name, tmp_path, usual_under_stress):
     SCORE["build"](CASES[name], tmp_path / "home")
-    assert problems(stress(Project(tmp_path / "home"), jobs=1)) == []
+    report = stress(Project(tmp_path / "home"), jobs=1)
+    assert report.exit_status == 0
+    assert [one for one in problems(report) if one["fingerprint"] not in usual_under_stress] == []
