@@ -9,7 +9,8 @@ from hassay.diff.changes.subjects import Changes, Subject
 from hassay.diff.comparing import Divergence, StateDifference, calls_that_differ, states_that_differ
 from hassay.diff.errors import Raised
 from hassay.diff.problems import kind_of
-from hassay.diff.situations.dials import START, Choices
+from hassay.diff.situations.choices import Choices
+from hassay.diff.situations.dials import START
 from hassay.diff.situations.plan import Plan
 from hassay.diff.situations.planner import Planner
 from hassay.diff.stage import Seen, Stage

@@ -13,7 +13,8 @@ from hassay.diff.changes.forms import variables_of
 from hassay.diff.changes.subjects import Subject
 from hassay.diff.changes.version import Version
 from hassay.diff.comparing import Divergence, StateDifference, changed_keys
-from hassay.diff.situations.dials import START, Choices
+from hassay.diff.situations.choices import Choices
+from hassay.diff.situations.dials import START
 from hassay.diff.situations.plan import Plan
 from hassay.diff.stage import Stage
 from hassay.logic.literals import as_number, clock_of

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
-from itertools import pairwise
 from typing import Any
 
 from hassay.client.home import DEFAULT_START
 from hassay.diff.changes.forms import templates_of
 from hassay.diff.changes.version import LOOKS, Version
-from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of, names
+from hassay.ha.domains import domain_of, names
 from hassay.logic import literals
 from hassay.logic.conditions import StateCondition, SunCondition, TimeCondition
 from hassay.logic.literals import WEEKDAYS, as_number
@@ -224,51 +223,6 @@ class Dials:
         self.days |= {START.date() + timedelta(n) for n in range(len(WEEKDAYS)) if matters}
 
 
-class Choices:
-    """The values to try of what either version turns on. What only one of them names is first."""
-
-    def __init__(self, guesses: StateGuesser, sides: Sequence[Dials]) -> None:
-        self._guesses, self._sides = guesses, sides
-        keys = list(dict.fromkeys(key for side in sides for key in side.words))
-        keys.sort(key=lambda k: all(_at(side, k) == _at(sides[0], k) for side in sides))
-        self.values = {key: found for key in keys if (found := self._values(key))}
-        self.clocks = _odd_first([side.clocks for side in sides])
-        self.days = _odd_first([side.days for side in sides])
-        self.lengths = _odd_first([side.lengths for side in sides])
-
-    def _values(self, key: Input) -> list[Any]:
-        guesses = self._guesses
-        edges = _odd_first([side.edges.get(key, set()) for side in self._sides])
-        lists = [side.words.get(key, []) for side in self._sides]
-        words = sorted((w for one in lists for w in one), key=lambda w: all(w in x for x in lists))
-        found = [*(value for edge in edges[:6] for value in _around(edge, edges)), *words]
-        if not isinstance(key, Reading) or key.attribute:
-            others = [] if edges else [0, 7] if not words else ["other"]
-            return _unique([*found, *others])
-        name = key.entity
-        is_number = edges or any(key in side.numeric for side in self._sides)
-        usual = guesses.choices(name)
-        if not is_number and as_number(usual[0]) is None:
-            usual = [state for state in usual if as_number(state) is None]
-        elif is_number:
-            usual = [] if edges else [s for s in usual if as_number(s) is not None][:1]
-            usual += [] if edges else ["137", "0"]
-        found += [*usual[:3], *["unavailable"] * (name in guesses.wiring.stand_ins)]
-        return [state for state in _unique(map(_as_state, found)) if self._can_be(name, state)]
-
-    def _can_be(self, name: str, state: str) -> bool:
-        guesses = self._guesses
-        if state in ANY_ENTITYS_STATES:
-            return domain_of(name) != "input_boolean"
-        if domain_of(name) == "timer":  # only one that runs can be paused
-            return state in ("idle", "active")
-        least, most = (as_number(guesses.attribute(name, end)) for end in ("min", "max"))
-        if domain_of(name) in ("input_number", "number") and least is not None and most is not None:
-            return (number := as_number(state)) is not None and least <= number <= most
-        possible = guesses.possible(name)
-        return not possible or state in possible
-
-
 def with_numbers(
     background: dict[str, StateUpdate], templates: list[tuple[Scope, Node]]
 ) -> dict[str, StateUpdate]:
@@ -316,27 +270,3 @@ def _constants(test: Expression) -> list[Any]:
     held = [value for one in operands if one.value.is_finite for value in one.value.constants]
     flat = (v for value in held for v in (value if isinstance(value, list | tuple) else [value]))
     return [v for v in flat if isinstance(v, str | int | float) and not isinstance(v, bool)]
-
-
-def _around(edge: float, edges: list[float]) -> list[float]:
-    """The threshold, and a value on each side that is short of the next."""
-    gaps = (high - low for low, high in pairwise(sorted(edges)) if edge in (low, high))
-    step = min([1 if float(edge).is_integer() else 0.1, *(gap / 2 for gap in gaps)])
-    values = (round(edge + sign * step, 9) for sign in (-1, 1, 0))
-    return [int(value) if float(value).is_integer() else value for value in values]
-
-
-def _at(side: Dials, key: Input) -> object:
-    return side.edges.get(key), side.words.get(key)
-
-
-def _odd_first(sets: list[set[Any]]) -> list[Any]:
-    return sorted(set().union(*sets), key=lambda one: (all(one in s for s in sets), one))
-
-
-def _as_state(value: Any) -> str:
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
-
-
-def _unique(values: Iterable[Any]) -> list[Any]:
-    return list({repr(value): value for value in values}.values())

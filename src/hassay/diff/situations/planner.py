@@ -1,12 +1,10 @@
 """The situations for one subject, the most telling first."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import islice, permutations, product
-from random import Random
+from itertools import islice, product
 
 from hassay.diff.calls import FURTHEST
 from hassay.diff.changes.forms import Scoped, templates_of
@@ -14,7 +12,6 @@ from hassay.diff.changes.subjects import Changes, Hunk, Site, Subject
 from hassay.diff.changes.version import Version
 from hassay.diff.situations.aiming import (
     Aim,
-    at_clock,
     draft,
     goals_from,
     goals_within,
@@ -22,18 +19,20 @@ from hassay.diff.situations.aiming import (
     waits_ended,
     ways,
 )
-from hassay.diff.situations.dials import START, Choices, Dials, is_a_goal, with_numbers
+from hassay.diff.situations.choices import Choices
+from hassay.diff.situations.dials import START, Dials, is_a_goal, with_numbers
 from hassay.diff.situations.plan import Later, Plan, States
+from hassay.diff.situations.timing import clocks_of, past_the_changes, whole_run
+from hassay.diff.situations.variations import gambles, in_turn, moved, varied
 from hassay.ha.domains import domain_of, names
-from hassay.logic.parts import Part, Watching
+from hassay.logic.parts import Watching
 from hassay.logic.routines import Routine
-from hassay.logic.steps import Delay, Pause, Repeat, Wait
+from hassay.logic.steps import Delay, Pause, Wait
 from hassay.logic.templates import Reading
 from hassay.logic.triggers import (
     StartOrStopTrigger,
     TemplateTrigger,
     TimePatternTrigger,
-    TimeTrigger,
     Trigger,
 )
 from hassay.trials.guesses import StateGuesser, seconds
@@ -42,8 +41,6 @@ from hassay.trials.stimuli import LONGEST
 from hassay.trials.trial import Written, change
 
 _MOST_TRIGGERS = 12
-_MOST_TICKS = 60  # of a time pattern, that are sat through while a run waits
-_MOST_GAMBLES = 200
 _SWITCHED = ("turn_on", "turn_off")
 # What can be asked of a computed entity, with no data.
 _ACTIONS = {
@@ -69,6 +66,7 @@ class Planner:
         self._changes, self._guesses, self._subject = changes, guesses, subject
         self._witnesses = list(witnesses)
         self._any = guesses[changes.head]
+        self._linger, self._needed = whole_run(subject), past_the_changes(subject)
         self.choices: list[Choices] = []  # of the hunks that have been planned for
 
     def plans(self) -> Iterator[Plan]:
@@ -116,8 +114,8 @@ class Planner:
                 for condition in guard.conditions
             ]
             wider = self._choices([*hunk, *dict.fromkeys(guards), *onward])
-            turned = (_varied(self._any, plan, wider) for _, plan in bases[:2])
-            yield from in_turn([*turned, self._gambles([plan for _, plan in bases], wider)])
+            turned = (varied(self._any, plan, wider) for _, plan in bases[:2])
+            yield from in_turn([*turned, gambles(self._any, [plan for _, plan in bases], wider)])
 
     def _aimed(self, site: Site, hunk: Hunk) -> tuple[list[Plan], list[Plan]]:
         """The best way to meet each aim, and the ways by other triggers and entities."""
@@ -169,7 +167,7 @@ class Planner:
 
     def _turned(self, site: Site, plan: Plan, choices: Choices) -> Iterator[Plan]:
         if site.part is not plan.trigger or plan.early:
-            return _varied(self._any, plan, choices)
+            return varied(self._any, plan, choices)
         # The clock can set off a template, and an entity that is computed from it.
         is_clocked = isinstance(plan.trigger, TemplateTrigger) or not self._is_settable(plan)
         resting = replace(plan, given={**plan.given, **plan.after}, before={}, after={}, others=())
@@ -177,7 +175,7 @@ class Planner:
             replace(resting, moment=datetime.combine(plan.moment, clock), early=60)
             for clock in choices.clocks * is_clocked
         ]
-        return in_turn([_moved(self._any, plan, choices), crossings])
+        return in_turn([moved(self._any, plan, choices), crossings])
 
     def _followed(self, site: Site, plan: Plan, choices: Choices) -> Iterator[Plan]:
         """While a run waits: what it waits for, its trigger undone, and its trigger again."""
@@ -187,7 +185,7 @@ class Planner:
         if ended := waits_ended(guesses, site, plan.hold):
             yield replace(plan, later=ended)
             yield replace(plan, later=ended[:-1])  # the last is left to time out
-            yield from islice(_varied(guesses, replace(plan, later=ended), choices), 8)
+            yield from islice(varied(guesses, replace(plan, later=ended), choices), 8)
         if self._linger > 1 and plan.stimulus:
             yield replace(plan, later=(Later(soon, undoing),))
             yield replace(plan, later=(Later(soon, (*undoing, *plan.stimulus)),))
@@ -229,23 +227,9 @@ class Planner:
         yield from (replace(bases[0], others=(call,)) for call in calls)
         yield from bases[: None if len(versions) == 2 else 1]
         if len(versions) == 2:
-            streams = [_varied(self._any, plan, choices) for plan in bases]
-            yield from in_turn([*streams, _moved(self._any, bases[0], choices)])
-            yield from self._gambles(bases, choices)
-
-    def _gambles(self, bases: list[Plan], choices: Choices) -> Iterator[Plan]:
-        chance = Random(0)
-        for _ in range(_MOST_GAMBLES):
-            plan = chance.choice(bases)
-            for key, values in choices.values.items():
-                if chance.random() < 0.6 and (values[:-1] or values):
-                    plan = plan.setting(self._any, key, chance.choice(values[:-1] or values))
-            if choices.days and chance.random() < 0.5:
-                moment = datetime.combine(chance.choice(choices.days), plan.moment.time())
-                plan = replace(plan, moment=moment)
-            if choices.clocks:
-                plan = at_clock(self._any, plan, chance.choice(_beside(choices.clocks)))
-            yield plan
+            streams = [varied(self._any, plan, choices) for plan in bases]
+            yield from in_turn([*streams, moved(self._any, bases[0], choices)])
+            yield from gambles(self._any, bases, choices)
 
     def _choices(self, hunk: Hunk) -> Choices:
         sides = []
@@ -292,18 +276,6 @@ class Planner:
         return replace(plan, spare=spare).watched_for(linger + plan.early * (plan.early > 1))
 
     @cached_property
-    def _needed(self) -> float:
-        """How long after its trigger a run has passed each changed part, and acted on it."""
-        sites = [site for hunk in self._subject.hunks for site in hunk]
-        if not sites or any(site.part.durations or isinstance(site.part, Pause) for site in sites):
-            return LONGEST
-        goals = [site._replace(part=goal) for site in sites for goal in goals_from(site)[:2]]
-        return 2 + max(
-            sum(seconds(pause.length, 900) for pause in pauses_before(site))
-            for site in (*sites, *goals)
-        )
-
-    @cached_property
     def _background(self) -> States:
         found: States = {}
         for version in self._changes.versions:
@@ -320,38 +292,6 @@ class Planner:
             found |= with_numbers(self._guesses[version].background(named), templates)
         return found
 
-    @cached_property
-    def _linger(self) -> float:
-        """Long enough for a run of either version to end, within reason."""
-        edited = {site.part for hunk in self._subject.hunks for site in hunk}
-        longest = 0.0
-        for version, routine in self._subject.routines.items():
-            routines = [routine, *version.wiring.scripts_called_by(routine)]
-            parts = [part for one in routines for part in one.walk()]
-            holds = (t.hold for t in parts if isinstance(t, Watching) and t.role == "trigger")
-            pauses = [
-                seconds(part.length, FURTHEST if part in edited else 900) * _turns(part)
-                for part in parts
-                if isinstance(part, Pause)
-            ]
-            is_open = any(isinstance(part, Wait) for part in parts)
-            longest = max(longest, max(map(seconds, holds), default=0) + sum(pauses) + 2 * is_open)
-        triggers = (t for routine in self._subject.routines.values() for t in routine.triggers)
-        periods = [LONGEST / n for t in triggers if (n := len(_clocks(t)))]
-        is_timing = any(part.durations for part in edited)
-        return min(
-            [longest, *(period * _MOST_TICKS * (10 if is_timing else 1) for period in periods)]
-        )
-
-
-def in_turn(streams: Iterable[Iterable[Plan]]) -> Iterator[Plan]:
-    """One from each, and round again. None is begun before its turn."""
-    waiting = deque(map(iter, streams))
-    while waiting:
-        if plan := next(stream := waiting.popleft(), None):
-            waiting.append(stream)
-            yield plan
-
 
 def _triggers(routine: Routine | None) -> list[Trigger | None]:
     return [*routine.triggers] if routine and routine.triggers else [None]
@@ -363,60 +303,15 @@ def _matters(site: Site, hunk: Hunk) -> bool:
     return not site.part.branches or inner.isdisjoint(site.part.children)
 
 
-def _varied(guesses: StateGuesser, plan: Plan, choices: Choices) -> Iterator[Plan]:
-    """One input at a time."""
-    clocks = (at_clock(guesses, plan, clock) for clock in _beside(choices.clocks))
-    days = (replace(plan, moment=datetime.combine(d, plan.moment.time())) for d in choices.days)
-    leads = (replace(plan, lead=length + 1) for length in choices.lengths)
-    states = [
-        [plan.setting(guesses, key, value) for value in values]
-        for key, values in choices.values.items()
-    ]
-    yield from in_turn([*states[:2], clocks, days, in_turn(states[2:]), leads])
-    for day, clock in product(choices.days[1:7], _beside(choices.clocks[:4])):
-        yield at_clock(guesses, replace(plan, moment=datetime.combine(day, START.time())), clock)
-
-
-def _moved(guesses: StateGuesser, plan: Plan, choices: Choices) -> Iterator[Plan]:
-    """Each input from each of its values to each other, the farthest first."""
-
-    def moves(key: Reading, values: list[object]) -> Iterator[Plan]:
-        pairs = sorted(permutations(range(len(values[:7])), 2), key=max)
-        pairs += [(len(values) - 1, 0), (0, len(values) - 1)]
-        return (plan.moving(guesses, key, values[a], values[b]) for a, b in pairs)
-
-    return in_turn(moves(k, v) for k, v in choices.values.items() if isinstance(k, Reading))
-
-
-def _beside(clocks: list[time]) -> list[time]:
-    moments = (datetime.combine(START, c) + timedelta(minutes=n) for c in clocks for n in (1, -1))
-    return [moment.time() for moment in moments]
-
-
 def _at_its_times(trigger: Trigger, plan: Plan, hunk: Hunk) -> list[Plan]:
     """A trigger on the clock, at the times at which the other version's does not fire."""
-    others = {c for site in hunk if site.part is not trigger for c in _clocks(site.part)}
-    own = [clock for clock in _clocks(trigger) if clock not in others]
+    others = {c for site in hunk if site.part is not trigger for c in clocks_of(site.part)}
+    own = [clock for clock in clocks_of(trigger) if clock not in others]
     if isinstance(trigger, TimePatternTrigger):
         own = [clock for clock in own if clock >= plan.moment.time()][:1] or own[:1]
     return [replace(plan, moment=datetime.combine(plan.moment, c)) for c in own[:4]] or [plan]
 
 
-def _clocks(part: Part) -> list[time]:
-    if isinstance(part, TimePatternTrigger):
-        units = map(part.matching, ("hours", "minutes", "seconds"))
-        return [time(hour, minute, second) for hour, minute, second in product(*units)]
-    return [one.clock for one in part.at if one.clock] if isinstance(part, TimeTrigger) else []
-
-
 def _overlaid(plan: Plan, witness: Plan) -> Plan:
     moment = plan.moment if plan.early or witness.moment == START else witness.moment
     return replace(plan, given={**plan.given, **witness.given, **witness.after}, moment=moment)
-
-
-def _turns(part: Part) -> int:
-    """How often a step may be taken in one run, within reason."""
-    if not (parent := part.parent):
-        return 1
-    count = parent.count.value if isinstance(parent, Repeat) else 1
-    return (min(count, 50) if isinstance(count, int) else 5) * _turns(parent)
