@@ -164,6 +164,23 @@ def test_what_was_not_reached_is_not_called_the_same(pool, tmp_path):
     assert '"Made up" at configuration.yaml:17: it raised, perhaps only on a value' in skipped
 
 
+def test_a_change_to_what_a_run_waits_for(pool, tmp_path):
+    text = """
+    automation:
+      - alias: Air
+        triggers: {trigger: event, event_type: stuffy}
+        actions:
+          - wait_for_trigger:
+              - {trigger: event, event_type: enough}
+              - {trigger: numeric_state, entity_id: sensor.co2, below: «800¦880», for: 600}
+          - {action: fan.turn_off, entity_id: fan.air}
+    """
+    report = compared(pool, tmp_path, {"configuration.yaml": text}, is_thorough=False)
+    (one,) = report.differences
+    assert (one.side, one.action) == ("base", "fan.turn_off")  # only its threshold is crossed
+    assert "1 second later" in one.when and one.when.endswith("sensor.co2 goes to 799")
+
+
 def test_only_a_new_error_fails(pool, tmp_path):
     report = compared(pool, tmp_path, {"configuration.yaml": BROKEN}, is_thorough=False)
     found = [(finding.rule, finding.line) for finding in report.findings]

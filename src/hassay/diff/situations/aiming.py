@@ -123,7 +123,7 @@ def waits_ended(guesses: StateGuesser, site: Site, hold: float) -> tuple[Later, 
     for pause in pauses_before(site):
         if isinstance(pause, Delay):
             passed += seconds(pause.length, 60)
-        elif steps := _ending(guesses, pause):
+        elif steps := _ending(guesses, pause, site.part):
             later.append(Later(passed + 1, steps))
             passed = 0
     return tuple(later)
@@ -153,10 +153,12 @@ def pauses_before(site: Site) -> list[Delay | Wait]:
     return [part for part in found if isinstance(part, Delay | Wait) and part.is_live]
 
 
-def _ending(guesses: StateGuesser, pause: Wait) -> tuple[Written, ...]:
+def _ending(guesses: StateGuesser, pause: Wait, part: Part) -> tuple[Written, ...]:
     situation = Situation(guesses)
     if isinstance(pause, WaitForTrigger) and pause.triggers:
-        stimulus = stimulate(situation, pause.triggers[0])
+        stimulus = stimulate(
+            situation, next((t for t in pause.triggers if t is part), pause.triggers[0])
+        )
         return () if stimulus.is_clock else (*stimulus.undoing, *stimulus.steps)
     if isinstance(pause, WaitForTemplate):
         meet_template(situation, pause.scope, pause.template_node)

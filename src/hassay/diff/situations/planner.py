@@ -182,7 +182,12 @@ class Planner:
         guesses, soon = self._guesses[site.version], plan.hold + 1
         undoing = tuple(change(name, plan.before[name]) for name in plan.after)
         pauses = pauses_before(site)
-        if ended := waits_ended(guesses, site, plan.hold):
+        ended = waits_ended(guesses, site, plan.hold)
+        if ended and isinstance(site.part.parent, Wait):  # each move that might end it
+            for other in islice(moved(guesses, Plan(), choices), 12):
+                steps = (*(change(*entry) for entry in other.before.items()), *other.stimulus)
+                yield replace(plan, later=(*ended[:-1], ended[-1]._replace(steps=steps)))
+        if ended:
             yield replace(plan, later=ended)
             yield replace(plan, later=ended[:-1])  # the last is left to time out
             yield from islice(varied(guesses, replace(plan, later=ended), choices), 8)

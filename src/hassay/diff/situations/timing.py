@@ -45,6 +45,10 @@ def whole_run(subject: Subject) -> float:
 def past_the_changes(subject: Subject) -> float:
     """How long after its trigger a run has passed each changed part, and acted on it."""
     sites = [site for hunk in subject.hunks for site in hunk]
+    if sites and all(isinstance(site.part.parent, Wait) for site in sites):
+        return 60 + max(
+            seconds(length) for site in sites for length in [None, *site.part.durations]
+        )
     if not sites or any(site.part.durations or isinstance(site.part, Pause) for site in sites):
         return LONGEST
     goals = [site._replace(part=goal) for site in sites for goal in goals_from(site)[:2]]
