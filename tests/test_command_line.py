@@ -119,7 +119,9 @@ def test_pytest_finds_the_yaml_tests_of_a_home_that_has_no_settings(tmp_path):
 
 def test_a_misspelt_marker_fails_its_test_and_others_are_let_be(tmp_path, warm):
     marks = ["hom('2026-01-01')", "start(at='2026-01-01')", "given({})", "slow", "timeout(9)"]
-    tests = (f"@pytest.mark.{m}\ndef test_{m.split('(')[0]}(home): pass\n" for m in marks)
+    tests = (
+        f"@pytest.mark.{m}\ndef test_{m.split('(')[0]}(home): assert home.now\n" for m in marks
+    )
     small_home(tmp_path, {"tests/test_marks.py": "import pytest\n" + "".join(tests)})
     told = {name: text.split(";")[0] for name, text in outcomes(warm.test(tmp_path)).items()}
     assert told == {

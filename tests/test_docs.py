@@ -41,10 +41,15 @@ def test_the_example_settings_parse(tmp_path):
 
 
 def test_the_readmes_finding_is_what_hassay_prints(tmp_path):
-    home = small_home(tmp_path)
-    text = (home / "automations.yaml").read_text()
-    (home / "automations.yaml").write_text(text.replace("light.porch", "light.porhc", 1))
-    assert blocks("text", "README.md")[0] in hassay("check", home, "--tier", "3").out
+    package = """\
+    automation:
+      - alias: Dusk
+        triggers: {trigger: sun, event: sunset}
+        conditions: "{{ states('sensor.hall_illuminance') < 40 }}"
+        actions: {action: light.turn_on, entity_id: light.hall}
+    """
+    home = small_home(tmp_path, {"packages/dusk.yaml": package})
+    assert blocks("text", "README.md")[0] in hassay("check", home, "--tier", "0,2,3").out
 
 
 def test_the_example_rule_and_ignore_comment_work(tmp_path):
