@@ -9,7 +9,7 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
 from hassay.live.home import LiveHome
-from hassay.snapshot.capture import capture
+from hassay.snapshot.reading.capture import capture
 from hassay.snapshot.refresh import refresh
 from realhome import URL, HomeAssistant, Network
 

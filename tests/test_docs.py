@@ -45,7 +45,7 @@ def test_the_readmes_finding_is_what_hassay_prints(tmp_path):
     automation:
       - alias: Dusk
         triggers: {trigger: sun, event: sunset}
-        conditions: "{{ states('sensor.hall_illuminance') < 40 }}"
+        conditions: "{{ states('sensor.house_power') > 3000 }}"
         actions: {action: light.turn_on, entity_id: light.hall}
     """
     home = small_home(tmp_path, {"packages/dusk.yaml": package})

@@ -14,7 +14,7 @@ import realhome
 from hassay.client.engines import Engines
 from hassay.ha.domains import FLOW_HELPERS
 from hassay.project.project import Project
-from hassay.snapshot.capture import capture
+from hassay.snapshot.reading.capture import capture
 from support import hassay, write
 
 ZONES_AT = {"home": ["zone.home"], "Work": ["zone.work"], "not_home": []}

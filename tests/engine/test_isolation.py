@@ -96,7 +96,7 @@ def test_nothing_reaches_a_listener_a_shell_or_the_users_folder(tmp_path, listen
 
 ATTEMPTS = """
 import json, os, socket, sqlite3, subprocess, sys
-from hassay.engine import isolation
+from hassay.engine.process import isolation
 port, target = int(sys.argv[1]), sys.argv[2]
 isolation._leave_the_network = lambda: None
 scratch = isolation.isolate()

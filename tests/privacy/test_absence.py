@@ -2,8 +2,8 @@
 
 import json
 
-from hassay.project.flows import flows_in
 from hassay.project.project import Project
+from hassay.project.ui.flows import flows_in
 from hassay.snapshot.sanitise import sanitise
 from support import write
 

@@ -7,7 +7,7 @@ from hassay.privacy.credentials import mask_credentials
 from hassay.privacy.masking import mask, mask_data, mask_diff, remember, without_private
 from hassay.privacy.values import Known
 from hassay.project.project import Project
-from hassay.scenarios.sanitise import without_secrets
+from hassay.scenarios.capturing.sanitise import without_secrets
 from support import findings, write
 
 SECRET_KEYS = """password pwd pass wifi_psk noise_psk apiKey X-Api-Key local_key localkey bindkey

@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hassay.scenarios.adapter import Adapter
-from hassay.scenarios.comparison import compare
-from hassay.scenarios.explanation import explain
+from hassay.scenarios.capturing.sanitise import without_secrets
+from hassay.scenarios.comparing.comparison import compare
+from hassay.scenarios.comparing.explanation import explain
 from hassay.scenarios.folders import read_folder
 from hassay.scenarios.haeo import Haeo
 from hassay.scenarios.pictures import draw
 from hassay.scenarios.pictures.chart import Panel, Trace, chart
-from hassay.scenarios.sanitise import without_secrets
 from hassay.scenarios.sim import shifted
 from hassay.scenarios.tables import table
 from scenario_support import scenario, state

@@ -4,7 +4,7 @@ import pytest
 
 from hassay.base.errors import CannotRun
 from hassay.live.home import LiveHome
-from hassay.snapshot.capture import capture
+from hassay.snapshot.reading.capture import capture
 
 
 class Recording(LiveHome):

@@ -9,8 +9,8 @@ from hassay.project.origins import with_origins
 from hassay.project.project import Project
 from hassay.project.settings import Paths
 from hassay.project.vocabulary import words_in
+from hassay.snapshot.reading.stored import read_storage
 from hassay.snapshot.refresh import refresh
-from hassay.snapshot.stored import read_storage
 from site_under_test import commit
 from support import LATEST, findings, write
 

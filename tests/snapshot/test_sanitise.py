@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from securetar import SecureTarArchive
 
 from hassay.base.errors import CannotRun
-from hassay.snapshot.backup import read_backup
+from hassay.snapshot.reading.backup import read_backup
+from hassay.snapshot.reading.stored import read_storage
 from hassay.snapshot.refresh import keeping_readings
 from hassay.snapshot.sanitise import sanitise
-from hassay.snapshot.stored import read_storage
 from support import hassay, write
 
 MAC, SERIAL, IP, CODE = "a4:cf:12:9b:07:e1", "SN4417X902", "192.168.7.23", "739154"

@@ -7,8 +7,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from hassay.engine import importing, isolation, packages
-from hassay.engine.channel import Channel
+from hassay.engine.process import importing, isolation, packages
+from hassay.engine.process.channel import Channel
 
 
 def _integrations(components: Path) -> dict[str, list[str]]:

@@ -51,21 +51,21 @@ def read(
     """Unsanitised. What is private in it is remembered, so that not even a crash can show it."""
     from hassay.privacy.documents import private_values_in_data
     from hassay.privacy.masking import remember
-    from hassay.snapshot.stored import holds_stores, read_storage
+    from hassay.snapshot.reading.stored import holds_stores, read_storage
 
     if sum(source is not None for source in (url, backup, storage)) > 1:
         raise click.UsageError("give only one of --url, --backup and --storage")
     own = directory / settings.paths.config / ".storage"
     is_live = url or os.environ.get("HA_URL") or settings.deploy.url
     if backup:
-        from hassay.snapshot.backup import backup_key, read_backup
+        from hassay.snapshot.reading.backup import backup_key, read_backup
 
         raw = read_backup(backup, backup_key())
     elif storage or (not is_live and holds_stores(own)):
         raw = read_storage(storage or own)
     else:
         from hassay.live.home import LiveHome
-        from hassay.snapshot.capture import capture
+        from hassay.snapshot.reading.capture import capture
 
         home = LiveHome.find(url, settings.deploy.url)
         raw = capture(home, _stored_entries(directory, settings) if with_helpers else None)

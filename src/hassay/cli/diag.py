@@ -34,7 +34,8 @@ def diag(
     """Rerun one scenario and print its plan. Nothing is written."""
     from hassay.base.errors import CannotRun
     from hassay.base.wording import count
-    from hassay.scenarios import comparison, explanation, folders, run, tables
+    from hassay.scenarios import folders, run, tables
+    from hassay.scenarios.comparing import comparison, explanation
     from hassay.scenarios.subjects import Subjects
 
     if compare and outputs_only:

@@ -24,7 +24,7 @@ def pull_dashboard(
 
     NAME is its title, or its path in the URL.
     """
-    from hassay.project.pulling import pull
+    from hassay.project.ui.pulling import pull
 
     with common.plain_errors():
         settings = _source.settings_of(directory)

@@ -118,7 +118,7 @@ def new(
     from hassay.client.frozen import Integration
     from hassay.live.home import LiveHome
     from hassay.project.project import Project
-    from hassay.scenarios import capture
+    from hassay.scenarios.capturing import capture
     from hassay.scenarios.subjects import Subjects, is_integration_only, settings_in
 
     subjects = Subjects(integration, ha_version, adapter)

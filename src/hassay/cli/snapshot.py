@@ -45,8 +45,8 @@ def snapshot(
 
 def _flows(directory: Path, raw: dict[str, Any]) -> dict[str, set[str]]:
     """A snapshot may come before a configuration that loads. More is then taken for private."""
-    from hassay.project.flows import flows_in
     from hassay.project.project import Project
+    from hassay.project.ui.flows import flows_in
 
     try:
         return flows_in(Project(directory), raw)

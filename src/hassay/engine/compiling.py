@@ -17,7 +17,8 @@ from typing import Any, TypeVar
 import jinja2
 from jinja2 import nodes
 
-from hassay.engine import budget, patches, versions
+from hassay.engine import patches, versions
+from hassay.engine.process import budget
 from hassay.protocol import Remembered
 
 _T = TypeVar("_T")

@@ -23,9 +23,10 @@ def main() -> None:
     sys.dont_write_bytecode = True
     gc.disable()
     _import_hassay()
-    from hassay.engine import importing, isolation, packages, patches, seeding
-    from hassay.engine.channel import Channel
+    from hassay.engine import patches, seeding
     from hassay.engine.errors import Unsupported, failure_for
+    from hassay.engine.process import importing, isolation, packages
+    from hassay.engine.process.channel import Channel
     from hassay.protocol.imports import IMPORTING
 
     channel = Channel()
@@ -46,7 +47,7 @@ def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     if sys.argv[1:] == [IMPORTING]:
-        from hassay.engine import custom_imports
+        from hassay.engine.process import custom_imports
 
         custom_imports.serve(channel, scratch)
     Server(channel, scratch).serve()

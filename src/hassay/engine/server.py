@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from hassay.engine import bootstrap, compiling, isolation, patches, privacy, seeding
-from hassay.engine.channel import Channel
+from hassay.engine import bootstrap, compiling, patches, privacy, seeding
 from hassay.engine.clock import VirtualLoop
 from hassay.engine.errors import RequestError, Unsupported, failure_for, raise_own_fault
 from hassay.engine.home.home import Home
 from hassay.engine.home.moments import timestamp_of
 from hassay.engine.loaded_config import LoadedConfig
+from hassay.engine.process import isolation
+from hassay.engine.process.channel import Channel
 from hassay.engine.rehearsal import Rehearsal
 from hassay.engine.scenario import integration
 from hassay.engine.scenario.modes import new_home

@@ -8,8 +8,8 @@ from hassay.privacy.masking import remember
 from hassay.project.settings import Paths
 from hassay.project.unpacking import backup_behind
 from hassay.snapshot.model import Snapshot, load_snapshot
+from hassay.snapshot.reading.stored import holds_stores, read_stores
 from hassay.snapshot.sanitise import for_this_run
-from hassay.snapshot.stored import holds_stores, read_stores
 from hassay.source.sources import Sources
 
 

@@ -18,10 +18,10 @@ from hassay.logic.routines import Routine, find_routines
 from hassay.privacy.masking import mask, remember, remember_secrets
 from hassay.project.inventory import Inventory
 from hassay.project.live_home import Found, find_snapshot
-from hassay.project.made_in_ui import load_made_in_ui
 from hassay.project.private_values import private_values
 from hassay.project.revisions import Revisions
 from hassay.project.settings import SETTINGS_FILE, Settings, matching, parse_settings
+from hassay.project.ui.made_in_ui import load_made_in_ui
 from hassay.project.unpacking import backup_behind, unpacked
 from hassay.snapshot.actions import actions_in
 from hassay.snapshot.id_list import parse_id_list

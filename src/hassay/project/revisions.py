@@ -16,7 +16,7 @@ from hassay.project.definitions import Definition
 from hassay.project.inventory import Inventory
 from hassay.project.settings import Paths, Settings
 from hassay.snapshot.model import Snapshot
-from hassay.snapshot.stored import is_configuration
+from hassay.snapshot.reading.stored import is_configuration
 from hassay.snapshot.writing import Data
 from hassay.source.configuration import Configuration
 

@@ -13,9 +13,9 @@ from hassay.base.errors import CannotRun
 from hassay.base.files import MAX_DEPTH, MEGABYTE, pasted_character, read_text
 from hassay.base.models import Strict, describe
 from hassay.ha.domains import ENTITY_ID
+from hassay.ha.roots import configuration_below
 from hassay.project.definitions import slug
 from hassay.project.energy_settings import Energy
-from hassay.project.roots import configuration_below
 from hassay.snapshot.id_list import parse_id_list
 from hassay.source.problems import Severity
 

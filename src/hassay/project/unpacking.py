@@ -25,7 +25,7 @@ _contents: dict[Path, tuple[str, dict[str, Any]]] = {}
 
 def unpacked(backup: Path) -> Path:
     """Its stores stay in memory. Only the configuration is written, where no one else can read."""
-    from hassay.snapshot.backup import backup_key, read_backup
+    from hassay.snapshot.reading.backup import backup_key, read_backup
 
     key = backup.resolve(), backup.stat().st_mtime_ns
     if key not in _folders:

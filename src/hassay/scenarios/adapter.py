@@ -10,8 +10,8 @@ from pydantic import Field
 
 from hassay.base.documents import checked
 from hassay.protocol import Entry
+from hassay.scenarios.comparing.values import State, States, number, series_of
 from hassay.scenarios.model import Open, Scenario
-from hassay.scenarios.values import State, States, number, series_of
 
 Points = dict[datetime, float]
 Kind = Literal["solar", "battery", "grid", "load"]

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from hassay.project.roots import home_above
+from hassay.ha.roots import home_above
 
 _HEAD_BYTES = 100_000
 # What a scenario's environment holds, and what Home Assistant wraps a download in.

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from hassay.base.documents import checked
 from hassay.protocol import Entry
 from hassay.scenarios.adapter import Adapter, Flow, Kind, Link, Network, Plan
+from hassay.scenarios.comparing.values import State, States, number, time_of
 from hassay.scenarios.model import Scenario
-from hassay.scenarios.values import State, States, number, time_of
 
 _DIAGNOSTICS_VERSION = 2
 _NOT_DATA = ("participants", "version", "minor_version")

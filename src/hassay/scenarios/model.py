@@ -21,7 +21,7 @@ from hassay.base.errors import CannotRun
 from hassay.base.timezones import known_zone
 from hassay.base.wording import slip_of
 from hassay.ha.domains import ENTITY_ID
-from hassay.scenarios.values import State, States, instant, timestamp
+from hassay.scenarios.comparing.values import State, States, instant, timestamp
 
 FORMAT = 1
 PARTS = ("config", "environment", "inputs", "outputs")

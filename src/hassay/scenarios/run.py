@@ -16,13 +16,13 @@ from hassay.findings.model import Finding
 from hassay.report.model import Report, TestResult
 from hassay.scenarios import folders, pictures
 from hassay.scenarios.adapter import Adapter
-from hassay.scenarios.comparison import Comparison, compare
-from hassay.scenarios.download import read_download, write_parts
-from hassay.scenarios.explanation import INFEASIBLE, STATUS_FAILED, classify, explain
+from hassay.scenarios.capturing.download import read_download, write_parts
+from hassay.scenarios.capturing.sanitise import masked, without_secrets
+from hassay.scenarios.comparing.comparison import Comparison, compare
+from hassay.scenarios.comparing.explanation import INFEASIBLE, STATUS_FAILED, classify, explain
+from hassay.scenarios.comparing.values import States
 from hassay.scenarios.model import Scenario
-from hassay.scenarios.sanitise import masked, without_secrets
 from hassay.scenarios.subjects import Subjects
-from hassay.scenarios.values import States
 
 _TIER = 5  # scenarios come after the checks' tiers
 _MOST_LOGGED = 5

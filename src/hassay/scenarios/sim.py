@@ -17,10 +17,10 @@ from hassay.privacy import masking
 from hassay.project.project import NO_VERSION, Project
 from hassay.protocol import EngineInput, IntegrationSource, Overlay, Site, StateUpdate
 from hassay.scenarios import folders, run
+from hassay.scenarios.capturing.sanitise import masked
+from hassay.scenarios.comparing.values import State, timestamp, with_texts
 from hassay.scenarios.model import Scenario
-from hassay.scenarios.sanitise import masked
 from hassay.scenarios.subjects import Subjects, holds_configuration
-from hassay.scenarios.values import State, timestamp, with_texts
 from hassay.source.nodes import Kind, Node
 
 _OWN_DASHBOARD = "hassay-scenario"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hassay.base.wording import aligned
 from hassay.scenarios.adapter import Adapter, Plan, Points
-from hassay.scenarios.values import States, all_series, in_zone
+from hassay.scenarios.comparing.values import States, all_series, in_zone
 
 _ROWS_PER_HEADING = 30
 

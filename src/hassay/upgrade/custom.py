@@ -21,7 +21,7 @@ from hassay.ha.domains import PLATFORMS
 from hassay.project.project import Project
 from hassay.protocol import IntegrationSource
 from hassay.protocol.imports import IMPORTING, Imported
-from hassay.snapshot.backup import MAX_UNPACKED_BYTES, backup_key, inside_backup
+from hassay.snapshot.reading.backup import MAX_UNPACKED_BYTES, backup_key, inside_backup
 from hassay.source.nodes import Location
 from hassay.source.problems import Problem, Skip
 from hassay.upgrade.release import Release

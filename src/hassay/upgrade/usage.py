@@ -9,7 +9,7 @@ from hassay.ha.domains import PLATFORMS, domain_of
 from hassay.logic.routines import Routine
 from hassay.project.project import Project
 from hassay.project.unpacking import backup_behind
-from hassay.snapshot.stored import holds_stores, read_stores
+from hassay.snapshot.reading.stored import holds_stores, read_stores
 from hassay.source.nodes import UI, Location, Node
 
 

@@ -19,7 +19,7 @@ from hassay.project.origins import with_origins
 from hassay.project.project import CONFIGURATION_FILE, Project
 from hassay.project.settings import SETTINGS_FILE, Settings
 from hassay.project.vocabulary import words_in
-from hassay.snapshot.capture import capture
+from hassay.snapshot.reading.capture import capture
 from hassay.snapshot.refresh import keeping_readings, with_history
 from hassay.snapshot.sanitise import sanitise
 from hassay.snapshot.writing import write_snapshot

@@ -4,7 +4,7 @@ from typing import Any
 
 from hassay.base.errors import CannotRun
 from hassay.deploy.target.folder import Target
-from hassay.snapshot.stored import config_entries_in
+from hassay.snapshot.reading.stored import config_entries_in
 
 _ENTRIES = ".storage/core.config_entries"
 

@@ -9,9 +9,9 @@ from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import target as targets
 
 from hassay.engine import patches
-from hassay.engine.home.guesses import Guesses
-from hassay.engine.home.journal import Journal, local_time
-from hassay.engine.home.runs import current_node, current_run
+from hassay.engine.home.recording.guesses import Guesses
+from hassay.engine.home.recording.journal import Journal, local_time
+from hassay.engine.home.recording.runs import current_node, current_run
 from hassay.engine.home.states import ANSWERING, release
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.stand_ins.device import Device

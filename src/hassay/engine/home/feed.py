@@ -12,10 +12,10 @@ from homeassistant.helpers.event import _TRACK_STATE_CHANGE_DATA
 
 from hassay.engine import patches
 from hassay.engine.errors import RequestError
-from hassay.engine.home.activity import Watcher
-from hassay.engine.home.guard import Guard
 from hassay.engine.home.presence import located
-from hassay.engine.home.runs import Run, Runs
+from hassay.engine.home.recording.activity import Watcher
+from hassay.engine.home.recording.guard import Guard
+from hassay.engine.home.recording.runs import Run, Runs
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.stand_ins.device import Device
 from hassay.engine.stand_ins.presses import Presses

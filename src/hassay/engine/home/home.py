@@ -14,26 +14,27 @@ from homeassistant.helpers.template import Template
 from homeassistant.util import dt as dt_util
 
 from hassay.base.wording import did_you_mean
-from hassay.engine import logs, profiling, seeding, storage
+from hassay.engine import logs, seeding, storage
 from hassay.engine.clock import VirtualLoop
 from hassay.engine.errors import RequestError, note_if_own
-from hassay.engine.home import time_triggers
-from hassay.engine.home.activity import Watcher
-from hassay.engine.home.boot import Instance
+from hassay.engine.home.booting import time_triggers
+from hassay.engine.home.booting.boot import Instance
+from hassay.engine.home.booting.start_up import blank_entities, cut_waits_short, remembered_states
 from hassay.engine.home.calls import Calls, register_stand_in_actions
 from hassay.engine.home.feed import Feeder
-from hassay.engine.home.guard import Guard
-from hassay.engine.home.guesses import Guesses
-from hassay.engine.home.journal import Journal, timeline_entry
 from hassay.engine.home.moments import next_moment, timestamp_of
-from hassay.engine.home.runs import Runs, current_node
-from hassay.engine.home.start_up import blank_entities, cut_waits_short, remembered_states
+from hassay.engine.home.recording.activity import Watcher
+from hassay.engine.home.recording.guard import Guard
+from hassay.engine.home.recording.guesses import Guesses
+from hassay.engine.home.recording.journal import Journal, timeline_entry
+from hassay.engine.home.recording.runs import Runs, current_node
+from hassay.engine.home.recording.why_not_called import why_not_called
 from hassay.engine.home.states import Overridden, States
 from hassay.engine.home.trackers import Trackers
-from hassay.engine.home.why_not_called import why_not_called
 from hassay.engine.home.zones import Zones
 from hassay.engine.inspection import Inspector
 from hassay.engine.loaded_config import LoadedConfig
+from hassay.engine.process import profiling
 from hassay.engine.registries import stores_for
 from hassay.engine.stand_ins import mqtt, triggers, webhooks
 from hassay.engine.stand_ins.conditions import Conditions, is_written

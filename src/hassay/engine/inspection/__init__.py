@@ -11,7 +11,7 @@ from homeassistant.exceptions import TemplateError
 
 from hassay.base.wording import some
 from hassay.engine import patches
-from hassay.engine.home.runs import Run, Runs, current_node, current_run, is_loop
+from hassay.engine.home.recording.runs import Run, Runs, current_node, current_run, is_loop
 from hassay.engine.inspection.loading import not_loaded
 from hassay.engine.inspection.repairs import repair_issues
 from hassay.engine.inspection.stand_in_filter import StandInFilter, is_blank

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Any
 
-from hassay.engine.home.runs import Run
+from hassay.engine.home.recording.runs import Run
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.stand_ins.device import Device
 from hassay.ha.domains import ENTITY_ID, HELPERS, domain_of, names

@@ -17,7 +17,7 @@ from hassay.engine import logs, patches
 from hassay.engine.errors import RequestError, note_if_own
 from hassay.engine.home.home import Home
 from hassay.engine.home.moments import timestamp_of
-from hassay.engine.home.runs import Run, current_part, current_run
+from hassay.engine.home.recording.runs import Run, current_part, current_run
 from hassay.engine.home.states import entity_object
 from hassay.engine.rehearsal.commands import Commands
 from hassay.engine.rehearsal.evidence import Evidence

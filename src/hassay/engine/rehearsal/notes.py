@@ -1,6 +1,6 @@
 """The runs and the faults of one take."""
 
-from hassay.engine.home.runs import Run
+from hassay.engine.home.recording.runs import Run
 from hassay.logic.parts import Part
 from hassay.protocol.rehearsal import Fault, FaultKind, Take
 from hassay.source.nodes import Node

@@ -8,7 +8,7 @@ from typing import Any
 from homeassistant.exceptions import HomeAssistantError, TemplateError
 from homeassistant.helpers.trace import trace_path_get
 
-from hassay.engine.home.runs import Run, current_part, current_run
+from hassay.engine.home.recording.runs import Run, current_part, current_run
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.rehearsal.commands import Blame, Commands, is_invalid
 from hassay.engine.rehearsal.evidence import Evidence

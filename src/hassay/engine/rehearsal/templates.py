@@ -11,7 +11,7 @@ from typing import Any
 from homeassistant.exceptions import TemplateError
 
 from hassay.engine.errors import note_if_own
-from hassay.engine.home.runs import Run, current_part, current_run
+from hassay.engine.home.recording.runs import Run, current_part, current_run
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.rehearsal.evidence import Evidence
 from hassay.engine.rehearsal.notes import Notes

@@ -21,7 +21,7 @@ from hassay.replay.history.exported import read_export
 from hassay.replay.history.from_live import LiveHistory
 from hassay.replay.history.recorder import open_recorder
 from hassay.replay.history.spool import Spool
-from hassay.snapshot.backup import inside_backup
+from hassay.snapshot.reading.backup import inside_backup
 
 DATABASE = "home-assistant_v2.db"
 LIVE_DAYS = 7

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from hassay.base.files import write_whole
 from hassay.scenarios.adapter import Adapter, Plan
-from hassay.scenarios.comparison import Comparison
-from hassay.scenarios.explanation import classify
+from hassay.scenarios.comparing.comparison import Comparison
+from hassay.scenarios.comparing.explanation import classify
+from hassay.scenarios.comparing.values import Series, States, all_series, in_zone
 from hassay.scenarios.model import Scenario
 from hassay.scenarios.pictures import svg
 from hassay.scenarios.pictures.chart import Panel, Trace, chart
 from hassay.scenarios.pictures.topology import topology
-from hassay.scenarios.values import Series, States, all_series, in_zone
 
 _NAMES = ("plan", "topology", "forecasts", "difference")
 _MOST_PANELS = 12

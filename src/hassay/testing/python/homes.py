@@ -9,7 +9,7 @@ import pytest
 
 from hassay.base.errors import CannotRun
 from hassay.base.files import read_text
-from hassay.project.roots import home_above
+from hassay.ha.roots import home_above
 from hassay.report.pytest_support import end_with
 
 if TYPE_CHECKING:

@@ -12,14 +12,14 @@ from hassay.live.home import LiveHome
 from hassay.privacy.absence import Absence
 from hassay.privacy.documents import private_values_in_data
 from hassay.privacy.masking import remember
-from hassay.project.flows import flows_in
 from hassay.project.project import Project
+from hassay.project.ui.flows import flows_in
 from hassay.scenarios import folders
-from hassay.scenarios.download import Download, unpack, write_parts
+from hassay.scenarios.capturing.download import Download, unpack, write_parts
+from hassay.scenarios.capturing.sanitise import as_input
+from hassay.scenarios.comparing.values import State, texts_in
 from hassay.scenarios.model import PARTS
-from hassay.scenarios.sanitise import as_input
 from hassay.scenarios.subjects import Subjects
-from hassay.scenarios.values import State, texts_in
 
 # The engine works these out, from the time or from the configuration.
 _NEVER_INPUTS = ("automation", "script", "scene", "sun", "zone")

@@ -7,17 +7,17 @@ from typing import Any, NoReturn
 
 from hassay.base.wording import some
 from hassay.engine import patches
-from hassay.engine.budget import (
+from hassay.engine.home.recording.journal import Journal, timeline_entry
+from hassay.engine.home.recording.runs import Runs, current_node, current_run
+from hassay.engine.home.states import WRITE_STATE, entity_object
+from hassay.engine.loaded_config import LoadedConfig
+from hassay.engine.process.budget import (
     CHANGES_PER_MINUTE,
     STEPS_PER_MINUTE,
     TEMPLATE_SECONDS,
     TemplateOverrun,
     within_template_budget,
 )
-from hassay.engine.home.journal import Journal, timeline_entry
-from hassay.engine.home.runs import Runs, current_node, current_run
-from hassay.engine.home.states import WRITE_STATE, entity_object
-from hassay.engine.loaded_config import LoadedConfig
 from hassay.ha.domains import PLATFORMS, domain_of
 from hassay.source.nodes import Node
 

@@ -7,7 +7,7 @@ from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
 from homeassistant.helpers.script import _set_result_unless_done
 
 from hassay.engine.clock import VirtualLoop
-from hassay.engine.home.runs import Run, current_part, current_run
+from hassay.engine.home.recording.runs import Run, current_part, current_run
 from hassay.engine.home.states import has_triggers
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of

@@ -18,7 +18,7 @@ from hassay.base.disk import says_disk_is_full
 from hassay.base.errors import CannotRun
 from hassay.base.files import MAX_FILE_BYTES, MEGABYTE
 from hassay.ha.domains import names
-from hassay.snapshot.stored import (
+from hassay.snapshot.reading.stored import (
     DASHBOARD_STORE,
     MAX_STORE_BYTES,
     STORES,

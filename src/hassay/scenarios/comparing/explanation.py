@@ -7,8 +7,8 @@ from typing import Any
 
 from hassay.base.wording import count, some
 from hassay.scenarios.adapter import Adapter
-from hassay.scenarios.comparison import ABSENT, Change, Comparison
-from hassay.scenarios.values import State, in_zone, number, series_of, time_of
+from hassay.scenarios.comparing.comparison import ABSENT, Change, Comparison
+from hassay.scenarios.comparing.values import State, in_zone, number, series_of, time_of
 
 STATUS_FAILED = "Status failed"
 INFEASIBLE = "If the model has become infeasible, look for a new or tighter constraint."

@@ -3,8 +3,8 @@
 from typing import Any
 
 from hassay.engine.home.calls import Calls
-from hassay.engine.home.journal import Journal, local_time
-from hassay.engine.home.runs import Run, Runs, current_run
+from hassay.engine.home.recording.journal import Journal, local_time
+from hassay.engine.home.recording.runs import Run, Runs, current_run
 from hassay.ha.domains import HELPERS, domain_of, written_targets
 from hassay.protocol import Activity, Call, RecordedCall, RunSeen
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from hassay.engine.home.journal import timeline_entry
-from hassay.engine.home.runs import Runs
+from hassay.engine.home.recording.journal import timeline_entry
+from hassay.engine.home.recording.runs import Runs
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.protocol import TimelineEntry
 

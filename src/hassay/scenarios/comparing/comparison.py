@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from hassay.scenarios.adapter import Adapter
-from hassay.scenarios.values import State, States, instant, number
+from hassay.scenarios.comparing.values import State, States, instant, number
 
 ABSENT: Any = type("Absent", (), {"__repr__": lambda self: "absent"})()
 

@@ -10,7 +10,7 @@ from hassay.ha.domains import COLLECTIONS, FLOW_HELPERS
 from hassay.live.dashboards import DEFAULT
 from hassay.live.home import ApiError, LiveHome, ailment
 from hassay.live.options_forms import options_forms
-from hassay.snapshot.shown_entries import shown_entry
+from hassay.snapshot.reading.shown_entries import shown_entry
 
 _TIMEOUT = 300
 _ESSENTIAL = {

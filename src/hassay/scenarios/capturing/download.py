@@ -10,8 +10,8 @@ from hassay.base.files import write_together
 from hassay.base.wording import count, some
 from hassay.scenarios import folders
 from hassay.scenarios.adapter import Adapter
+from hassay.scenarios.capturing.sanitise import without_secrets
 from hassay.scenarios.model import FORMAT, PARTS, Scenario, parse
-from hassay.scenarios.sanitise import without_secrets
 
 
 @dataclasses.dataclass(frozen=True)

@@ -12,7 +12,7 @@ from homeassistant.exceptions import ConditionError, TemplateError
 
 from hassay.engine import patches
 from hassay.engine.errors import note_if_own
-from hassay.engine.home.journal import Journal, timeline_entry
+from hassay.engine.home.recording.journal import Journal, timeline_entry
 from hassay.engine.loaded_config import LoadedConfig, data_of
 from hassay.logic.routines import Part, Routine
 from hassay.source.nodes import Node

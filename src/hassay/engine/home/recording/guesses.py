@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from hassay.engine import patches
-from hassay.engine.home.journal import Journal
-from hassay.engine.home.runs import Run, current_node, current_run
+from hassay.engine.home.recording.journal import Journal
+from hassay.engine.home.recording.runs import Run, current_node, current_run
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.stand_ins.conditions import is_condition_with
 from hassay.ha.domains import ENTITY_DOMAINS, HELPERS, PLATFORMS, domain_of, written_targets

@@ -13,7 +13,7 @@ from hassay.privacy.classifier import Private, is_entity_id, is_telling, kind_of
 from hassay.privacy.documents import private_values_in_data
 from hassay.privacy.masking import remembered
 from hassay.privacy.values import KnownValues
-from hassay.scenarios.values import State
+from hassay.scenarios.comparing.values import State
 from hassay.snapshot.states import DESCRIPTION, TRAITS
 
 REDACTED = "**REDACTED**"  # as Home Assistant's own diagnostics write it

@@ -15,9 +15,10 @@ from types import ModuleType
 from homeassistant import core, loader
 from homeassistant.helpers import frame
 
-from hassay.engine import isolation, logs
-from hassay.engine.channel import Channel
+from hassay.engine import logs
 from hassay.engine.errors import failure_for
+from hassay.engine.process import isolation
+from hassay.engine.process.channel import Channel
 from hassay.protocol import IntegrationSource
 from hassay.protocol.imports import Imported, Kind
 

@@ -13,13 +13,13 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
-from hassay.engine.channel import Channel
+from hassay.engine.process.channel import Channel
 
 # Speech libraries that come as C source only. They are imported, and never used, by validation.
 _AUDIO = {"pymicro_vad": "MicroVad", "pyspeex_noise": "AudioProcessor"}
 _NEVER_NEEDED = ("pymicro-vad", "pyspeex-noise", "home-assistant-frontend")
 _COMPONENTS = "homeassistant.components."
-_IMPORT_MACHINERY = ("importlib", "_frozen", "hassay.engine.importing")
+_IMPORT_MACHINERY = ("importlib", "_frozen", "hassay.engine.process.importing")
 
 
 def install_on_demand(channel: Channel) -> None:

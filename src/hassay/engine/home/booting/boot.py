@@ -20,7 +20,7 @@ from homeassistant.util import dt as dt_util
 from jinja2 import TemplateError
 
 from hassay.engine import bootstrap, patches
-from hassay.engine.home.runnable import runnable_config
+from hassay.engine.home.booting.runnable import runnable_config
 from hassay.engine.loaded_config import LoadedConfig, data_of, has_platform, manifest
 from hassay.engine.stand_ins.device import Device
 from hassay.engine.stand_ins.model import add_to_component

@@ -1,0 +1,1 @@
+"""From a loaded configuration to a home that has started."""

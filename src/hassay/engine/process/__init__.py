@@ -1,0 +1,1 @@
+"""The engine as a process: its pipes, its isolation, its imports and its limits."""

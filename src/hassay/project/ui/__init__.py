@@ -1,0 +1,1 @@
+"""What a home's owner made in the UI."""

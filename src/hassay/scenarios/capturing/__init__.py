@@ -1,0 +1,1 @@
+"""Making a scenario from a live home or a diagnostics download."""

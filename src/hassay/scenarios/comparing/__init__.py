@@ -1,0 +1,1 @@
+"""A scenario's outputs against the stored ones."""

@@ -1,0 +1,1 @@
+"""Where a snapshot comes from: the API, stored files or a backup."""
