@@ -181,6 +181,25 @@ def test_a_change_to_what_a_run_waits_for(pool, tmp_path):
     assert "1 second later" in one.when and one.when.endswith("sensor.co2 goes to 799")
 
 
+def test_an_entity_that_is_passed_to_a_script_is_varied(pool, tmp_path):
+    text = """
+    script:
+      shut:
+        sequence:
+          - {condition: template, value_template: "{{ is_state(blind, 'open') }}"}
+          - {action: cover.close_cover, target: {entity_id: "{{ blind }}"}}
+    automation:
+      - triggers: {trigger: time, at: "«16:30¦17:00»"}
+        actions: {action: script.shut, data: {blind: cover.a}}
+      - triggers: {trigger: state, entity_id: cover.a}
+        actions: []
+    """
+    report = compared(pool, tmp_path, {"configuration.yaml": text}, is_thorough=False)
+    assert [effect.sentence for effect in report.effects] == [
+        "when the clock reaches 16:30 and cover.a is open, cover.a now closes 30 minutes later"
+    ]
+
+
 def test_only_a_new_error_fails(pool, tmp_path):
     report = compared(pool, tmp_path, {"configuration.yaml": BROKEN}, is_thorough=False)
     found = [(finding.rule, finding.line) for finding in report.findings]

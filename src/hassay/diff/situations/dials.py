@@ -14,7 +14,7 @@ from hassay.logic.conditions import StateCondition, SunCondition, TimeCondition
 from hassay.logic.literals import WEEKDAYS, as_number
 from hassay.logic.parts import Part, Ranged, Watching
 from hassay.logic.scopes import Scope
-from hassay.logic.steps import Command
+from hassay.logic.steps import Call, Command
 from hassay.logic.templates import Expression, Reading, Template
 from hassay.logic.templates.functions import TESTS_THAT_COMPARE
 from hassay.logic.templates.paths import Path
@@ -68,6 +68,9 @@ class Dials:
                 if event in guesses.sun:
                     moment = guesses.sun[event] + timedelta(seconds=seconds(offset))
                     self.clocks.add(moment.time().replace(second=0, microsecond=0))
+        elif isinstance(part, Call) and part.scripts:  # a script may test the entities it is given
+            for name in guesses.wiring.named_in(part.passed):
+                self._offer(Reading(name))
         loose = guesses.bounds(part) if isinstance(part, Ranged) else ()
         self.add_templates(templates_of(part), [n for n in loose if n is not None])
 
