@@ -73,6 +73,10 @@ automation:
   - alias: Chosen
     triggers: {trigger: event, event_type: call}
     actions: «[]¦{action: "notify.{{ now().year }}"}»
+  - alias: Lately
+    triggers: {trigger: event, event_type: again}
+    conditions: "{{ 1«¦ < as_timestamp(state_attr('automation.chosen', 'last_triggered'))» }}"
+    actions: []
 """
 BROKEN = """
 automation:
@@ -220,7 +224,7 @@ def test_one_release_does_as_itself(pool, tmp_path):
     with Engines(project, pool) as old, Engines(Project(tmp_path, LATEST), pool) as new:
         report = compare_releases(old, new)
     assert (report.effects, report.findings) == ([], [])
-    assert report.summary[0].endswith(": 4 automations")
+    assert report.summary[0].endswith(": 5 automations")
 
 
 def test_the_command(tmp_path):

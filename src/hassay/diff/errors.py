@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from hassay.client.engines import Engines
 from hassay.client.home import Home
 from hassay.diff.changes.forms import Scoped, templates_of, variables_of
-from hassay.diff.changes.version import Version
+from hassay.diff.changes.version import RUN, Version
 from hassay.diff.problems import ENTITY_ERROR
 from hassay.findings.messages import without_python
 from hassay.ha.domains import ANY_ENTITYS_STATES, SET_BY_PEOPLE, domain_of, names
@@ -117,7 +117,9 @@ def _cause(
     given = {name: repr([one[name] for one in updates if name in one]) for name in behind}
     if any("'unavailable'" in text and "'unavailable'" in states for states in given.values()):
         return "outage"
-    has_attributes = "attr" in " ".join(template.text for template in read)
+    if "None" in text and any(domain_of(name) in RUN for name in behind):
+        return "made up"  # in a trial, no automation or script has run before
+    has_attributes = any("attr" in template.text or template.imports for template in read)
     for name, states in given.items():
         stand_in = wiring.stand_ins.get(name)
         is_unknown = stand_in is not None and stand_in["state"] in ANY_ENTITYS_STATES
