@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from hassay.check.run import check
@@ -6,6 +8,9 @@ from hassay.privacy.masking import forget
 from hassay.project.project import Project
 from hassay.workspace import Workspace
 from support import LATEST, VERSIONS
+
+# A run that was started in the background ignores Ctrl-C, and so would each hassay that it starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Warm:
