@@ -159,6 +159,16 @@ wrong-domain:
   turning on a lock:
     actions: {action: homeassistant.turn_on, target: {entity_id: lock.front_door}}
 
+malformed-target:
+  a list in YAML that a template prints:
+    actions:
+      - action: light.turn_on
+        data: {entity_id: "{% if now().hour > 9 %}\n- light.hall\n- light.hall\n{% else %}light.hall{% endif %}"}
+  ids with only a space between them:
+    actions:
+      - action: light.turn_on
+        target: {entity_id: "{{ 'light.hall light.hall' if now().hour > 9 else 'light.hall' }}"}
+
 empty-target:
   a floor with no cover (snapshot):
     actions: {action: cover.close_cover, target: {floor_id: ground}}
@@ -185,6 +195,13 @@ script-field:
       air_hall: {alias: Air hall, sequence: {action: script.air, data: {room: Hall}}}
 
 clean:
+  ids with commas, a list or none from a template:
+    actions:
+      - action: light.turn_on
+        target:
+          entity_id: >
+            {% if now().hour > 20 %} light.hall,
+            light.hall {% elif now().hour > 9 %} ['light.hall'] {% else %} none {% endif %}
   spare spellings in a list:
     conditions: "{{ states('cover.garage') in ['on', 'open'] }}"
   folded letter case:
