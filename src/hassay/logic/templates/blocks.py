@@ -1,16 +1,32 @@
-"""A template's loops and macros."""
+"""A template's loops, macros and namespaces."""
 
 from jinja2 import nodes
 
 from hassay.logic.templates.expressions import Expression
+from hassay.logic.templates.rendering import printed
+from hassay.logic.templates.statements import StatementReader
 from hassay.logic.templates.syntax import Extent, parse
 from hassay.logic.templates.template import Template
+from hassay.logic.templates.values import ANY, Value, union
 
 
 def macros_in(template: Template) -> set[str]:
     """The names that it gives to a macro and to nothing else."""
     macros = () if template.error else parse(template.text).tree.find_all(nodes.Macro)
     return {macro.name for macro in macros if template.assigned.count(macro.name) == 1}
+
+
+def printed_by(template: Template, name: str) -> Value:
+    """The text that one of its macros gives, whatever it is called with."""
+    syntax = parse(template.text)
+    macro = next(one for one in syntax.tree.find_all(nodes.Macro) if one.name == name)
+    return union(map(printed, StatementReader(syntax, lambda _: ANY).block(macro.body)))
+
+
+def fields_set(template: Template, namespace: str) -> set[str]:
+    """The names in each `set namespace.name`."""
+    targets = parse(template.text).tree.find_all(nodes.NSRef)
+    return {target.attr for target in targets if target.name == namespace}
 
 
 def loop_around(template: Template, expression: Expression) -> Extent | None:

@@ -1,14 +1,13 @@
 """Questions about one expression that several rules ask."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from hassay.ha.domains import domain_of, names
 from hassay.logic.scopes import Scope
 from hassay.logic.templates import Expression, Reading, Template, Type, Value, operators, values
 from hassay.logic.templates.blocks import macros_in
 from hassay.rules.analysis.sites import Site
-from hassay.source.nodes import Node
 
 ORDERINGS = ("<", "<=", ">", ">=")
 ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**")
@@ -141,10 +140,11 @@ def is_type_checked(site: Site, expression: Expression) -> bool:
 
 def value_of(site: Site, expression: Expression) -> Value:
     """Its value, narrowed by what is known of the entities that it reads."""
-    files = site.owner.project.macros if site.template.imports else {}
+    if site.template.imports:
+        site.owner.has_asked_the_project = True
     if not site.refined:  # operands come first, so this needs no recursion
         for one in site.template.expressions:
-            is_text = one.kind == "macro" and one.name in _macros(site.template, files)
+            is_text = one.kind == "macro" and one.name in macros_of(site)  # whatever it prints
             site.refined[one] = values.TEXT if is_text else _refined(site, one)
     return site.refined.get(expression, expression.value)
 
@@ -162,12 +162,16 @@ def attribute_read(expression: Expression) -> list[Reading]:
     return found if len(found) == len(options) else []
 
 
-def _macros(template: Template, files: Mapping[str, Node]) -> set[str]:
-    """A macro gives text, whatever it prints."""
-    found = macros_in(template)
+def macros_of(site: Site) -> dict[str, Template]:
+    """The macros that it can call, each with the template that defines it."""
+    template = site.template
+    files = site.owner.project.macros if template.imports else {}
+    found = dict.fromkeys(macros_in(template), template)
     for file, wanted in template.imports:
-        offered = macros_in(Scope().template(files[file])) if file in files else set()
-        found.update(n for n in wanted if n in offered and template.assigned.count(n) == 1)
+        if file in files:
+            source = Scope().template(files[file])
+            offered = macros_in(source).intersection(wanted)
+            found |= {name: source for name in offered if template.assigned.count(name) == 1}
     return found
 
 

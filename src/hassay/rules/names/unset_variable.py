@@ -33,7 +33,7 @@ from hassay.logic.steps import Call, SetVariables
 from hassay.logic.templates import Expression
 from hassay.logic.templates.reads import TAKES
 from hassay.rules import Problem, rule
-from hassay.rules.analysis.expressions import raises_if_undefined
+from hassay.rules.analysis.expressions import is_state, raises_if_undefined
 from hassay.rules.analysis.running import each_template
 from hassay.rules.analysis.sites import Site
 from hassay.rules.analysis.unset import entity_written, unset_in
@@ -60,6 +60,8 @@ def check(site: Site) -> Iterator[Problem]:
         if _is_a_function(use) or (entity_written(use) and not site.scope.is_open):
             continue
         uses = [one for one in site.expressions if one.kind == "variable" and one.name == use.name]
+        if all(map(_is_a_spare_null, uses)):
+            continue
         if site.scope.is_open and not _is_missed(site, uses):
             continue
         raises = not site.scope.is_open and any(
@@ -76,6 +78,16 @@ def _is_a_function(use: Expression) -> bool:
     if parent is None:
         return use.name in TAKES or use.name in ("float", "int", "max", "min", "timedelta")
     return parent.kind == "macro" or parent.callee in ("apply", "as_function", "map", "select")
+
+
+def _is_a_spare_null(use: Expression) -> bool:
+    """Among the words for no value, `none` would match nothing more: a state is never none."""
+    listed = use.parent
+    if use.name != "null" or not listed or listed.kind != "list" or not listed.parent:
+        return False
+    search = listed.parent
+    has_none = any(one.kind == "constant" and one.value.only is None for one in listed.operands)
+    return search.kind in ("in", "not in") and (has_none or is_state(search.operands[0]))
 
 
 def _is_behind_itself(use: Expression) -> bool:

@@ -60,7 +60,9 @@ def check(site: Site) -> Iterator[Problem]:
             if read.kind in LOOK_UPS and not is_state(read):
                 continue  # `attributes.name` is undefined, which `default` does replace
         source = source_of(inner, read)
-        if not source or not (is_state(read) or attribute_read(read)) or _is_there(site, read):
+        # `default` shows that the author expects a gap, whichever entity it turns out to be.
+        is_attribute = attribute_read(read) or (is_defaulted and read.callee == "state_attr")
+        if not source or not (is_state(read) or is_attribute) or _is_there(site, read):
             continue
         tests = [*tests_on_the_way(site, call), *((site, one) for one in site.expressions)]
         guarded = {guarded for other, test in tests if (guarded := _guards(other, test))}

@@ -2,7 +2,7 @@
 
 Any text but an empty one is true, `off`, `0` and `unavailable` among them. So is the word `false`
 where a variable's template prints it in lower case, and so is what `select` or `map` gives before
-it is made a list, even if it holds nothing.
+it is made a list, even if it holds nothing. A macro gives text too, so its `False` is true.
 
 Faulty:
 
@@ -27,6 +27,7 @@ from collections.abc import Iterator
 
 from hassay.ha.domains import domain_of
 from hassay.logic.templates import Expression, Type
+from hassay.logic.templates.blocks import printed_by
 from hassay.rules import Problem, rule
 from hassay.rules.analysis.expressions import (
     behind,
@@ -34,6 +35,8 @@ from hassay.rules.analysis.expressions import (
     entities_of,
     is_state,
     is_tested_for_truth,
+    macros_of,
+    resolved,
     within,
 )
 from hassay.rules.analysis.running import each_template
@@ -52,6 +55,8 @@ def check(site: Site) -> Iterator[Problem]:
         elif value.is_finite and "false" in value.constants and _is_computed(site, expression):
             why = "its template prints the word false, which is text"
             hint = "have that template give `{{ false }}`, or add `| bool` here"
+        elif _is_a_macros_text(site, resolved(expression)):
+            why, hint = "a macro gives text, even where it prints False", "add `| trim | bool`"
         elif value.sources and _is_a_telling_state(site, expression):
             why, hint = "a state is text", "test it with `is_state` or `has_value`"
         else:
@@ -76,6 +81,15 @@ def _is_computed(site: Site, variable: Expression) -> bool:
     settings = site.scope.variables.get(variable.name, ()) if variable.kind == "variable" else ()
     is_printed = any(one.node and one.node.is_template for one in settings)
     return is_printed and variable.origin == "outside" and variable.value.truth is True
+
+
+def _is_a_macros_text(site: Site, call: Expression) -> bool:
+    """One that always prints something, and at times a word that is meant as false."""
+    source = macros_of(site).get(call.name) if call.kind == "macro" else None
+    if source is None:
+        return False
+    text = printed_by(source, call.name)
+    return text.truth is True and any(one.strip().lower() == "false" for one in text.constants)
 
 
 def _is_a_telling_state(site: Site, expression: Expression) -> bool:

@@ -1,8 +1,8 @@
 """A comparison of two things that are of different types, and so never equal.
 
 A state is text, so it equals neither `5` nor `true`. An attribute keeps its own type, so one that
-is a number never equals `'20'`, in a template or in a state trigger or condition. A test that
-tries both spellings is left alone.
+is a number never equals `'20'`, in a template or in a state trigger or condition. A state that
+looks like a number becomes one in `variables`. A test that tries both spellings is left alone.
 
 Faulty:
 
@@ -30,7 +30,15 @@ from collections.abc import Iterable, Iterator
 from hassay.logic.templates import Expression, Reading, Type, values
 from hassay.rules import Problem, Project, rule
 from hassay.rules.analysis.entities import Entities
-from hassay.rules.analysis.expressions import EMPTY, is_state, resolved, types_of, within
+from hassay.rules.analysis.expressions import (
+    EMPTY,
+    behind,
+    is_numeral,
+    is_state,
+    resolved,
+    types_of,
+    within,
+)
 from hassay.rules.analysis.running import each_template, entities_in
 from hassay.rules.analysis.sites import Site
 from hassay.rules.model import StateCondition, StateTrigger
@@ -101,8 +109,20 @@ def _sides(site: Site, expression: Expression) -> tuple[str, set[Type], set[Type
             is_trigger_id = site.source(tested) in ("trigger.id", "trigger.idx")
             if not is_trigger_id and not is_state(tested):
                 return None
-        return site.source(tested), {*types_of(site, tested)}, _meant(site, other, kind[1] != "=")
+        is_number = _has_become_a_number(site, tested, other)
+        own = {Type.NUMBER} if is_number else {*types_of(site, tested)}
+        return site.source(tested), own, _meant(site, other, kind[1] != "=")
     return None
+
+
+def _has_become_a_number(site: Site, tested: Expression, other: Expression) -> bool:
+    """A state that matched these numerals would have been converted on its way into `variables`."""
+    each = other.operands if other.kind == "list" else [other]
+    meant = [one.value.only for one in each if not _is_absent(one.value.only)]
+    if not meant or not all(map(is_numeral, meant)):
+        return False
+    inner, result = behind(site, tested)
+    return inner is not site and is_state(result)
 
 
 def _has_variable(expression: Expression) -> bool:
