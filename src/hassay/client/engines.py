@@ -127,8 +127,7 @@ class Engines:
 
     @property
     def remembered(self) -> Results:
-        root = None if self.project.is_backup else self.project.root
-        return Results(f"compiled-{self.project.ha_version}", root)
+        return Results(f"compiled-{self.project.ha_version}", self.project.cache_key)
 
     def node(self, number: int) -> Node:
         return self._described[1].nodes[number]

@@ -197,9 +197,14 @@ class Project:
     def is_backup(self) -> bool:
         return backup_behind(self.root) is not None
 
+    @property
+    def cache_key(self) -> Path | None:
+        """What results are kept under. Nothing of a backup is kept."""
+        return None if self.is_backup else self.root
+
     def memo(self, name: str, method: str) -> Memo:
         """Nothing of a backup is kept: it may have been encrypted."""
-        return Memo(name, None if self.is_backup else self.root, method)
+        return Memo(name, self.cache_key, method)
 
     def described_actions(self, domain: str) -> dict[str, Any]:
         """Each with its fields. A custom integration's own file is newer than any snapshot."""

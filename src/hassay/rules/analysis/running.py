@@ -36,7 +36,7 @@ def in_owners(
     project: Project, name: str, check: Callable[[Owner], Iterable[Problem]], depends_on: str = ""
 ) -> Iterator[Problem]:
     """`depends_on` is a digest of whatever else in the home the verdicts rest on."""
-    results = Results(f"sound-{name}", project.root)
+    results = Results(f"sound-{name}", project.cache_key)
     before, sound = results.read(), {}
     for own, owner in _owners(project):
         owner.has_asked_the_project, key = False, own + depends_on[:16]

@@ -45,7 +45,7 @@ def check(project: Project) -> Iterator[Problem]:
 
 def _faults(unused: Unloaded) -> Iterator[Problem]:
     nodes, sources, project = unused
-    memo = Memo("unused-blueprints", project.root, templates.method())
+    memo = Memo("unused-blueprints", project.cache_key, templates.method())
     for problem in (one for name in _FATAL for one in sources.problems.get(name, ())):
         if isinstance(problem, Problem) and not problem.severity:
             yield replace(problem, message=f"{problem.message}, in a blueprint that is not in use")
