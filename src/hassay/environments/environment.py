@@ -17,6 +17,8 @@ from hassay.environments.building import READY, build_once, conda_python, locked
 from hassay.environments.installer import InstallFailed
 from hassay.environments.launcher import ENGINE_SCRIPT, ENGINE_VARIABLES, TIME_MACHINE, Launch
 
+# Pins of early 2026 that would need a compiler, and the ones that later releases moved to.
+_WITH_A_WHEEL = {"lru-dict==1.3.0": "lru-dict==1.4.1"}
 _RETRY_AFTER_SECONDS = 24 * 3600
 _NO_WHEEL = re.compile(r"Wheels are required for `([\w.-]+)`")
 
@@ -39,6 +41,7 @@ class Environment:
         self.folder = _folder(version, python)
         self.python = self.folder / "bin" / "python"
         self._constraints = self.folder / "constraints.txt"
+        self._overrides = self.folder / "overrides.txt"
         self._unfinished = self.folder / "unfinished.txt"
         build_once(self.folder, "bin/python", self._build)
         if self._unfinished.exists():
@@ -134,7 +137,13 @@ class Environment:
         releases.unpack(self._version, unpacked)
         metadata = next(unpacked.glob("homeassistant-*/METADATA")).read_text(encoding="utf-8")
         minimum = re.findall(r"^Requires-Python: *>= *([\d.]+)", metadata, re.MULTILINE)[0]
-        shutil.copy(unpacked / "homeassistant" / "package_constraints.txt", self._constraints)
+        pins = (unpacked / "homeassistant" / "package_constraints.txt").read_text(encoding="utf-8")
+        lines = pins.splitlines()
+        self._constraints.write_text(
+            "".join(f"{_WITH_A_WHEEL.get(line, line)}\n" for line in lines), encoding="utf-8"
+        )
+        if replaced := [_WITH_A_WHEEL[line] for line in lines if line in _WITH_A_WHEEL]:
+            self._overrides.write_text("\n".join(replaced), encoding="utf-8")
         shutil.rmtree(unpacked)
         base = self._base or conda_python(minimum)
         try:
@@ -153,6 +162,7 @@ class Environment:
     ) -> None:
         # As a URI, since uv splits this option's value at spaces.
         options = ["--compile-bytecode", "--constraint", self._constraints.as_uri()]
+        options += ["--override", self._overrides.as_uri()] if self._overrides.exists() else []
         options += ["--reinstall"] if reinstall else []
         options += ["--only-binary=:all:"] if wheels_only else []
         options += ["--target", str(target)] if target else []
