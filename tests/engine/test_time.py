@@ -251,3 +251,13 @@ def test_history_helpers_see_the_run_so_far(tmp_path, warm, version):
     """
     small_home(tmp_path, {"packages/history.yaml": configuration, "tests/a.test.yaml": tests})
     assert_all_pass(warm.test(tmp_path, version))
+
+
+def test_a_calendar_event_that_ends_as_its_trigger_polls_fires_once(tmp_path, warm, version):
+    text = automations(ended=["{trigger: calendar, entity_id: calendar.bins, event: end}"])
+    write(tmp_path, {"configuration.yaml": LONDON + text})
+    times = {"start_time": "2026-06-15 12:10:00", "end_time": "2026-06-15 12:30:00"}
+    given = {"calendar.bins": {"state": "off", "attributes": {"message": "Bins", **times}}}
+    with warm.engines(tmp_path, version).take() as engine, engine.open(given=given) as home:
+        home.wait(3600)
+    assert heard(home) == [("ended", "12:30:00+0100")]

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from homeassistant.util import dt as dt_util
@@ -49,6 +49,11 @@ class Calendar(Model):
         self._show_next()
 
     async def async_get_events(self, hass: Any, start_date: Any, end_date: Any) -> list[Any]:
+        from homeassistant.components.calendar.trigger import UPDATE_INTERVAL
+
+        # Or a trigger would miss an event that ends just as it polls, which no live clock hits.
+        if end_date.timestamp() - start_date.timestamp() == UPDATE_INTERVAL.total_seconds() + 1:
+            start_date = dt_util.as_utc(start_date) - timedelta(microseconds=1)
         return [
             event
             for event in self._events()
