@@ -116,7 +116,10 @@ def parse_settings(root: Path, text: str, to_be_written: Collection[str] = ()) -
         _refuse_empty_list(root, settings.paths)
     is_placed = "config" in settings.paths.model_fields_set
     below = None if is_placed else configuration_below(root)
-    return _moved_to(root, below, settings, to_be_written) if below else settings
+    target = settings.deploy.folder  # a local one holds a configuration too, but not this one
+    if not below or (target and (root / below).resolve() == (root / target).resolve()):
+        return settings
+    return _moved_to(root, below, settings, to_be_written)
 
 
 def _moved_to(root: Path, below: str, settings: Settings, unwritten: Collection[str]) -> Settings:
