@@ -70,7 +70,9 @@ def test_a_wheel_holds_everything_and_works_for_a_new_user(folder):
     assert __version__ in hassay("--version")
     assert "wrote .github/workflows/ci.yml" in hassay("init home")
     assert wheel.name in (folder / "home/requirements-hassay.txt").read_text()
-    assert "(tiers: 0, 1, 2, 3, 4)\nPassed: 1 test passed" in hassay("test home")
+    checked, rehearsed, verdict = hassay("test home").splitlines()[-3:]
+    assert checked.endswith("(tiers: 0, 1, 2, 3, 4)") and rehearsed.startswith("Rehearsed 1 of 1")
+    assert verdict.startswith("Passed: 1 test passed")
     assert hassay("schema") == (ROOT / "docs/test.schema.json").read_text()
     assert hassay("explain unknown-entity").strip() in (ROOT / "docs/rules.md").read_text()
     hassay("bench generate --count 1 --output s.yaml")

@@ -9,7 +9,9 @@ from support import SHARED, needs_shared
 
 pytestmark = needs_shared
 
-# Every error from tiers 1 and 4, by file. Model-labelled: each was read and is a real fault.
+# Static rules that report some of these homes' faults in the engine's place.
+SAID_SOONER = ("removed-field", "unquoted-entity-id")
+# Every error from those, and tiers 1 and 4, by file. Model-labelled: each is a real fault.
 ENGINE_ERRORS = {
     "CCOSTAN": {
         "packages/powerwall.yaml": 3,
@@ -28,9 +30,13 @@ ENGINE_ERRORS = {
     "golles": {},
     "miggi92": {
         "integrations/homeassistant.yaml": 1,
+        "lovelace/views/mobile/33_car.yaml": 1,
     },
     "thijsputman": {"configuration.yaml": 1, "influx_db.yaml": 5},
-    "tinuva": {"packages/energy/solcast/solcast_rest.yaml": 1},
+    "tinuva": {
+        "packages/energy/goodwe/goodwe_dis_charge_times.yaml": 1,
+        "packages/energy/solcast/solcast_rest.yaml": 1,
+    },
 }
 
 
@@ -38,7 +44,8 @@ ENGINE_ERRORS = {
 def test_a_public_home_is_checked_and_runs_a_day(name, warm):
     engines = warm.engines(SHARED / "homes" / name)
     errors = [f for f in check(engines.project, engines=engines).findings if f.severity == "error"]
-    assert Counter(f.file for f in errors if f.tier in (1, 4)) == ENGINE_ERRORS[name]
+    seen = [f for f in errors if f.tier in (1, 4) or f.rule in SAID_SOONER]
+    assert Counter(f.file for f in seen) == ENGINE_ERRORS[name]
     duplicates = [f.file for f in errors if f.rule == "duplicate-id"]
     assert duplicates == (["packages/energy/goodwe/goodwe_dod.yaml"] if name == "tinuva" else [])
 
