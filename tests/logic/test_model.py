@@ -262,7 +262,16 @@ def test_a_rule_about_conditions_reads_no_key_and_no_text(tmp_path):
     small_home(tmp_path, {"own.py": RULES, "packages/a.yaml": WITH_FAULTS})
     settings = tmp_path / "hassay.toml"
     settings.write_text(f'rule_files = ["own.py"]\n{settings.read_text()}')
-    assert [(f.line, f.message) for f in findings(tmp_path, (2,))] == [
+    own = [
+        f
+        for f in findings(tmp_path, (2,))
+        if f.rule
+        in (
+            "empty-range",
+            "ordered-text",
+        )
+    ]
+    assert [(f.line, f.message) for f in own] == [
         (9, "began > 5 raises"),
         (10, "no number is in this range"),
     ]

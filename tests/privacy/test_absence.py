@@ -79,7 +79,9 @@ def taken(project, is_empty):
         **{part: [] for part in ("devices", "areas", "floors", "labels")},
         "config": {},
         "entities": ENTRIES,
-        "config_entries": [{"entry_id": "E", "options": {"entity_id": "sensor.heads"}}],
+        "config_entries": [
+            {"entry_id": "E", "domain": "threshold", "options": {"entity_id": "sensor.heads"}}
+        ],
         "helpers": {"input_datetime": [spain]},
         "states": [
             {"entity_id": name, "state": states[is_empty], "attributes": attributes(name)}

@@ -31,7 +31,7 @@ _BUILT = {
 _DOWNLOADS = {"uv": "Downloaded Python packages", "conda": "Downloaded interpreters"}
 _REMOVING = ".hassay-removing-"
 RESULTS = "Remembered results"
-_KEPT = r"origins|sound-[\w-]+|templates|unused-blueprints|yamllint"
+_KEPT = r"origins|sound-[\w.-]+|templates|unused-blueprints|yamllint"
 _RESULT = rf"\.?({_KEPT}|compiled-\d{{4}}\.\w+\.\w+)-{_DIGEST}\.json(\.\d+)?"
 # The same for folders of small files.
 _LOOSE = {"results": (_RESULT, RESULTS), "crashes": (r"\d{8}-\d{6}-\d+\.log", "Crash logs")}
