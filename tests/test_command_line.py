@@ -2,13 +2,19 @@
 
 import os
 import pty
+import re
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
+import click
 import pytest
 
+from command_tree import commands
 from hassay import __version__
+from hassay.cli import _saving
+from hassay.project.project import Project
 from support import LATEST, ROOT, hassay, outcomes, require, small_home, write
 
 PATH = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
@@ -40,6 +46,42 @@ def test_help_and_the_version_import_no_library_but_click():
     installed = {name for name in imported - sys.stdlib_module_names if name[0] != "_"}
     assert installed - {"package", "sitecustomize", "usercustomize", "org"} == {"click", "hassay"}
     assert not imported & {"asyncio", "subprocess", "sqlite3", "ssl"}
+
+
+def test_help_has_every_command_by_job_with_the_commonest_first():
+    listed = re.findall(r"(?m)^  ([a-z][a-z-]+)  +[A-Z].*[^.]\.$", hassay("--help").out)
+    modules = {path.stem.replace("_", "-") for path in (ROOT / "src/hassay/cli").glob("[a-z]*.py")}
+    assert listed[:3] == ["check", "test", "diff"]
+    assert sorted(listed) == sorted(modules - {"common"})
+
+
+def test_an_option_is_typed_alike_in_every_command():
+    forms = defaultdict(set)
+    for command in commands().values():
+        for option in (p for p in command.params if isinstance(p, click.Option)):
+            names = tuple(name for name in option.opts if not name.startswith("--random-"))
+            forms[names[0]].add((names, option.is_flag, option.metavar))
+    assert {name: found for name, found in forms.items() if len(found) > 1} == {}
+    assert {"--save-tests", "--jobs", "--format"} <= set(forms)
+
+
+@pytest.mark.parametrize(
+    ("line", "folder"),
+    [
+        ("home --save-tests", "home/tests/check"),
+        ("--save-tests home", "home/tests/check"),
+        ("home --save-tests out", "out"),
+    ],
+)
+def test_tests_are_saved_among_the_homes_own_unless_a_folder_is_named(
+    tmp_path, monkeypatch, line, folder
+):
+    home = small_home(tmp_path / "home")
+    monkeypatch.chdir(tmp_path)
+    with commands()["check"].make_context("check", line.split()) as context:
+        directory, asked = context.params["directory"], context.params["save_tests"]
+        assert directory == Path("home")
+        assert _saving.folder(asked, directory, Project(home)) == Path(folder)
 
 
 def test_no_color_turns_colour_off_on_a_terminal(tmp_path):

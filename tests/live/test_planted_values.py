@@ -39,7 +39,7 @@ USES = {
     "check": [("", "min: !secret phrase"), ("--update-baseline", "Wrote")],
     "test": [("--coverage", "actual calls")],
     "stress": [("--save-tests --jobs 1", "lost-on-restart")],
-    "replay": [("--history history.csv --save-test --times", "Wrote")],
+    "replay": [("--history history.csv --save-tests --times", "Wrote")],
     "diff": [("--save-tests tests/changes", "Compared HEAD")],
     "upgrade": [("--ha-version 2026.6.1 --to 2026.12.2", "fails on 2026.6.1 too")],
     "scenario new": [("today", "Captured")],

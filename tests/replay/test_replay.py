@@ -79,7 +79,7 @@ def test_a_longer_wait_is_told_in_plain_words_and_saved_as_a_test(tmp_path):
 
     example = re.search(r"```\n\$ hassay (.*?)\n(.*?)  \.\.\.\n```", MANUAL, re.S)
     (home / "history.csv").write_bytes(history.read_bytes())
-    told = hassay(*example[1].split(), "--fail-on-difference", "--save-test", cwd=home)
+    told = hassay(*example[1].split(), "--fail-on-difference", "--save-tests", cwd=home)
     assert told.status == 1
     assert "3 calls, each 5 minutes later; 1 no longer happens" in example[2]
     assert told.out.startswith(example[2])

@@ -12,14 +12,31 @@ import click
 from hassay import __version__
 from hassay.base import interrupts
 
+# Each is the command of its own name, in the module of that name.
+_BY_JOB = {
+    "Check a home or a change": ("check", "test", "diff"),
+    "Look further": ("upgrade", "stress", "replay", "sim"),
+    "Set up a repository": ("init", "snapshot", "pull-dashboard"),
+    "Go live": ("deploy", "verify-grafana"),
+    "Develop an integration or a battery planner": ("scenario", "diag", "bench"),
+    "Reference and upkeep": ("explain", "schema", "cache"),
+}
+
 
 class _Commands(click.Group):
-    """Every module here, `common` aside, holds the command of its own name."""
-
     def list_commands(self, ctx: click.Context) -> list[str]:
-        files = sorted(os.listdir(__path__[0]))  # noqa: PTH208 - pkgutil is slow to import
-        modules = (name[:-3] for name in files if name.endswith(".py") and name[0].isalpha())
-        return [name.replace("_", "-") for name in modules if name != "common"]
+        return sorted(name for names in _BY_JOB.values() for name in names)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        widest = max(map(len, self.list_commands(ctx)))
+        for job, names in _BY_JOB.items():
+            rows = [
+                (name.ljust(widest), command.get_short_help_str(formatter.width))
+                for name in names
+                if (command := self.get_command(ctx, name))
+            ]
+            with formatter.section(job):
+                formatter.write_dl(rows)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):

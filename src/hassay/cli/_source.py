@@ -21,9 +21,9 @@ _PATH = click.Path(path_type=Path)
 
 def options(command: _F) -> _F:
     for name, metavar, kind, text in (
-        ("--storage", "D", _PATH, "A .storage folder."),
-        ("--backup", "F", _PATH, "A backup. Its key: HA_BACKUP_KEY."),
-        ("--url", "U", click.STRING, "A running home. The token comes from HA_TOKEN."),
+        ("--storage", "DIR", _PATH, "A .storage folder."),
+        ("--backup", "FILE", _PATH, "A backup. Its key: HA_BACKUP_KEY."),
+        ("--url", "URL", click.STRING, "A running home. The token comes from HA_TOKEN."),
     ):
         command = click.option(name, metavar=metavar, type=kind, help=text)(command)
     return command

@@ -65,7 +65,9 @@ def _planning_options(command: _Command) -> _Command:
                 "python:MODULE:FUNCTION or command:PROGRAM.",
             ),
             click.option("--home", type=_FOLDER, default=".", help="The repository, for home."),
-            click.option("--integration", type=_FOLDER, help="A checkout of HAEO, for haeo."),
+            click.option(
+                "--integration", metavar="DIR", type=_FOLDER, help="A checkout of HAEO, for haeo."
+            ),
             common.version_option,
             click.option("--timeout", type=_SECONDS, default=300, help="Seconds for one plan."),
             click.option(
@@ -142,7 +144,7 @@ def import_(
 @_option("scenario", type=int, metavar="ID", help="Run only this one; the other results stay.")
 @_option("results", type=_FILE, default="random_results.json")
 @click.option("--full-debug", is_flag=True, help="Write plan_scenario{id}.html beside the results.")
-@click.option("--jobs", type=click.IntRange(1, 1024), help="Scenarios at once. One a core.")
+@click.option("--jobs", "-j", type=click.IntRange(1, 1024), help="Scenarios at once. One a core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--fresh", is_flag=True, help="Do not resume an interrupted run.")
 def run(

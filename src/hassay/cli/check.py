@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hassay.cli import _watch, common
+from hassay.cli import _saving, _watch, common
 
 if TYPE_CHECKING:
     from hassay.report.model import Report
@@ -36,13 +36,7 @@ def _tiers(context: click.Context, parameter: click.Parameter, text: str) -> set
 @common.strict_option
 @click.option("--fix", is_flag=True, help="Make the edits that are certain, and show them.")
 @click.option("--update-baseline", is_flag=True, help="Accept today's findings from now on.")
-@click.option(
-    "--save-tests",
-    "tests_to",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Write a failing behaviour test for each finding of the rehearsal.",
-)
+@_saving.option("Write a failing test for each finding of the rehearsal.")
 @click.option("--watch", is_flag=True, help="Keep the engine warm, and run again on each save.")
 def check(
     directory: Path,
@@ -52,7 +46,7 @@ def check(
     strict: bool,
     fix: bool,
     update_baseline: bool,
-    tests_to: Path | None,
+    save_tests: str | None,
     watch: bool,
 ) -> None:
     """Find what would break in a configuration.
@@ -67,14 +61,15 @@ def check(
         raise click.UsageError("--update-baseline would accept every save; leave out --watch")
     if fix and (watch or update_baseline):
         raise click.UsageError("--fix goes with neither --watch nor --update-baseline")
-    if tests_to and 4 not in tiers:
+    if save_tests is not None and 4 not in tiers:
         raise click.UsageError("--save-tests needs tier 4")
     workspace = Workspace(directory, ha_version)
 
     def work() -> Report:
         load = partial(workspace.load, for_engine=bool(tiers & ENGINE_TIERS))
-        run = partial(workspace.check, tiers, update_baseline=update_baseline, tests_to=tests_to)
         project = load()
+        tests_to = _saving.folder(save_tests, directory, project)
+        run = partial(workspace.check, tiers, update_baseline=update_baseline, tests_to=tests_to)
         report = fixing.fix(project, load, run) if fix else run()
         report.strict = strict
         return report

@@ -27,7 +27,7 @@ format_option = click.option(
     "--format", "format_name", type=click.Choice(FORMATS), default="terminal", show_default=True
 )
 version_option = click.option(
-    "--ha-version", metavar="V", help="Use this Home Assistant version instead of the pinned one."
+    "--ha-version", metavar="VERSION", help="Use this Home Assistant, not the pinned one."
 )
 strict_option = click.option("--strict", is_flag=True, help="Fail on warnings and skips too.")
 

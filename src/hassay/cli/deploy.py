@@ -16,7 +16,10 @@ from hassay.cli import common
 @click.option("--dry-run", is_flag=True, help="Run the gate and show the plan; change nothing.")
 @click.option("--replay", is_flag=True, help="With --dry-run: replay last week on the change.")
 @click.option(
-    "--history", type=click.Path(path_type=Path), metavar="F", help="With --dry-run: replay F."
+    "--history",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="With --dry-run: replay FILE.",
 )
 @click.option("--rollback", is_flag=True, help="Undo the last deploy.")
 @click.option("--pull", is_flag=True, help="Take edits made on the live side into the repository.")
@@ -27,7 +30,7 @@ from hassay.cli import common
 )
 @click.option("--interrupt", is_flag=True, help="Cut such runs short.")
 @click.option(
-    "--changed-since", multiple=True, metavar="REV", help="Only print which parts have changed."
+    "--changed-since", multiple=True, metavar="REF", help="Only print which parts have changed."
 )
 def deploy(
     directory: Path,

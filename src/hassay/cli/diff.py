@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hassay.cli import common
+from hassay.cli import _saving, common
 
 if TYPE_CHECKING:
     from hassay.project.project import Project
@@ -33,26 +33,25 @@ if TYPE_CHECKING:
     show_default=True,
 )
 @click.option("--fail-on-difference", is_flag=True, help="Exit 1 if the behaviour differs.")
-@click.option(
-    "--save-tests",
-    type=click.Path(path_type=Path, file_okay=False),
-    metavar="DIR",
-    help="Write each difference as a test that passes now and fails on the base.",
-)
+@_saving.option("Write each difference as a test that passes now and fails on the base.")
 def diff(
     directory: Path,
     base: str,
     ha_version: str | None,
     format_name: str,
     fail_on_difference: bool,
-    save_tests: Path | None,
+    save_tests: str | None,
 ) -> None:
-    """Show what a change does differently, with no history and no tests."""
+    """Show what a change does differently.
+
+    It needs neither history nor tests.
+    """
     from hassay.diff import run
     from hassay.replay.revision import checked_out
 
     def work(head: Project) -> Report:
-        options = run.Options(f"{base} and the working tree", fail_on_difference, save_tests)
+        tests_to = _saving.folder(save_tests, directory, head)
+        options = run.Options(f"{base} and the working tree", fail_on_difference, tests_to)
         with checked_out(head, base, head.ha_version) as old:
             return run.diff(old, head, options)
 

@@ -15,7 +15,7 @@ from hassay.cli import common
     default="local",
     help="With docker, tests run in Home Assistant's official image.",
 )
-@click.option("--ha-version", metavar="V", help="The version that the home runs.")
+@click.option("--ha-version", metavar="VERSION", help="The version that the home runs.")
 @click.option("--source", metavar="URL", help="Where CI installs hassay from.")
 def init(directory: Path, runner: str, ha_version: str | None, source: str | None) -> None:
     """Add tests and CI to a repository. Overwrites nothing."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hassay.cli import common
+from hassay.cli import _saving, common
 
 if TYPE_CHECKING:
     from hassay.project.project import Project
@@ -21,17 +21,19 @@ if TYPE_CHECKING:
 @click.option(
     "--history",
     type=click.Path(path_type=Path),
-    metavar="F",
+    metavar="FILE",
     help="The recorder's database, a backup, or the History panel's CSV file.",
 )
-@click.option("--url", metavar="U", help="Fetch history from a home; the token is in HA_TOKEN.")
+@click.option("--url", metavar="URL", help="Fetch history from a home; the token is in HA_TOKEN.")
 @click.option(
     "--days",
     type=click.FloatRange(0, 366, min_open=True),
     help="The latest days only. By default all of a file, or 7 from a home.",
 )
 @click.option("--base", metavar="REF", help="The git revision to compare with.  [default: HEAD]")
-@click.option("--base-version", metavar="V", help="The Home Assistant version to compare with.")
+@click.option(
+    "--base-version", metavar="VERSION", help="The Home Assistant version to compare with."
+)
 @common.version_option
 @click.option(
     "--format",
@@ -42,8 +44,8 @@ if TYPE_CHECKING:
 )
 @click.option("--times", is_flag=True, help="Put times and data in the Markdown too.")
 @click.option("--fail-on-difference", is_flag=True, help="Exit 1 if any call differs.")
-@click.option("--save-test", is_flag=True, help="Write one difference as a test, in tests/replay.")
-@click.option("-k", "select", default="", metavar="TEXT", help="Which: one that names TEXT.")
+@_saving.option("Write each difference as a test that passes now and fails on the base.")
+@click.option("-k", "select", default="", metavar="TEXT", help="Save only those that name TEXT.")
 @click.option("--feed-all", is_flag=True, help="Also feed the sensors that nothing reads.")
 def replay(
     directory: Path,
@@ -56,11 +58,11 @@ def replay(
     format_name: str,
     times: bool,
     fail_on_difference: bool,
-    save_test: bool,
+    save_tests: str | None,
     select: str,
     feed_all: bool,
 ) -> None:
-    """Show what a change would have done differently."""
+    """Show what a change would have done with your history."""
     from hassay.live.home import LiveHome
     from hassay.project import project as projects
     from hassay.replay import run
@@ -69,8 +71,8 @@ def replay(
 
     if bool(history) == bool(url):
         raise click.UsageError("give either --history or --url")
-    if select and not save_test:
-        raise click.UsageError("-k chooses the difference for --save-test")
+    if select and save_tests is None:
+        raise click.UsageError("-k chooses the differences for --save-tests")
 
     def work(head: Project) -> Report:
         source = Source(history or LiveHome.find(url, None), days)
@@ -81,7 +83,7 @@ def replay(
             else nullcontext(projects.Project(directory, base_version))
         ) as old:
             sides = _sides(revision, old.ha_version, head.ha_version)
-            folder = directory / head.settings.paths.tests / "replay" if save_test else None
+            folder = _saving.folder(save_tests, directory, head)
             options = run.Options(source, sides, feed_all, fail_on_difference, folder, select)
             report = run.replay(old, head, options)
         report.shows_times = times

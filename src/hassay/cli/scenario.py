@@ -99,7 +99,7 @@ def run_and_print(
 @click.argument("name")
 @common.directory_argument
 @click.option(
-    "--url", metavar="U", help="The live home, in place of HA_URL. HA_TOKEN is its token."
+    "--url", metavar="URL", help="The live home, in place of HA_URL. HA_TOKEN is its token."
 )
 @click.option("--entry", help="The title or id of the config entry, where there are several.")
 @click.option("--skeleton", is_flag=True, help="Write files to fill in, even if a home is named.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hassay.cli import common
+from hassay.cli import _saving, common
 
 if TYPE_CHECKING:
     from hassay.project.project import Project
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @common.path_argument
 @click.option("-k", "select", metavar="TEXT", help="Only automations whose alias or file has TEXT.")
 @click.option("--seed", default=0, show_default=True, help="For the choices left to chance.")
-@click.option("--save-tests", is_flag=True, help="Write each finding's test to tests/stress.")
+@_saving.option("Write a failing test for each finding.")
 @click.option("--update-baseline", is_flag=True, help="Accept today's findings from now on.")
 @click.option("--jobs", "-j", type=click.IntRange(1), help="Engines to run at once.")
 @common.version_option
@@ -29,7 +29,7 @@ def stress(
     directory: Path,
     select: str | None,
     seed: int,
-    save_tests: bool,
+    save_tests: str | None,
     update_baseline: bool,
     jobs: int | None,
     ha_version: str | None,
@@ -43,15 +43,14 @@ def stress(
         raise click.UsageError("--update-baseline needs the whole home, so it does not go with -k")
 
     def work(project: Project) -> Report:
-        if save_tests or update_baseline:
-            project.require_folder("--save-tests" if save_tests else "--update-baseline")
-        folder = directory / project.settings.paths.tests / "stress" if save_tests else None
+        if update_baseline:
+            project.require_folder("--update-baseline")
         report = run.stress(
             project,
             seed=seed,
             select=select,
             jobs=jobs,
-            tests_to=folder,
+            tests_to=_saving.folder(save_tests, directory, project),
             update_baseline=update_baseline,
         )
         report.summary[1:1] = project.about_the_home()

@@ -17,11 +17,13 @@ if TYPE_CHECKING:
 @click.command()
 @common.path_argument
 @click.option("--to", required=True, metavar="VERSION", help="A release, a beta, or `latest`.")
-@click.option("--ha-version", metavar="V", help="The release to start from, if not the home's.")
+@click.option(
+    "--ha-version", metavar="VERSION", help="The release to start from, if not the home's."
+)
 @click.option(
     "--history",
     type=click.Path(path_type=Path),
-    metavar="F",
+    metavar="FILE",
     help="Also replay this: the recorder's database, a backup, or the History panel's CSV file.",
 )
 @common.format_option

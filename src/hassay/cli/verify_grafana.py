@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @click.command("verify-grafana")
 @common.directory_argument
-@click.option("--url", metavar="U", help="Grafana's URL. The token comes from GRAFANA_TOKEN.")
+@click.option("--url", metavar="URL", help="Grafana's URL. The token comes from GRAFANA_TOKEN.")
 @click.option("--through-ssh", is_flag=True, help="Ask from the deploy target, with its curl.")
 @click.option("--query", is_flag=True, help="Also check that a sample query returns rows.")
 @common.format_option

@@ -1,5 +1,6 @@
 """`hassay replay`, without the command line."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
@@ -24,6 +25,7 @@ from hassay.rules.registry import all_rules
 from hassay.source.problems import Skip
 from hassay.trials.trial import save_test
 
+_MOST_SAVED = 10  # each plays the history again
 NO_CONTEXTS = (
     "This history does not say who made a change. One counts as an automation's doing if the base "
     "had brought that entity to the same state within two minutes before; any other is an input"
@@ -36,8 +38,8 @@ class Options:
     sides: str  # which two versions these are, in words
     feed_all: bool = False
     fail_on_difference: bool = False
-    test_to: Path | None = None
-    test_of: str = ""
+    tests_to: Path | None = None
+    tests_of: str = ""
 
 
 def replay(old: Project, new: Project, options: Options) -> Report:
@@ -70,8 +72,8 @@ def replay(old: Project, new: Project, options: Options) -> Report:
         report.findings, _ = filter_findings(
             new, [(rules[name], problem) for name, problem in noticed]
         )
-        if options.test_to:
-            report.summary.append(_save(playback, groups, options.test_to, options.test_of))
+        if options.tests_to:
+            report.summary += _save(playback, groups, options.tests_to, options.tests_of)
     if groups and options.fail_on_difference:
         report.shortfalls.append("The two versions behave differently")
     return mask_report(report)
@@ -144,23 +146,36 @@ def _local(timestamp: float, zone: tzinfo) -> str:
     return datetime.fromtimestamp(timestamp + 0.001, zone).isoformat(timespec="seconds")
 
 
-def _save(playback: Playback, groups: list[Group], folder: Path, of: str) -> str:
+def _save(playback: Playback, groups: list[Group], folder: Path, of: str) -> Iterator[str]:
+    """One test for each kind of difference, from the first of its calls that will make one."""
+
     def is_meant(made: SideCall) -> bool:
         text = f"{made.routine.name if made.routine else ''} {made.target}"
         return of.casefold() in text.casefold()
 
-    candidates = [made for group in groups for made in group.calls if is_meant(made)]
-    for made in candidates[:3]:
-        if test := as_test(playback, made):
-            action = made.call["action"]
-            name = mask(made.routine.name if made.routine else action)
-            claim = f"calls {action}" if made.side == "head" else f"has changed its {action}"
-            text = test.as_yaml(f"{name} {claim}")
-            if mask_yaml(text) == text:  # masked, it would be another test
-                path = save_test(folder, name, text)
-                return f"Wrote {path}, which passes now and fails on the base"
-    if candidates:
-        return (
-            "Wrote no test: the difference needs something private, or over a day of its own inputs"
-        )
-    return f"Wrote no test: there is no difference{f' that matches {of}' if of else ''}"
+    kinds = [calls for group in groups if (calls := list(filter(is_meant, group.calls)))]
+    if not kinds:
+        yield f"Wrote no test: there is no difference{f' that matches {of}' if of else ''}"
+    for calls in kinds[:_MOST_SAVED]:
+        paths = (_saved(playback, made, folder) for made in calls[:3])
+        if path := next(filter(None, paths), None):
+            yield f"Wrote {path}, which passes now and fails on the base"
+        else:
+            why = "the difference needs something private, or over a day of its own inputs"
+            yield f"Wrote no test for {_name(calls[0])}: {why}"
+    if rest := len(kinds[_MOST_SAVED:]):
+        yield f"{count(rest, 'more difference')} can be saved with -k"
+
+
+def _saved(playback: Playback, made: SideCall, folder: Path) -> Path | None:
+    if not (test := as_test(playback, made)):
+        return None
+    action = made.call["action"]
+    claim = f"calls {action}" if made.side == "head" else f"has changed its {action}"
+    text = test.as_yaml(f"{_name(made)} {claim}")
+    is_whole = mask_yaml(text) == text  # masked, it would be another test
+    return save_test(folder, _name(made), text) if is_whole else None
+
+
+def _name(made: SideCall) -> str:
+    return mask(made.routine.name if made.routine else made.call["action"])
