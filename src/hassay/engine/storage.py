@@ -14,9 +14,13 @@ _load_and_migrate = patches.original(_LOAD)
 
 def reset(stores: dict[str, dict[str, Any]]) -> None:
     _stored.clear()
-    _stored.update(stores)
+    replace(stores)
     patches.replace(_LOAD, _load)
     patches.replace(".helpers.storage:Store._async_write_data", _write)
+
+
+def replace(stores: dict[str, dict[str, Any]]) -> None:
+    _stored.update(stores)
 
 
 async def _load(store: Any) -> Any:

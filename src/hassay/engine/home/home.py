@@ -64,16 +64,9 @@ class Home(HomeVerbs):
         """Runs the first stage of the boot, which does not depend on `timestamp`."""
         seeding.seed("load")
         storage.reset(stores_for(loaded))
-        self.loaded = loaded
         self.devices = {n: Device(n, seen) for n, seen in loaded.world["stand_ins"].items()}
         self.journal = Journal()
-        self.runs = Runs(loaded, self.journal)
-        self._guesses = Guesses(loaded, self.journal)
-        self._conditions = Conditions(self._guesses.condition)
-        self._calls = Calls(loaded, self.devices, self.journal, self._guesses)
-        self._presses = Presses(loaded.snapshot)
-        self._zones = Zones(loaded, self.devices)
-        self._trackers = Trackers(loaded)
+        self._adopt(loaded)
         self._inspector: Inspector | None = None
         self._past_lives: list[Instance] = []  # kept, or collecting them would log lost tasks
         with logs.captured() as self._early_records:
@@ -249,6 +242,17 @@ class Home(HomeVerbs):
 
     def profile(self) -> str:
         return profiling.end()
+
+    def _adopt(self, loaded: LoadedConfig) -> None:
+        """Makes what follows the configuration. `sim` does so again when a file is saved."""
+        self.loaded = loaded
+        self.runs = Runs(loaded, self.journal)
+        self._guesses = Guesses(loaded, self.journal)
+        self._conditions = Conditions(self._guesses.condition)
+        self._calls = Calls(loaded, self.devices, self.journal, self._guesses)
+        self._presses = Presses(loaded.snapshot)
+        self._zones = Zones(loaded, self.devices)
+        self._trackers = Trackers(loaded)
 
     def _load(self, timestamp: float) -> None:
         self._loop: VirtualLoop = self.loop_type(timestamp)

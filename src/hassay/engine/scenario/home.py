@@ -30,15 +30,7 @@ class ScenarioHome(Home, ScenarioVerbs):
         self._inputs = {state["entity_id"]: state for state in setting["inputs"]}
         self._entry: Any = None
         self._logged: list[str] = []
-        loaded.snapshot["config"] = {**loaded.snapshot.get("config", {}), **setting["config"]}
-        if (written := loaded.configuration.root["homeassistant"]).is_mapping:
-            for key in setting["config"]:
-                written.value.pop(key, None)
-        for name, state in self._inputs.items():
-            if name not in loaded.world["computed"]:
-                described = StandIn(state=state["state"], attributes={}, invented=False)
-                described["attributes"] = state.get("attributes", {})
-                loaded.world["stand_ins"][name] = described
+        lay_over(loaded, setting)
         super().__init__(loaded, datetime.fromisoformat(at).timestamp())
 
     def start(self, at: str, given: dict[str, StateUpdate], inspect: bool, end: Any) -> None:
@@ -102,6 +94,18 @@ class ScenarioHome(Home, ScenarioVerbs):
             error = record.exc_info[1] if record.exc_info else None
             cause = f" ({type(error).__name__}: {error})" if error else ""
             self._logged.append(" ".join(f"{record.getMessage()}{cause}".split())[:500])
+
+
+def lay_over(loaded: LoadedConfig, setting: Overlay) -> None:
+    loaded.snapshot["config"] = {**loaded.snapshot.get("config", {}), **setting["config"]}
+    if (written := loaded.configuration.root["homeassistant"]).is_mapping:
+        for key in setting["config"]:
+            written.value.pop(key, None)
+    for state in setting["inputs"]:
+        if state["entity_id"] not in loaded.world["computed"]:
+            loaded.world["stand_ins"][state["entity_id"]] = StandIn(
+                state=state["state"], attributes=state.get("attributes", {}), invented=False
+            )
 
 
 async def _pending_work(patience: float) -> None:
