@@ -1,4 +1,6 @@
 import signal
+from contextlib import ExitStack
+from itertools import count
 
 import pytest
 
@@ -53,3 +55,29 @@ def warm():
 @pytest.fixture(params=VERSIONS)
 def version(request):
     return request.param
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """Not for the session: while Playwright is open, no other test can run an event loop."""
+    from browser import launched
+
+    with launched() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(chromium, tmp_path):
+    """Opens a page, given its path or its text."""
+    from browser import visited
+
+    numbers = count()
+
+    def visit(page):
+        if isinstance(text := page, str):
+            page = tmp_path / f"page-{next(numbers)}.html"
+            page.write_text(text)
+        return tabs.enter_context(visited(chromium, page))
+
+    with ExitStack() as tabs:
+        yield visit

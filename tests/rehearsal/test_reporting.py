@@ -8,7 +8,7 @@ from hassay.base.errors import Crash
 from hassay.base.progress import Advance, sent_to
 from hassay.check.run import check
 from hassay.client.home import Home
-from hassay.report.as_json import render
+from hassay.report.formats.as_json import render
 from support import hassay, small_home, write
 
 STOP = "{action: cover.stop_cover, target: {entity_id: cover.garage}}"

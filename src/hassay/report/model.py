@@ -36,6 +36,17 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class Moment:
+    """A line of a difference's timeline: an input, or what one version or both did."""
+
+    time: str
+    side: Literal["both", "base", "head"]
+    kind: Literal["input", "call", "state"]
+    text: str
+    differs: bool = False  # it is one of those that the effect's sentence is about
+
+
+@dataclass(frozen=True)
 class Effect:
     """What a change does to one automation."""
 
@@ -43,6 +54,7 @@ class Effect:
     place: str  # empty where the head has no such automation
     sentence: str
     differences: list[Difference]
+    timeline: list[Moment] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

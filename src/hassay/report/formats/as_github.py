@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from click import unstyle
 
-from hassay.report.as_terminal import closing_lines
+from hassay.report.formats.as_terminal import closing_lines
 from hassay.report.model import Report
 from hassay.report.text import printable
 

@@ -1,0 +1,1 @@
+"""HTML pages: the shell that they all share, and the page of a report."""
