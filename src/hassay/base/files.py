@@ -101,7 +101,8 @@ def _beside(path: Path, name: object) -> Iterator[Path]:
 def _opened(partial: Path, path: Path) -> Iterator[TextIO]:
     with partial.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
         with suppress(OSError):  # a private file stays private, and a script can still be run
-            partial.chmod(path.stat().st_mode)
+            partial.chmod((old := path.stat()).st_mode)
+            os.chown(partial, old.st_uid, old.st_gid)  # under sudo, its owner keeps it
         yield file
         file.flush()
         os.fsync(file.fileno())

@@ -71,6 +71,7 @@ def check(
         tests_to = _saving.folder(save_tests, directory, project)
         run = partial(workspace.check, tiers, update_baseline=update_baseline, tests_to=tests_to)
         report = fixing.fix(project, load, run) if fix else run()
+        report.summary += [] if fix or project.is_backup else fixing.offer(report.findings)
         report.strict = strict
         return report
 

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from hassay.findings.edits import Edit
 from hassay.findings.model import Finding
 from hassay.logic.steps import Call
 from hassay.privacy.masking import mask
 from hassay.project.project import Project
+from hassay.rules.analysis.former_ids import renamings
 from hassay.source.nodes import UI, Location
 
 # Each takes the same value in the same unit. `color_temp` was in mireds, so it has none.
@@ -25,25 +26,33 @@ _OTHER_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
 
 
 def with_edits(project: Project, findings: list[Finding]) -> list[Finding]:
-    edits: dict[int, set[Edit]] = defaultdict(set)
-    for number, edit in (*_quotes(project, findings), *_successors(project, findings)):
-        edits[number].add(edit)
-    for number, edit in _renames(project, findings):
-        if "hassay: ignore" not in project.sources.line(edit.file, edit.line):
-            edits[number].add(edit)
-
-    @cache
-    def may_change(file: str) -> bool:
-        path = (project.root / file).resolve()
-        is_own = path.is_relative_to(project.root) and not file.startswith(UI)
-        is_plain = not _OTHER_LINE_ENDS.search(project.sources.texts.get(file, ""))
-        return is_own and is_plain and ".storage" not in (*path.parts, *file.split("/"))
-
-    def kept(own: set[Edit]) -> tuple[Edit, ...]:
+    renames = (one for one in _renames(project, findings) if not _is_ignored(project, one[1]))
+    editable = cache(partial(_editable, project))
+    owners: dict[Edit, int] = {}  # links and anchors can give one edit to several findings
+    for number, edit in (*_quotes(project, findings), *_successors(project, findings), *renames):
         # A report is masked, and a masked edit would write the mask.
-        return tuple(sorted(e for e in own if may_change(e.file) and mask(e.text) == e.text))
+        if (file := editable(edit.file)) and mask(edit.text) == edit.text:
+            owners.setdefault(replace(edit, file=file), number)
+    edits: dict[int, tuple[Edit, ...]] = defaultdict(tuple)
+    for edit, number in sorted(owners.items()):
+        edits[number] += (edit,)
+    return [replace(f, edits=edits[n]) if n in edits else f for n, f in enumerate(findings)]
 
-    return [replace(f, edits=kept(edits[n])) if n in edits else f for n, f in enumerate(findings)]
+
+def _editable(project: Project, file: str) -> str | None:
+    """Its name once links are followed, unless it is not hassay's to change."""
+    sources, path = project.sources, (project.root / file).resolve()
+    is_own = path.is_relative_to(project.root) and not file.startswith(UI)
+    is_stored = ".storage" in (*path.parts, *file.split("/"))
+    text = sources.texts.get(file, sources.shown.get(file, ""))
+    return (
+        sources.name(path) if is_own and not (is_stored or _OTHER_LINE_ENDS.search(text)) else None
+    )
+
+
+def _is_ignored(project: Project, edit: Edit) -> bool:
+    above, line = (project.sources.line(edit.file, edit.line - n).lstrip() for n in (1, 0))
+    return bool(re.search(r"hassay:\s*ignore", line + above * above.startswith(("#", "{#"))))
 
 
 def _quotes(project: Project, findings: list[Finding]) -> Iterator[tuple[int, Edit]]:
@@ -82,14 +91,10 @@ def _successors(project: Project, findings: list[Finding]) -> Iterator[tuple[int
 
 def _renames(project: Project, findings: list[Finding]) -> Iterator[tuple[int, Edit]]:
     """An edit goes with the finding at its place, or else with the entity's first."""
-    inventory = project.inventory
-    for old in sorted(inventory.renamed.keys() & {finding.cause for finding in findings}):
-        from hassay.check.fixing.renames import renaming
-
-        if inventory.exists(old) or not inventory.exists(new := inventory.renamed[old]):
-            continue
-        own = {_start(f): number for number, f in enumerate(findings) if f.cause == old}
-        for edit in renaming(project, old, new):
+    causes = {finding.cause for finding in findings} - {None}
+    for renaming in renamings(project) if causes else ():
+        own = {_start(f): number for number, f in enumerate(findings) if f.cause == renaming.old}
+        for edit in (edit for use in renaming.uses for edit in use.edits) if own else ():
             yield own.get(Location(edit.file, edit.line, edit.column), min(own.values())), edit
 
 
