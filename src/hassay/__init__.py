@@ -1,3 +1,3 @@
 """Test a Home Assistant home before it goes live."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

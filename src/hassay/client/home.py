@@ -18,7 +18,7 @@ DEFAULT_START = "2026-06-15 12:00:00"  # a Monday, in the home's time zone
 
 
 class Home(HomeVerbs, RehearsalVerbs):
-    """Every method returns once the home has settled, and raises Refused if it cannot be done.
+    """Every method returns once the home has settled, or raises RequestRefused.
 
     `calls`, `errors` and `guesses` grow as the home runs; the owner may clear them.
     """
@@ -79,5 +79,3 @@ class Home(HomeVerbs, RehearsalVerbs):
         self.errors += reply["errors"]
         self.guesses += [guess for guess in reply["guesses"] if guess not in self.guesses]
         return reply["value"]
-
-    _ask = ask

@@ -42,7 +42,6 @@ class RequestRefused(Exception):
 
     def __init__(self, failure: Failure) -> None:
         super().__init__(failure["message"])
-        self.is_runaway = failure["kind"] == "runaway"
         self.node = failure["node"]
         self.entity_id = failure.get("entity_id")
         self.ended = failure["ended"]

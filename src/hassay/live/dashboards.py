@@ -28,7 +28,7 @@ class Dashboards:
         for url_path in url_paths:
             if self._listed.get(url_path, {}).get("mode") == "yaml":
                 raise CannotRun(f"/{url_path} is a YAML dashboard, which cannot be saved over")
-        commands = [{"type": "lovelace/config", **_naming(url_path)} for url_path in url_paths]
+        commands = [{"type": "lovelace/config", **naming(url_path)} for url_path in url_paths]
         configs = {}
         for url_path, reply in zip(url_paths, self._home.ask_all(commands), strict=True):
             if isinstance(reply, ApiError) and reply.code != "config_not_found":
@@ -40,7 +40,7 @@ class Dashboards:
         """Gives those that fail. Unless made to, it looks only at the date of the top file."""
         listed = self._home.ask("lovelace/dashboards/list")
         url_paths = [item["url_path"] for item in listed if item.get("mode") == "yaml"]
-        commands = [{"type": "lovelace/config", "force": afresh, **_naming(u)} for u in url_paths]
+        commands = [{"type": "lovelace/config", "force": afresh, **naming(u)} for u in url_paths]
         replies = zip(url_paths, self._home.ask_all(commands), strict=True)
         return {url_path: reply for url_path, reply in replies if isinstance(reply, ApiError)}
 
@@ -51,15 +51,15 @@ class Dashboards:
                 "lovelace/dashboards/create", url_path=url_path, title=title
             )
         if config is None:
-            self._home.ask("lovelace/config/delete", **_naming(url_path))
+            self._home.ask("lovelace/config/delete", **naming(url_path))
         else:
-            self._home.ask("lovelace/config/save", config=config, **_naming(url_path))
+            self._home.ask("lovelace/config/save", config=config, **naming(url_path))
 
     def remove(self, url_path: str) -> None:
         if item := self._listed.pop(url_path, None):
             self._home.ask("lovelace/dashboards/delete", dashboard_id=item["id"])
 
 
-def _naming(url_path: str) -> dict[str, str | None]:
+def naming(url_path: str) -> dict[str, str | None]:
     """No path names the default dashboard in every release."""
     return {"url_path": None if url_path == DEFAULT else url_path}

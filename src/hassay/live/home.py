@@ -98,7 +98,7 @@ class LiveHome:
         return result
 
     def ask_all(self, commands: list[Command], timeout: float = web.TIMEOUT) -> list[Any]:
-        """Each command's result, or its `Refused`."""
+        """Each command's result, or its `ApiError`."""
 
         async def converse() -> list[Any]:
             async with self._socket() as socket:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, ValidationError
 
 from hassay.base.errors import CannotRun
-from hassay.base.files import MAX_DEPTH, MEGABYTE, pasted_character, read_text
+from hassay.base.files import MAX_DEPTH, MEGABYTE, TOO_DEEP, pasted_character, read_text
 from hassay.base.models import Strict, describe
 from hassay.ha.domains import ENTITY_ID
 from hassay.ha.roots import configuration_below
@@ -22,7 +22,7 @@ from hassay.source.problems import Severity
 SETTINGS_FILE = "hassay.toml"
 # tomllib's time and memory grow with the square of the number of parts in a dotted key.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
-_TOO_DEEP = rf"\.(?:{_KEY_PART}\.){{{MAX_DEPTH - 1}}}"
+_TOO_MANY_PARTS = rf"\.(?:{_KEY_PART}\.){{{MAX_DEPTH - 1}}}"
 
 
 def _entity_id(text: str) -> str:
@@ -148,7 +148,7 @@ def _load_toml(text: str) -> dict[str, Any]:
     if len(text) > MEGABYTE:
         raise CannotRun(f"{SETTINGS_FILE}: the file is too large: the limit is 1 MB")
     try:
-        if not re.search(_TOO_DEEP, text):
+        if not re.search(_TOO_MANY_PARTS, text):
             return tomllib.loads(text)
     except RecursionError:
         pass
@@ -157,7 +157,7 @@ def _load_toml(text: str) -> dict[str, Any]:
         hint = line and pasted_character(text.split("\n")[int(line[1]) - 1])
         why = f"{error}; {hint}" if hint else error
         raise CannotRun(f"{SETTINGS_FILE}: invalid TOML: {why}") from None
-    raise CannotRun(f"{SETTINGS_FILE}: nested too deeply: the limit is {MAX_DEPTH} levels")
+    raise CannotRun(f"{SETTINGS_FILE}: {TOO_DEEP}")
 
 
 def _refuse_empty_list(root: Path, paths: Paths) -> None:

@@ -25,11 +25,13 @@ def extent_of(routines: list[Routine], record: Record) -> Rehearsed:
 
 
 def summary_of(extent: Rehearsed) -> str:
+    entities = count(extent.entities, "computed entity", "computed entities")
+    if not (extent.steps or extent.triggers):
+        return f"Rehearsed {entities}; there are no steps to run"
     text = (
         f"Rehearsed {extent.steps_rehearsed:,} of {count(extent.steps, 'step')} "
         f"({int(extent.share * 100)}%), {extent.triggers_fired:,} of "
-        f"{count(extent.triggers, 'trigger')} and "
-        + count(extent.entities, "computed entity", "computed entities")
+        f"{count(extent.triggers, 'trigger')} and {entities}"
     )
     places = dict.fromkeys(f"{one.file}:{one.line}" for one in extent.not_reached)
     return text + (f"; no way was found to {some(places, 3)}" if places else "")

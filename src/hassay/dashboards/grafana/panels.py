@@ -57,7 +57,6 @@ class Target:
     title: str
     query: Node  # the datasource's own fields, such as `query` and `rawQuery`
     datasource: Datasource  # the one that it runs on, which may be its panel's
-    ref_id: str = ""
     is_hidden: bool = False
 
     @property
@@ -143,9 +142,7 @@ def _read_v1_panel(dashboard: Dashboard, panel: Node) -> None:
         else:
             datasource = own if own.uid or own.is_blank else fallback
         is_hidden = query["hide"].value is True
-        dashboard.targets.append(
-            Target("panel", panel["title"].text, query, datasource, query["refId"].text, is_hidden)
-        )
+        dashboard.targets.append(Target("panel", panel["title"].text, query, datasource, is_hidden))
 
 
 def _read_v2(dashboard: Dashboard) -> None:
@@ -164,7 +161,6 @@ def _read_v2(dashboard: Dashboard) -> None:
                     panel["title"].text,
                     spec["query"]["spec"],
                     _note_v2(dashboard, spec),
-                    spec["refId"].text,
                     spec["hidden"].value is True,
                 )
             )
@@ -192,7 +188,7 @@ def _add_annotation(
     if not annotation["builtIn"].value:
         is_hidden = annotation["enable"].value is False
         title = annotation["name"].text
-        dashboard.targets.append(Target("annotation", title, query, datasource, "", is_hidden))
+        dashboard.targets.append(Target("annotation", title, query, datasource, is_hidden))
 
 
 def _note(dashboard: Dashboard, holder: Node, plugin: str = "") -> Datasource:

@@ -62,7 +62,7 @@ class Card:
     role: str
     node: Node
     type: str  # as written, or else the default; empty where there is neither
-    standing: Certainty
+    certainty: Certainty
 
     @property
     def is_built_in(self) -> bool:
@@ -73,7 +73,7 @@ class Use(NamedTuple):
     """A value, and whether it is the frontend's own code that reads it."""
 
     node: Node
-    standing: Certainty
+    certainty: Certainty
     is_built_in: bool
     owner: Card | None = None
 
@@ -111,30 +111,30 @@ class _Reader:
         self.layout = Layout()
 
     def pieces(
-        self, role: str, key: str, holder: Node, standing: Certainty, default: str = ""
+        self, role: str, key: str, holder: Node, certainty: Certainty, default: str = ""
     ) -> None:
         if holder.value is None or has_placeholder(holder):
             return
         if key in _ONE_ONLY:
-            self._piece(role, holder, standing, default)
+            self._piece(role, holder, certainty, default)
         elif holder.is_list:
             for node in holder.value:
-                self._piece(role, node, standing, default)
+                self._piece(role, node, certainty, default)
         else:
-            if standing is Certainty.DIRECT:
+            if certainty is Certainty.DIRECT:
                 self.layout.not_lists.append((key, holder))
             self.options("card" if role == "card" else key, holder, Certainty.SPARE, None)
 
-    def _piece(self, role: str, node: Node, standing: Certainty, default: str) -> None:
+    def _piece(self, role: str, node: Node, certainty: Certainty, default: str) -> None:
         if node.kind is not Kind.WRITTEN or node["disabled"].value is True:
             return
         if node.text and role in ("row", "badge", "heading badge"):
-            self.layout.entities.append(Use(node, standing, True))
+            self.layout.entities.append(Use(node, certainty, True))
             return
         if role == "row" and "entity" in node:
             default = "simple-entity"
         written = node["type"].text or default or _DEFAULT_TYPES.get(role, "")
-        piece = Card(role, node, written, standing)
+        piece = Card(role, node, written, certainty)
         self.layout.pieces.append(piece)
         if not node.is_mapping:
             self.options("", node, Certainty.SPARE, None)
@@ -144,80 +144,80 @@ class _Reader:
             self._custom(piece)
 
     def _built_in(self, piece: Card) -> None:
-        node, standing = piece.node, piece.standing
+        node, certainty = piece.node, piece.certainty
         children = _CHILDREN.get((piece.role, piece.type)) or _CHILDREN.get((piece.role, ""), {})
         is_call = piece.role in ("row", "element") and ("action" in node or "service" in node)
         if is_call:
-            self.layout.calls.append(Use(node, standing, True, piece))
+            self.layout.calls.append(Use(node, certainty, True, piece))
         for key, value in node.items():
             if key in children:
                 default = "entities" if piece.type == "entity-filter" else ""
-                self.pieces(children[key], key, value, standing, default)
+                self.pieces(children[key], key, value, certainty, default)
             elif piece.role == "view" and key in ("header", "footer", "sidebar"):
-                self.pieces("card", "card", value["card"], standing)
-                self.pieces("section", "sections", value["sections"], standing)
+                self.pieces("card", "card", value["card"], certainty)
+                self.pieces("section", "sections", value["sections"], certainty)
             elif key == "area" and piece.type == "area":
-                self.layout.targets.append(Use(value.holding({"area_id": value}), standing, True))
+                self.layout.targets.append(Use(value.holding({"area_id": value}), certainty, True))
             elif key in ("strategy", "card_mod", "uix"):
                 self.options(key, value, Certainty.SPARE, None)
             elif not (is_call and key in ("action", "service", "data", "service_data", "target")):
-                self.options(str(key), value, standing, piece)
+                self.options(str(key), value, certainty, piece)
 
     def _custom(self, piece: Card) -> None:
-        inside = Certainty.SPARE if piece.standing is Certainty.SPARE else Certainty.WRAPPED
+        inside = Certainty.SPARE if piece.certainty is Certainty.SPARE else Certainty.WRAPPED
         for key, value in piece.node.items():
             if key == "visibility":  # the frontend reads this one for every card
-                self._conditions(value, piece.standing, piece)
+                self._conditions(value, piece.certainty, piece)
             elif piece.role == "view" and key in ("badges", "sections"):
                 self.pieces(_CHILDREN["view", ""][key], key, value, inside)
             else:
                 self.options(str(key), value, inside, None)
 
-    def options(self, key: str, node: Node, standing: Certainty, owner: Card | None) -> None:
+    def options(self, key: str, node: Node, certainty: Certainty, owner: Card | None) -> None:
         """Any other value. `owner` is the built-in piece that reads it, if one does."""
         is_built_in = owner is not None
         if key == "filter" or key.startswith(("exclude", "hidden")) or key.endswith("_prefix"):
             return
         if _GESTURE.fullmatch(key) or (key.endswith("_action") and "action" in node):
-            self.layout.actions.append(Use(node, standing, is_built_in, owner))
+            self.layout.actions.append(Use(node, certainty, is_built_in, owner))
         elif key == "visibility" or (key == "conditions" and is_built_in):
-            self._conditions(node, standing, owner)
+            self._conditions(node, certainty, owner)
         elif key == "target" and node.is_mapping:
-            self.layout.targets.append(Use(node, standing, is_built_in))
+            self.layout.targets.append(Use(node, certainty, is_built_in))
         elif key in ("card", "cards") and not is_built_in and not node.text:
-            self.pieces("card", key, node, standing)
+            self.pieces("card", key, node, certainty)
         elif node.is_list:
             for item in node.value:
-                self.options(key, item, standing, owner)
+                self.options(key, item, certainty, owner)
         elif node.is_mapping:
-            self._mapping(key, node, standing, owner)
+            self._mapping(key, node, certainty, owner)
         elif node.text:
-            self._text(key, node, standing, owner)
+            self._text(key, node, certainty, owner)
 
-    def _mapping(self, key: str, node: Node, standing: Certainty, owner: Card | None) -> None:
+    def _mapping(self, key: str, node: Node, certainty: Certainty, owner: Card | None) -> None:
         if key in ("variables", "default", "data", "service_data"):
-            standing, owner = Certainty.SPARE, None
+            certainty, owner = Certainty.SPARE, None
         elif owner and node["type"].text.startswith("custom:"):
-            self._custom(Card("row", node, node["type"].text, standing))
+            self._custom(Card("row", node, node["type"].text, certainty))
             return
         for name, child in node.items():
-            self.options(str(name), child, standing, owner)
+            self.options(str(name), child, certainty, owner)
 
-    def _text(self, key: str, node: Node, standing: Certainty, owner: Card | None) -> None:
+    def _text(self, key: str, node: Node, certainty: Certainty, owner: Card | None) -> None:
         if key in _ENTITY_KEYS:
-            self.layout.entities.append(Use(node, standing, owner is not None, owner))
+            self.layout.entities.append(Use(node, certainty, owner is not None, owner))
         if node.is_template:
             self.layout.templates.append(node)
         elif key not in _ENTITY_KEYS and key not in _NEVER_IDS | _DRAWING_KEYS and "." in node.text:
             self.layout.words.append(node)
 
-    def _conditions(self, holder: Node, standing: Certainty, owner: Card | None) -> None:
+    def _conditions(self, holder: Node, certainty: Certainty, owner: Card | None) -> None:
         for condition in holder.as_list():
             if condition["enabled"].value is False:
                 continue
-            self.layout.conditions.append(Use(condition, standing, owner is not None, owner))
+            self.layout.conditions.append(Use(condition, certainty, owner is not None, owner))
             for key, value in condition.items():
                 if key == "conditions":
-                    self._conditions(value, standing, owner)
+                    self._conditions(value, certainty, owner)
                 elif key not in ("condition", "state", "state_not", "above", "below"):
-                    self.options(str(key), value, standing, owner)
+                    self.options(str(key), value, certainty, owner)

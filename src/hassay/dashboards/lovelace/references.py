@@ -37,7 +37,7 @@ def _add_entity(references: References, use: Use) -> None:
     name = use.node.text
     is_id = ENTITY_ID.fullmatch(name) if use.is_built_in else looks_like_entity(name)
     if is_id and not has_placeholder(use.node):
-        references.add(Reference("entity", name, use.node, use.standing is not Certainty.SPARE))
+        references.add(Reference("entity", name, use.node, use.certainty is not Certainty.SPARE))
 
 
 def _guess(references: References, node: Node) -> None:
@@ -73,7 +73,7 @@ def _add_call(references: References, use: Use, action: Node) -> None:
 
 
 def _add_target(references: References, use: Use) -> None:
-    is_certain = use.standing is not Certainty.SPARE
+    is_certain = use.certainty is not Certainty.SPARE
     for node in use.node["entity_id"].as_list():
         if node.is_template:
             _add_template(references, node)
@@ -98,7 +98,7 @@ def _add_condition(references: References, use: Use) -> None:
         for value in condition[key].as_list():
             if looks_like_entity(value.text):
                 # A state that is no entity's id is compared as text.
-                is_certain = key in ("above", "below") and use.standing is not Certainty.SPARE
+                is_certain = key in ("above", "below") and use.certainty is not Certainty.SPARE
                 references.add(Reference("entity", value.text, value, is_certain))
             elif is_about_state and use.is_built_in and key.startswith("state"):
                 _add_state(references, entities, value)

@@ -78,4 +78,4 @@ def _is_filled_in(node: Node, use: Use) -> bool:
     """Whether the frontend will get something other than what is written here."""
     if node.kind not in (Kind.WRITTEN, Kind.ABSENT) or has_placeholder(node):
         return True
-    return node.is_template and use.standing is not Certainty.DIRECT
+    return node.is_template and use.certainty is not Certainty.DIRECT

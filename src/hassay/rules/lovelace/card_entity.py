@@ -30,7 +30,7 @@ def check(project: Project) -> Iterator[Problem]:
     for dashboard in project.dashboards:
         layout = layout_of(dashboard)
         for use in (*filter(_is_malformed, layout.entities), *_malformed_targets(layout)):
-            is_direct = use.standing is Certainty.DIRECT
+            is_direct = use.certainty is Certainty.DIRECT
             if _is_read_as_written(use) and (is_direct or not re.search(r"[{$*]", use.node.text)):
                 message = f'"{" ".join(use.node.text.split())}" is not an entity id'
                 hint = _hint(project, use.node)
@@ -39,14 +39,14 @@ def check(project: Project) -> Iterator[Problem]:
             entity = piece.node["entity"]
             is_needed = piece.role == "card" and piece.type in _NEED_AN_ENTITY
             is_lacking = not entity.text and entity.kind in (Kind.WRITTEN, Kind.ABSENT)
-            if is_needed and is_lacking and piece.standing is Certainty.DIRECT:
+            if is_needed and is_lacking and piece.certainty is Certainty.DIRECT:
                 yield Problem(entity, f"the {piece.type} card needs one entity", "set `entity`")
 
 
 def _is_read_as_written(use: Use) -> bool:
     node = use.node
     is_literal = bool(node.text) and node.kind is Kind.WRITTEN and not has_placeholder(node)
-    return is_literal and use.is_built_in and use.standing is not Certainty.SPARE
+    return is_literal and use.is_built_in and use.certainty is not Certainty.SPARE
 
 
 def _is_malformed(use: Use) -> bool:

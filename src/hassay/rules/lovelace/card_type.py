@@ -31,7 +31,7 @@ def check(project: Project) -> Iterator[Problem]:
 
 def _problem(piece: Card, release: tuple[int, int] | None) -> Problem | None:
     node, role, written = piece.node, piece.role, piece.node["type"]
-    is_direct = piece.standing is Certainty.DIRECT
+    is_direct = piece.certainty is Certainty.DIRECT
     if written.kind not in (Kind.WRITTEN, Kind.ABSENT) or has_placeholder(node):
         return None
     if not node.is_mapping or not piece.type:
@@ -44,7 +44,7 @@ def _problem(piece: Card, release: tuple[int, int] | None) -> Problem | None:
             return Problem(written, message, "use another type until the home is upgraded")
         return None
     slip = slip_of(piece.type, BUILT_IN[role])
-    if not slip and (piece.standing is Certainty.SPARE or (written.is_template and not is_direct)):
+    if not slip and (piece.certainty is Certainty.SPARE or (written.is_template and not is_direct)):
         return None
     prefix, colon, name = piece.type.partition(":")
     if colon:

@@ -7,7 +7,7 @@ from typing import Any
 
 from hassay.base.errors import CannotRun
 from hassay.ha.domains import COLLECTIONS, FLOW_HELPERS
-from hassay.live.dashboards import DEFAULT
+from hassay.live.dashboards import DEFAULT, naming
 from hassay.live.home import ApiError, LiveHome, ailment
 from hassay.live.options_forms import options_forms
 from hassay.snapshot.reading.shown_entries import shown_entry
@@ -62,7 +62,7 @@ def _dashboards(home: LiveHome, listed: list[dict[str, Any]]) -> list[dict[str, 
     """One that was never saved has no configuration, and is left out."""
     by_path = {DEFAULT: {"title": "Overview"}} | {item["url_path"]: item for item in listed}
     paths = [path for path, item in by_path.items() if item.get("mode") != "yaml"]
-    asked = [{"type": "lovelace/config", "url_path": None if p == DEFAULT else p} for p in paths]
+    asked = [{"type": "lovelace/config", **naming(p)} for p in paths]
     return [
         {"url_path": path, "title": by_path[path].get("title") or path, "config": reply}
         for path, reply in zip(paths, home.ask_all(asked, _TIMEOUT), strict=True)
