@@ -9,7 +9,7 @@ from hassay.base.errors import CannotRun
 from hassay.deploy.changed import changed_parts
 from hassay.deploy.checkout.payload import Payload
 from hassay.deploy.configuration.deployment import ConfigurationDeployment
-from hassay.deploy.edits.edit import Edit
+from hassay.deploy.edits.edit import LiveEdit
 from hassay.deploy.run import pull
 from hassay.deploy.session import open_session
 from site_under_test import AUTOMATIONS, CONFIGURATION, FILES, commit, contents, git, staged_in
@@ -274,7 +274,7 @@ def test_a_pull_takes_in_a_binary_file(repository, tmp_path):
     ],
 )
 def test_a_credential_typed_on_the_live_side_is_not_shown(line):
-    shown = "\n".join(Edit("a.yaml", b"", line.encode(), None, False).describe())
+    shown = "\n".join(LiveEdit("a.yaml", b"", line.encode(), None, False).describe())
     assert "***" in shown and "planted" not in shown
 
 

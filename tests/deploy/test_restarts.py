@@ -8,14 +8,14 @@ import pytest
 
 from hassay.deploy.rollback import roll_back
 from hassay.deploy.session import Stopped, open_session
-from hassay.deploy.target.folder import Change, Target, checksum
+from hassay.deploy.target.folder import FileChange, Target, checksum
 from hassay.deploy.target.records import About
 from hassay.live.shell import Shell
 from hassay.project.settings import Deploy
 from realhome import debian, eventually
 from support import write
 
-CHANGE = [Change("a.yaml", checksum(b"old"), b"new")]
+CHANGE = [FileChange("a.yaml", checksum(b"old"), b"new")]
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hassay.base.errors import CannotRun
-from hassay.deploy.target.folder import Change, Target, checksum
+from hassay.deploy.target.folder import FileChange, Target, checksum
 from hassay.live.shell import Shell
 from hassay.project.settings import Deploy
 from realhome import debian, eventually
@@ -18,9 +18,9 @@ from support import write
 OLD = {"a.yaml": b"old a", "b.yaml": b"old b", "theirs.txt": b"theirs"}
 NEW = {"a.yaml": b"new a", "deep/er/c.sh": b"new c", "theirs.txt": b"theirs"}
 CHANGES = [
-    Change("a.yaml", checksum(b"old a"), b"new a"),
-    Change("b.yaml", checksum(b"old b"), None),
-    Change("deep/er/c.sh", None, b"new c", is_executable=True),
+    FileChange("a.yaml", checksum(b"old a"), b"new a"),
+    FileChange("b.yaml", checksum(b"old b"), None),
+    FileChange("deep/er/c.sh", None, b"new c", is_executable=True),
 ]
 # Stands in for a tool, and ends the target's script at its Nth use, as a power cut would.
 POWER_CUT = """\
@@ -128,7 +128,9 @@ def test_a_power_cut_at_every_step_is_recovered_from(tmp_path, monkeypatch, verd
 def test_any_file_name_stays_text(tmp_path_factory, names):
     target = target_in(folder := tmp_path_factory.mktemp("live"))
     files = {f"{name}/{name}": name.encode() for name in names}
-    with target.swapped([Change(path, None, text) for path, text in files.items()], b"") as swap:
+    with target.swapped(
+        [FileChange(path, None, text) for path, text in files.items()], b""
+    ) as swap:
         assert contents(folder) == OLD | files
         assert target.checksums(files) == {path: checksum(text) for path, text in files.items()}
         assert target.fetch(files) == files

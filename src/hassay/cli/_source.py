@@ -30,13 +30,11 @@ def options(command: _F) -> _F:
 
 
 def settings_of(directory: Path) -> Settings:
-    from hassay.project.settings import SETTINGS_FILE, parse_settings
-    from hassay.source.sources import Sources
+    from hassay.project.settings import read_settings
 
     if not directory.is_dir():
         raise CannotRun(f"{directory}: there is no such folder")
-    text = Sources(directory).optional(SETTINGS_FILE)
-    return parse_settings(directory, text, to_be_written=("snapshot", "entities", "lovelace"))
+    return read_settings(directory, to_be_written=("snapshot", "entities", "lovelace"))
 
 
 def read(
@@ -75,19 +73,14 @@ def read(
 
 def _stored_entries(directory: Path, settings: Settings) -> list[dict[str, Any]]:
     """From where a deploy goes, since the file tells more of a helper than the API does."""
-    from hassay.deploy.target.folder import Target
+    from hassay.deploy.session import open_session
     from hassay.deploy.target.stores import config_entries_of
-    from hassay.live.shell import open_shell
 
-    deploy = settings.deploy
-    host = os.environ.get("HA_SSH", "").strip() or deploy.ssh
-    if not (host or deploy.folder):
+    if not (os.environ.get("HA_SSH", "").strip() or settings.deploy.ssh or settings.deploy.folder):
         return []
-    folder = deploy.folder or "/config"
-    folder = folder if host else str((directory / Path(folder).expanduser()).resolve())
     try:
-        with open_shell(host, deploy.ssh_options) as shell:
-            return config_entries_of(Target(shell, folder, "ha", deploy))
+        with open_session(directory, settings) as session:
+            return config_entries_of(session.target("ha"))
     except CannotRun as error:
         common.say(f"Helpers are as the API shows them, since their file was not read: {error}")
         return []

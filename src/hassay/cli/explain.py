@@ -21,13 +21,12 @@ def _rule_ids(context: click.Context, parameter: click.Parameter, typed: str) ->
 @common.directory_argument
 def explain(rule: str | None, directory: Path) -> None:
     """Print a rule's page, or list the rules."""
-    from hassay.project.settings import SETTINGS_FILE, parse_settings
+    from hassay.project.settings import read_settings
     from hassay.rules.pages import index, page
     from hassay.rules.registry import all_rules, no_such_rule
-    from hassay.source.sources import Sources
 
     with common.plain_errors():
-        settings = parse_settings(directory, Sources(directory).optional(SETTINGS_FILE))
+        settings = read_settings(directory)
         rules = all_rules(directory, settings)
         if rule and rule not in rules:
             raise CannotRun(no_such_rule(rule, rules))

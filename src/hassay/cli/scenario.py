@@ -62,16 +62,17 @@ def run_and_print(
     adapter: Path | None = None,
 ) -> int:
     from hassay.base.errors import CannotRun
+    from hassay.project.settings import read_settings
     from hassay.report.model import Report
     from hassay.scenarios import folders
     from hassay.scenarios.run import Writes, add_to_report, run_all
-    from hassay.scenarios.subjects import Subjects, settings_in
+    from hassay.scenarios.subjects import Subjects
     from hassay.source.problems import Skip
 
     report, results = Report(strict=strict), []
     try:
         if not paths:
-            tests = Path(settings_in(Path()).paths.tests)
+            tests = Path(read_settings(Path()).paths.tests)
             paths = (tests if tests.is_dir() else Path(),)
         for path in paths:
             if not path.exists():
@@ -118,12 +119,13 @@ def new(
     from hassay.client.frozen import Integration
     from hassay.live.home import LiveHome
     from hassay.project.project import Project
+    from hassay.project.settings import read_settings
     from hassay.scenarios.capturing import capture
-    from hassay.scenarios.subjects import Subjects, is_integration_only, settings_in
+    from hassay.scenarios.subjects import Subjects, is_integration_only
 
     subjects = Subjects(integration, ha_version, adapter)
     with common.plain_errors():
-        settings = settings_in(directory)
+        settings = read_settings(directory)
         folder = capture.new_folder(directory / settings.paths.tests, name)
         named = subjects.named()
         if not named and is_integration_only(directory):

@@ -33,13 +33,14 @@ def sim(
 ) -> None:
     """Browse a scenario or a configuration, on loopback."""
     from hassay.base.errors import CannotRun
+    from hassay.project.settings import read_settings
     from hassay.scenarios.sim import simulate
-    from hassay.scenarios.subjects import Subjects, settings_in
+    from hassay.scenarios.subjects import Subjects
 
     signal.signal(signal.SIGHUP, signal.default_int_handler)  # the terminal was closed
     subjects = Subjects(integration, ha_version, adapter)
     with suppress(KeyboardInterrupt), common.plain_errors(), subjects:
-        scenarios = Path(settings_in(Path()).paths.tests, "scenarios")
+        scenarios = Path(read_settings(Path()).paths.tests, "scenarios")
         found = path if path.exists() else scenarios / path
         if not found.exists():
             raise CannotRun(f"{path}: there is no such folder, here or in {scenarios}")

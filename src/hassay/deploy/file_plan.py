@@ -7,9 +7,9 @@ from itertools import chain
 from hassay.base.errors import CannotRun
 from hassay.deploy.checkout.payload import File, is_protected
 from hassay.deploy.checkout.repository import Repository
-from hassay.deploy.edits.edit import Edit, plain_lines
+from hassay.deploy.edits.edit import LiveEdit, plain_lines
 from hassay.deploy.target import records
-from hassay.deploy.target.folder import Change, Target, checksum
+from hassay.deploy.target.folder import FileChange, Target, checksum
 from hassay.deploy.target.records import RECORD, Record
 
 # What a checkout holds in place of a file when git lacks the filter that gives its content.
@@ -69,24 +69,24 @@ class FilePlan:
             yield f"{verb} {path}"
         yield from (f"make {path} executable" for path in self._unrunnable)
 
-    def changes(self) -> Iterator[Change]:
+    def changes(self) -> Iterator[FileChange]:
         """The record is swapped with the files, so that it is undone with them."""
         for path in (*self.live, *self._unrunnable):
             file = self._files.get(path)
-            yield Change(
+            yield FileChange(
                 path,
                 self._sums[path],
                 file.content if file else None,
                 bool(file and file.is_executable),
             )
-        yield Change(self._record_path, self._sums[self._record_path], self._record.encoded())
+        yield FileChange(self._record_path, self._sums[self._record_path], self._record.encoded())
 
     def record_only(self) -> None:
         """The target has these bytes already. Later edits are judged against them."""
         if self._record.checksums != self._before.checksums:
             self._target.write_state(RECORD, self._record.encoded())
 
-    def _edit(self, path: str, name: str) -> Edit:
+    def _edit(self, path: str, name: str) -> LiveEdit:
         known = self._before.checksums.get(path)
         ours = self._files[path].content if path in self._files else None
         candidates = [ours]
@@ -97,9 +97,9 @@ class FilePlan:
         held = (c for c in chain(candidates, later) if c is not None and checksum(c) == known)
         deployed = next(held, None)
         sides = (side and plain_lines(side) for side in (ours, self.live[path], deployed))
-        return Edit(name, next(sides), next(sides), next(sides), known is not None)
+        return LiveEdit(name, next(sides), next(sides), next(sides), known is not None)
 
-    def _is_taken_in(self, edit: Edit) -> bool:
+    def _is_taken_in(self, edit: LiveEdit) -> bool:
         if edit.deployed is not None and edit.deployed == edit.live:
             return True
         since = self._before.revision

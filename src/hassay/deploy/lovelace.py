@@ -8,9 +8,10 @@ from typing import Any
 import yaml
 
 from hassay.base.errors import CannotRun
+from hassay.dashboards.lovelace.loading import file_text
 from hassay.deploy.checkout.payload import Payload
 from hassay.deploy.checkout.staging import Stage
-from hassay.deploy.edits.edit import Edit
+from hassay.deploy.edits.edit import LiveEdit
 from hassay.deploy.session import Session, Stopped
 from hassay.deploy.target import records
 from hassay.deploy.target.folder import checksum
@@ -136,7 +137,7 @@ class LovelaceDeployment:
     def _write(self, record: DashboardRecord) -> None:
         self.target.write_state(RECORD, record.encoded())
 
-    def _edit(self, url: str) -> Edit | None:
+    def _edit(self, url: str) -> LiveEdit | None:
         name, live, known = self._files[url], self._live[url], self._before.checksums.get(url)
         if fingerprint(live) == (known or None) or (not known and _is_blank(live)):
             return None
@@ -144,7 +145,7 @@ class LovelaceDeployment:
         candidates = (self._ours[url], _parsed(name, repository.content(since, name)))
         deployed = next((each for each in candidates if each and fingerprint(each) == known), None)
         texts = (_as_text(name, side) for side in (self._ours[url], live, deployed))
-        edit = Edit(name, next(texts), next(texts), next(texts), bool(known))
+        edit = LiveEdit(name, next(texts), next(texts), next(texts), bool(known))
         is_taken_in = edit.is_taken_in(repository, since, lambda c: _parsed(name, c) == live)
         return None if is_taken_in else edit
 
@@ -181,8 +182,4 @@ def _parsed(name: str, content: bytes | None) -> Any:
 
 
 def _as_text(name: str, config: Config | None) -> bytes | None:
-    if config is None:
-        return None
-    if name.endswith(".json"):
-        return (json.dumps(config, indent=2, ensure_ascii=False) + "\n").encode()
-    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True).encode()
+    return None if config is None else file_text(name, config).encode()

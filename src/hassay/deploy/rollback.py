@@ -12,7 +12,7 @@ from hassay.deploy.configuration.instance import Instance
 from hassay.deploy.lovelace import fingerprint, put_back
 from hassay.deploy.session import PARTS, Session, Stopped
 from hassay.deploy.target import records
-from hassay.deploy.target.folder import Change, Target
+from hassay.deploy.target.folder import FileChange, Target
 from hassay.deploy.target.records import ABOUT, RECORD, About, DashboardRecord
 from hassay.live.dashboards import Dashboards
 
@@ -104,7 +104,7 @@ def _undo_files(
     if None in backups.values():
         raise CannotRun(f"{target}: the copies in {target.state}/last are incomplete")
     changes = [
-        Change(e.path, live[e.path], backups.get(e.backup), e.was_executable) for e in entries
+        FileChange(e.path, live[e.path], backups.get(e.backup), e.was_executable) for e in entries
     ]
     restarts = target.part == "ha" and (
         about.restarts or session.trouble or "unactivated" in status

@@ -10,7 +10,7 @@ from hassay.base.errors import CannotRun
 from hassay.deploy.checkout.payload import Payload
 from hassay.deploy.checkout.staging import Stage, staged
 from hassay.deploy.configuration.deployment import ConfigurationDeployment
-from hassay.deploy.edits.edit import Edit, noted_conflicts
+from hassay.deploy.edits.edit import LiveEdit, noted_conflicts
 from hassay.deploy.grafana.deployment import GrafanaDeployment, grafana_files
 from hassay.deploy.lovelace import LovelaceDeployment, dashboard_files
 from hassay.deploy.preview import show_diff, show_replay
@@ -48,7 +48,7 @@ class Deployment(Protocol):
     """Of one part of the repository: the configuration, the dashboards or Grafana's."""
 
     target: Target
-    edits: list[Edit]
+    edits: list[LiveEdit]
 
     def __bool__(self) -> bool: ...
 
@@ -124,7 +124,7 @@ def _pull_part(session: Session, part: Deployment) -> list[tuple[str, bool]]:
     return results
 
 
-def _open_edits(session: Session, part: Deployment) -> list[Edit]:
+def _open_edits(session: Session, part: Deployment) -> list[LiveEdit]:
     conflicts = noted_conflicts(part.target) if part.edits else Conflicts()
     return [edit for edit in part.edits if not edit.is_resolved(session.repository, conflicts)]
 

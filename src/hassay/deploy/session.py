@@ -20,8 +20,7 @@ from hassay.live.home import LiveHome, NotConfigured, ailment
 from hassay.live.shell import Shell, open_shell
 from hassay.live.web import Unreachable
 from hassay.privacy.masking import mask
-from hassay.project.settings import SETTINGS_FILE, parse_settings
-from hassay.source.sources import Sources
+from hassay.project.settings import SETTINGS_FILE, Settings, read_settings
 
 PARTS = ("ha", "lovelace", "grafana")
 
@@ -31,10 +30,9 @@ class Stopped(Exception):
 
 
 class Session:
-    def __init__(self, root: Path, stack: ExitStack) -> None:
+    def __init__(self, root: Path, stack: ExitStack, settings: Settings | None = None) -> None:
         self.repository = Repository(root)
-        root = self.repository.root
-        self.settings = parse_settings(root, Sources(root).optional(SETTINGS_FILE))
+        self.settings = settings or read_settings(self.repository.root)
         self.deploy = self.settings.deploy
         self._stack = stack
         self.home: LiveHome | None = None  # set where there is a URL and a token
@@ -99,6 +97,6 @@ class Session:
 
 
 @contextmanager
-def open_session(root: Path) -> Iterator[Session]:
+def open_session(root: Path, settings: Settings | None = None) -> Iterator[Session]:
     with ExitStack() as stack:
-        yield Session(root, stack)
+        yield Session(root, stack, settings)

@@ -100,6 +100,13 @@ class Settings(Strict):
         return self.deploy.dashboards.get(name, usual).strip("/")
 
 
+def read_settings(folder: Path, to_be_written: Collection[str] = (), name: str = "") -> Settings:
+    """The file is optional. `to_be_written` names the paths that need not exist yet."""
+    file = folder / SETTINGS_FILE
+    text = read_text(file, name or SETTINGS_FILE) if file.exists() else ""
+    return parse_settings(folder, text, to_be_written)
+
+
 def parse_settings(root: Path, text: str, to_be_written: Collection[str] = ()) -> Settings:
     try:
         settings = Settings.model_validate(_load_toml(text))
@@ -129,9 +136,7 @@ def _moved_to(root: Path, below: str, settings: Settings, unwritten: Collection[
     if is_at_root or not ((folder / SETTINGS_FILE).exists() or (folder / "tests").exists()):
         moved: dict[str, Any] = {"config": below}
     else:
-        file = folder / SETTINGS_FILE
-        text = read_text(file, f"{below}/{SETTINGS_FILE}") if file.exists() else ""
-        settings = parse_settings(folder, text, unwritten)
+        settings = read_settings(folder, unwritten, f"{below}/{SETTINGS_FILE}")
         own = settings.paths.model_fields_set
 
         def within(path: Any) -> Any:

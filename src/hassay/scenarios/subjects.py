@@ -10,7 +10,6 @@ from pydantic import Field
 
 from hassay.base.documents import checked
 from hassay.base.errors import CannotRun
-from hassay.base.files import read_text
 from hassay.base.models import Strict
 from hassay.client.engines import Engines
 from hassay.client.frozen import Integration, IntegrationRunner, ScenarioHome
@@ -19,7 +18,7 @@ from hassay.client.process import EngineDied, RequestRefused
 from hassay.ha.domains import domain_of
 from hassay.privacy.masking import mask, mask_data
 from hassay.project.project import CONFIGURATION_FILE, Project
-from hassay.project.settings import SETTINGS_FILE, Settings, parse_settings
+from hassay.project.settings import SETTINGS_FILE, Settings, read_settings
 from hassay.protocol import EntryResult, Overlay, TimelineEntry
 from hassay.scenarios.adapter import Adapter
 from hassay.scenarios.haeo import Haeo
@@ -163,7 +162,7 @@ def _setting(scenario: Scenario) -> Overlay:
 
 
 def holds_configuration(folder: Path) -> bool:
-    return (folder / settings_in(folder).paths.config / CONFIGURATION_FILE).exists()
+    return (folder / read_settings(folder).paths.config / CONFIGURATION_FILE).exists()
 
 
 def is_integration_only(folder: Path) -> bool:
@@ -174,14 +173,9 @@ def is_integration_only(folder: Path) -> bool:
         return False  # loading it as a configuration reports the fault
 
 
-def settings_in(folder: Path) -> Settings:
-    file = folder / SETTINGS_FILE
-    return parse_settings(folder, read_text(file, SETTINGS_FILE) if file.is_file() else "")
-
-
 def _settings_around(path: Path) -> Settings:
     holders = (folder for folder in path.resolve().parents if (folder / SETTINGS_FILE).is_file())
-    return next(map(settings_in, holders), Settings())
+    return next(map(read_settings, holders), Settings())
 
 
 def _load_adapter(file: Path) -> Adapter:

@@ -13,7 +13,7 @@ from hassay.source.nodes import Kind, Location, Node
 from hassay.source.problems import Problem
 from hassay.source.sources import MAX_VALUES, Sources
 
-_STANDARD = "tag:yaml.org,2002:"
+STANDARD_TAG = "tag:yaml.org,2002:"
 _RESOLVER = Resolver()
 _CONSTRUCTOR = SafeConstructor()
 # The parser has run on past the fault, which is where the unfinished thing began.
@@ -134,7 +134,7 @@ class _Builder:
             is_list = isinstance(event, yaml.SequenceStartEvent)
             node = self._list(location) if is_list else self._mapping(location)
             self._budget.depth -= 1
-        if event.tag and event.tag != "!" and not event.tag.startswith(_STANDARD):
+        if event.tag and event.tag != "!" and not event.tag.startswith(STANDARD_TAG):
             node = self._tagged(event.tag, node)
         if event.anchor:
             if event.anchor in self._anchors:
@@ -159,16 +159,16 @@ class _Builder:
         tag = event.tag
         if tag is None or tag == "!":
             tag = _RESOLVER.resolve(yaml.ScalarNode, event.value, event.implicit)  # type: ignore[no-untyped-call]
-        if tag == _STANDARD + "str" or not tag.startswith(_STANDARD):
+        if tag == STANDARD_TAG + "str" or not tag.startswith(STANDARD_TAG):
             return node
         node.bare = event.value
-        if is_key and tag in (_STANDARD + "merge", _STANDARD + "value"):
+        if is_key and tag in (STANDARD_TAG + "merge", STANDARD_TAG + "value"):
             return node
         try:
             construct = _CONSTRUCTOR.yaml_constructors[tag]
             node.value = construct(_CONSTRUCTOR, yaml.ScalarNode(tag, event.value))
         except (KeyError, ValueError, AttributeError, yaml.YAMLError):
-            kind = tag.removeprefix(_STANDARD)
+            kind = tag.removeprefix(STANDARD_TAG)
             return self._invalid(location, f"YAML takes this for a {kind}, and fails", _QUOTE_IT)
         return node
 

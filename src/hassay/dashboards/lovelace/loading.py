@@ -1,7 +1,11 @@
-"""Finding and loading a repository's Lovelace dashboards."""
+"""A repository's Lovelace dashboards as files: finding, loading and writing them."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from hassay.source.configuration import Configuration
 from hassay.source.json_file import load_json
@@ -29,6 +33,13 @@ def load_dashboards(
             yield _unwrapped(load_json(sources, path))
         else:
             yield loader.load(path)
+
+
+def file_text(name: str, config: dict[str, Any]) -> str:
+    """A stored dashboard, as the file of that name would hold it."""
+    if name.endswith(".json"):
+        return json.dumps(config, indent=2, ensure_ascii=False) + "\n"
+    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
 
 
 def _declared(configuration: Configuration) -> Iterator[Node]:

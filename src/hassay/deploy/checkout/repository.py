@@ -1,7 +1,6 @@
 """What git knows about the user's files. Names are relative to the folder that hassay runs in."""
 
 import os
-import subprocess
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -48,8 +47,8 @@ class Repository:
         )
 
     def ignores(self, name: str) -> bool:
-        command = ["git", "check-ignore", "--quiet", "--", f"./{name}"]
-        return subprocess.run(command, cwd=self.root, capture_output=True).returncode == 0
+        asked = ("--no-literal-pathspecs", "check-ignore", "--quiet", "--", f"./{name}")
+        return git(self.root, *asked).returncode == 0
 
     def content(self, revision: str | None, name: str) -> bytes | None:
         if not (commit := revision and self.resolve(revision)):

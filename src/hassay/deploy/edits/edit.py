@@ -27,7 +27,7 @@ def plain_lines(content: bytes) -> bytes:
 
 
 @dataclass(frozen=True)
-class Edit:
+class LiveEdit:
     """A file or dashboard whose live content is not what was last deployed. None is absent."""
 
     name: str  # in the repository

@@ -8,8 +8,9 @@ from typing import Any
 import yaml
 from yaml.constructor import SafeConstructor
 
-_STANDARD = "tag:yaml.org,2002:"
-_MOST_NODES = 2_000_000  # with aliases followed
+from hassay.source.sources import MAX_VALUES
+from hassay.source.yaml_file import STANDARD_TAG
+
 _ROUTINE_KEYS = ("triggers", "trigger", "use_blueprint", "entities", "sequence")
 
 # A Scalar, a list, or a dict with Scalar keys. None is absent.
@@ -28,19 +29,19 @@ class Scalar:
 
 
 def _text(word: str) -> Scalar:
-    return Scalar(f"{_STANDARD}str", word)
+    return Scalar(f"{STANDARD_TAG}str", word)
 
 
 def value_of(node: yaml.Node, seen: Iterator[int] | None = None) -> Value:
     seen = seen or count()
-    if next(seen) > _MOST_NODES:
+    if next(seen) > MAX_VALUES:
         raise Unmergeable
     if isinstance(node, yaml.ScalarNode):
         # Home Assistant saves `on` as `true`, and 0:30 as 30.
-        is_typed = node.tag.removeprefix(_STANDARD) in ("bool", "int", "float", "null")
+        is_typed = node.tag.removeprefix(STANDARD_TAG) in ("bool", "int", "float", "null")
         meaning = repr(SafeConstructor().construct_object(node)) if is_typed else node.value
         return Scalar(node.tag, meaning, node)
-    if not node.tag.startswith(_STANDARD):
+    if not node.tag.startswith(STANDARD_TAG):
         raise Unmergeable
     if isinstance(node, yaml.SequenceNode):
         return [value_of(child, seen) for child in node.value]
@@ -50,7 +51,7 @@ def value_of(node: yaml.Node, seen: Iterator[int] | None = None) -> Value:
         key, value = value_of(key_node, seen), value_of(child, seen)
         if not isinstance(key, Scalar) or key in own:
             raise Unmergeable
-        if key.tag != f"{_STANDARD}merge":
+        if key.tag != f"{STANDARD_TAG}merge":
             own[key] = value
             continue
         for parent in value if isinstance(value, list) else [value]:
@@ -65,9 +66,9 @@ def node_of(value: Value) -> yaml.Node:
         assert value.node
         return yaml.ScalarNode(value.tag, value.node.value, style=value.node.style or None)
     if isinstance(value, list):
-        return yaml.SequenceNode(f"{_STANDARD}seq", [node_of(item) for item in value])
+        return yaml.SequenceNode(f"{STANDARD_TAG}seq", [node_of(item) for item in value])
     pairs = [(node_of(key), node_of(child)) for key, child in value.items()]
-    return yaml.MappingNode(f"{_STANDARD}map", pairs)
+    return yaml.MappingNode(f"{STANDARD_TAG}map", pairs)
 
 
 def frozen(value: Value) -> Hashable:

@@ -11,7 +11,7 @@ from hassay.base.errors import CannotRun
 from hassay.dashboards.grafana.panels import Dashboard, read_dashboards
 from hassay.deploy.checkout.payload import File, read_file
 from hassay.deploy.checkout.staging import Stage
-from hassay.deploy.edits.edit import Edit
+from hassay.deploy.edits.edit import LiveEdit
 from hassay.deploy.file_plan import FilePlan
 from hassay.deploy.grafana.checks import find_grafana, verify
 from hassay.deploy.grafana.versions import as_file, holds, parsed, served_version
@@ -128,7 +128,7 @@ class GrafanaDeployment:
         if has_failed:
             raise Stopped(f"Grafana's previous files are back. {note}".strip())
 
-    def _saved_in(self, grafana: LiveGrafana, name: str, path: str) -> Iterator[Edit]:
+    def _saved_in(self, grafana: LiveGrafana, name: str, path: str) -> Iterator[LiveEdit]:
         """Provisioning overwrites or deletes what was saved in Grafana's editor under that uid."""
         ours, on_target = (
             self._files[path].content if path in self._files else None,
@@ -146,7 +146,7 @@ class GrafanaDeployment:
             return
         bodies = (side and parsed(side, like) for side in (ours, on_target))
         mine, base = (as_file(d.body.plain(), dashboard) if d else None for d in bodies)
-        edit = Edit(name, mine, as_file(served.body, dashboard), base, base is not None)
+        edit = LiveEdit(name, mine, as_file(served.body, dashboard), base, base is not None)
         if not edit.is_taken_in(self._session.repository, None, lambda _: False):
             yield edit
 

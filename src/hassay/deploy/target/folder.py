@@ -28,7 +28,7 @@ def checksum(content: bytes) -> str:
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     path: str
     old: str | None  # the checksum that the target's file must have
     content: bytes | None  # None removes the file
@@ -36,7 +36,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Entry:
+class JournalEntry:
     """A line of the last swap's journal."""
 
     path: str
@@ -111,17 +111,17 @@ class Target:
     def write_state(self, name: str, content: bytes) -> None:
         self.run("put", name, checksum(content), stdin=content)
 
-    def last_journal(self) -> Iterator[Entry]:
+    def last_journal(self) -> Iterator[JournalEntry]:
         lines = os.fsdecode(self.read_state("last/journal") or b"").split("\n")
         executable = (self.read_state("last/executable") or b"").decode().split()
         for head, path in zip(lines[:-1:2], lines[1::2], strict=True):
             number, *sums, _ = head.split()
             old, new = (None if text == _ABSENT else text for text in sums)
             backup = f"{self.state}/last/old/{number}"
-            yield Entry(path.removeprefix("./"), old, new, backup, number in executable)
+            yield JournalEntry(path.removeprefix("./"), old, new, backup, number in executable)
 
     @contextmanager
-    def swapped(self, changes: Iterable[Change], about: bytes) -> Iterator[Swap]:
+    def swapped(self, changes: Iterable[FileChange], about: bytes) -> Iterator[Swap]:
         """If this process ends or is cut off before `Swap.keep`, the target undoes the swap."""
         swap = Swap(self)
         restart = (self.settings.restart_command or "", str(self.restart_patience))
@@ -203,7 +203,7 @@ def _line(path: str) -> bytes:
     return os.fsencode(f"./{path}\n")
 
 
-def _archive(changes: Iterable[Change], last: Mapping[str, bytes]) -> bytes:
+def _archive(changes: Iterable[FileChange], last: Mapping[str, bytes]) -> bytes:
     """Members are numbered, so no user's file name passes through tar."""
     members, journal = {"target.sh": _SCRIPT.encode()}, b""
     for number, change in enumerate(changes):

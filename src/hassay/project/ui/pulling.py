@@ -1,14 +1,12 @@
 """Takes a stored dashboard into the repository, as the file that a deploy sends back."""
 
-import json
 from pathlib import Path, PurePosixPath
 from typing import Any
-
-import yaml
 
 from hassay.base.errors import CannotRun
 from hassay.base.files import read_text, write_whole
 from hassay.base.wording import some
+from hassay.dashboards.lovelace.loading import file_text
 from hassay.privacy.masking import mask_data
 from hassay.project.settings import SETTINGS_FILE, Settings, matching
 
@@ -25,10 +23,7 @@ def pull(
             f"/{url_path} holds a password, a token or a place, which would then be in {file}; "
             "remove it from the dashboard, or give --keep-private"
         )
-    if file.endswith(".json"):
-        text = json.dumps(config, indent=2, ensure_ascii=False) + "\n"
-    else:
-        text = yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+    text = file_text(file, config)
     if not (root / file).exists():
         write_whole(root / file, text)
         return f"Wrote {file}. Commit it, and `hassay deploy` keeps /{url_path} as the file has it"
