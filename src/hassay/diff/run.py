@@ -10,15 +10,15 @@ from hassay.base.wording import count, some
 from hassay.check.engine_tiers import observe
 from hassay.client.engines import Engines
 from hassay.client.parallel import in_parallel
-from hassay.diff import reporting
 from hassay.diff.changes.excerpts import excerpts
 from hassay.diff.changes.subjects import Changes, Subject
 from hassay.diff.changes.version import Version
 from hassay.diff.problems import Seen, not_in_base
+from hassay.diff.reporting import effects as reporting
+from hassay.diff.reporting.wording import has_secret_amounts
 from hassay.diff.saving import as_test
-from hassay.diff.search import Search
-from hassay.diff.stage import Stage
-from hassay.diff.wording import has_secret_amounts
+from hassay.diff.search.search import Search
+from hassay.diff.search.stage import Stage
 from hassay.findings.filters import filter_findings
 from hassay.privacy.masking import mask_yaml
 from hassay.project.project import Project

@@ -7,7 +7,7 @@ from typing import Any
 
 from hassay.client.engines import Engines
 from hassay.diff.changes.version import Version
-from hassay.diff.search import Case
+from hassay.diff.search.search import Case
 from hassay.ha.domains import HELPERS, domain_of
 from hassay.logic.routines import Routine
 from hassay.privacy.masking import without_private

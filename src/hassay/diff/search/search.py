@@ -6,14 +6,19 @@ from itertools import islice
 
 from hassay.client.parallel import in_parallel
 from hassay.diff.changes.subjects import Changes, Subject
-from hassay.diff.comparing import Divergence, StateDifference, calls_that_differ, states_that_differ
-from hassay.diff.errors import Raised
 from hassay.diff.problems import kind_of
+from hassay.diff.search.comparing import (
+    Divergence,
+    StateDifference,
+    calls_that_differ,
+    states_that_differ,
+)
+from hassay.diff.search.errors import Raised
+from hassay.diff.search.stage import Seen, Stage
 from hassay.diff.situations.choices import Choices
 from hassay.diff.situations.dials import START
 from hassay.diff.situations.plan import Plan
 from hassay.diff.situations.planner import Planner
-from hassay.diff.stage import Seen, Stage
 from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of, names
 from hassay.logic.routines import Routine
 from hassay.logic.templates import Reading

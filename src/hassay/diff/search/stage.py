@@ -11,7 +11,7 @@ from hassay.client.home import Home
 from hassay.client.process import RequestRefused, TimedOut
 from hassay.diff.calls import SideCall
 from hassay.diff.changes.version import Version
-from hassay.diff.errors import Raised, raised_in
+from hassay.diff.search.errors import Raised, raised_in
 from hassay.ha.domains import domain_of
 from hassay.logic.parts import Part
 from hassay.logic.routines import Routine

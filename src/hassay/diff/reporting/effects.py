@@ -9,8 +9,8 @@ from typing import Any
 from hassay.base.wording import count
 from hassay.diff.changes.subjects import Subject
 from hassay.diff.problems import Noticed
-from hassay.diff.search import Case, Search
-from hassay.diff.wording import Wording, shown
+from hassay.diff.reporting.wording import Wording, shown
+from hassay.diff.search.search import Case, Search
 from hassay.logic.routines import Routine
 from hassay.logic.steps import FireEvent
 from hassay.privacy.masking import mask

@@ -12,11 +12,11 @@ from hassay.diff.calls import Pair, SideCall
 from hassay.diff.changes.forms import variables_of
 from hassay.diff.changes.subjects import Subject
 from hassay.diff.changes.version import Version
-from hassay.diff.comparing import Divergence, StateDifference, changed_keys
+from hassay.diff.search.comparing import Divergence, StateDifference, changed_keys
+from hassay.diff.search.stage import Stage
 from hassay.diff.situations.choices import Choices
 from hassay.diff.situations.dials import START
 from hassay.diff.situations.plan import Plan
-from hassay.diff.stage import Stage
 from hassay.logic.literals import as_number, clock_of
 from hassay.logic.triggers import SunTrigger
 from hassay.privacy.credentials import MASK

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from hassay.diff.calls import Group, Pair, SideCall, canonical, grouped
 from hassay.diff.ledger import Ledger
-from hassay.diff.stage import Seen
+from hassay.diff.search.stage import Seen
 from hassay.ha.domains import names
 from hassay.logic.routines import Routine
 

@@ -1,0 +1,1 @@
+"""What a search found, and what it could not tell, in the owner's words."""
