@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from hassay.findings.model import Finding
+from hassay.report.of_tests import Coverage, Failure
 from hassay.source.problems import Skip
 
 
@@ -17,6 +18,7 @@ class TestResult:
     outcome: Literal["passed", "failed"]
     message: str | None = None
     line: int = 1
+    failure: Failure | None = None  # the message in parts, where a home was running
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,7 @@ class Report:
     verdict: str | None = None  # the answer in a sentence, from a command that asks a question
 
     rehearsed: Rehearsed | None = None
+    coverage: Coverage | None = None
 
     effects: list[Effect] = field(default_factory=list)
     is_diff: bool = False  # the effects are of generated situations, not of history
