@@ -56,7 +56,7 @@ def test_the_example_rule_and_ignore_comment_work(tmp_path):
     step = {"action": "lock.unlock", "target": {"entity_id": "lock.front_door"}}
     files = {
         "hassay.toml": 'rule_files = ["mine.py"]',
-        "mine.py": blocks("python", "check.md")[0],
+        "mine.py": blocks("python", "own-rules.md")[0],
         "packages/a.yaml": yaml.dump({"script": {"open": {"sequence": [step]}}}),
         "packages/b.yaml": "script:\n  tree:\n    sequence:\n      action: light.turn_on\n      "
         + blocks("yaml", "check.md")[0],
@@ -85,13 +85,23 @@ def test_every_command_and_option_in_the_manual_exists():
 
 
 def test_every_link_between_pages_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+        return {re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings}
+
     links = [
-        page.parent / target
+        (page.parent / file if file else page, anchor)
         for page in PAGES
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
     ]
     assert len(links) > 20
-    assert [link for link in links if not link.exists()] == []
+    assert [file for file, _ in links if not file.exists()] == []
+    assert [(file.name, name) for file, name in links if name and name not in anchors(file)] == []
+
+
+def test_the_readme_leads_to_every_page():
+    linked = set(re.findall(r"\(docs/([\w-]+\.md)", PAGES[0].read_text()))
+    assert linked == {page.name for page in PAGES[1:]}
 
 
 def test_the_architecture_page_agrees_with_the_contract_and_the_code():

@@ -1,4 +1,4 @@
-"""A new user's first run: from a wheel, outside the checkout, with an empty cache, not as root."""
+"""A new user's first run: outside the checkout, with an empty cache, and not as root."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ import pytest
 from uv import find_uv_bin
 
 from hassay import __version__
-from support import ROOT, require, unavailable, write
+from support import ROOT, SHARED, require, unavailable, write
 
 NOBODY = 65534
 PYTHON = "/usr/bin/python3"  # root's own may be in a folder that only root can read
@@ -34,7 +34,13 @@ def folder():
         yield Path(name)
 
 
-def test_a_wheel_holds_everything_and_works_for_a_new_user(folder):
+def test_a_wheel_and_a_git_url_hold_everything_and_work_for_a_new_user(folder):
+    if not SHARED.is_dir():
+        unavailable("../shared is missing")
+    shutil.copytree(SHARED / "ui-home", folder / "ui-home")
+    subprocess.run(
+        ["git", "clone", "--quiet", "--bare", "--no-local", ROOT, folder / "hassay.git"], check=True
+    )
     uv = shutil.copy(find_uv_bin(), folder)
     subprocess.run([uv, "build", "--quiet", "--no-cache", "--out-dir", folder, ROOT], check=True)
     (wheel,) = folder.glob("*.whl")
@@ -68,6 +74,14 @@ def test_a_wheel_holds_everything_and_works_for_a_new_user(folder):
     run(uv, "venv", "--python", python, "venv")
     run(uv, "pip", "install", "--python", "venv", "--constraint", "pins.txt", wheel)
     assert __version__ in hassay("--version")
+    verdict = hassay("check ui-home")
+    assert "Checked 19 automations" in verdict and "(tiers: 0, 1, 2, 3, 4)" in verdict
+
+    run(uv, "venv", "--python", python, "from-git")
+    url = f"git+{(folder / 'hassay.git').as_uri()}"
+    run(uv, "pip", "install", "--python", "from-git", "--constraint", "pins.txt", url)
+    assert "(tiers: 0, 1, 2, 3, 4)" in run("from-git/bin/hassay", "check", "ui-home")
+
     assert "wrote .github/workflows/ci.yml" in hassay("init home")
     assert wheel.name in (folder / "home/requirements-hassay.txt").read_text()
     checked, rehearsed, verdict = hassay("test home").splitlines()[-3:]

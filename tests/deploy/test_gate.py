@@ -38,7 +38,7 @@ def test_the_gate_runs_every_test_that_the_test_command_runs(repository, tmp_pat
     names = {test["name"] for test in ran if test["outcome"] == "failed"}
     assert names == {"folder", "file", "untracked", "ignored", "test_in_python"}
     run = hassay("deploy", repository, "--repair")
-    assert run.status == 1 and "The gate failed" in run.out
+    assert run.status == 1 and "The checks or tests failed" in run.out
     assert [name for name in names if run.out.count(f"failed: {name}") != 1] == []
     assert contents(tmp_path / "live") == {name: text.encode() for name, text in FILES.items()}
 

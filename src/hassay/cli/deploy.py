@@ -13,7 +13,7 @@ from hassay.cli import common
 @click.option(
     "--only", multiple=True, type=click.Choice(("ha", "lovelace", "grafana")), help="One part."
 )
-@click.option("--dry-run", is_flag=True, help="Run the gate and show the plan; change nothing.")
+@click.option("--dry-run", is_flag=True, help="Test, and show the plan; change nothing.")
 @click.option("--replay", is_flag=True, help="With --dry-run: replay last week on the change.")
 @click.option(
     "--history",
@@ -46,7 +46,7 @@ def deploy(
     interrupt: bool,
     changed_since: tuple[str, ...],
 ) -> None:
-    """Send what passes the gate to the live home."""
+    """Test, then send what passed to the live home."""
     from hassay.deploy import run
     from hassay.deploy.changed import changed_parts
     from hassay.deploy.rollback import roll_back

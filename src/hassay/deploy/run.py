@@ -178,7 +178,7 @@ def _pass_gate(session: Session, stage: Stage) -> None:
         raise CannotRun(report.error)
     session.say(render(report, "terminal"))
     if report.exit_status:
-        raise Stopped("The gate failed. Nothing was sent.")
+        raise Stopped("The checks or tests failed. Nothing was sent.")
     skipped = {skip.what for skip in report.skipped}
     if unchecked := [t for t in TIERS if t not in report.tiers or f"tier {t}" in skipped]:
         raise Stopped(f"Tier {', '.join(map(str, unchecked))} did not run. Nothing was sent.")

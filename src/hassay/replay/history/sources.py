@@ -1,6 +1,5 @@
 """Opens a history, by what the file holds rather than by its name."""
 
-import os
 import posixpath
 import re
 import shutil
@@ -21,7 +20,7 @@ from hassay.replay.history.exported import read_export
 from hassay.replay.history.from_live import LiveHistory
 from hassay.replay.history.recorder import open_recorder
 from hassay.replay.history.spool import Spool
-from hassay.snapshot.reading.backup import inside_backup
+from hassay.snapshot.reading.backup import backup_key, inside_backup
 
 DATABASE = "home-assistant_v2.db"
 LIVE_DAYS = 7
@@ -73,7 +72,7 @@ def open_history(source: Source) -> Iterator[History]:
 def _unpack_database(path: Path, folder: Path) -> tuple[float | None, bool]:
     """Gives the time of the backup, and whether its YAML names a database server."""
     names_server = False
-    with inside_backup(path, os.environ.get("HA_BACKUP_KEY", "").strip()) as (about, archive):
+    with inside_backup(path, backup_key()) as (about, archive):
         for member in archive:
             parent, name = posixpath.split(posixpath.normpath(member.name))
             is_wanted = parent == "data" and name in (DATABASE, f"{DATABASE}-wal")
