@@ -4,47 +4,15 @@ import os
 import signal
 import subprocess
 import sys
-import tarfile
-import zipfile
 
 import psutil
 import pytest
+from local_packages import publish, use_as_index
 
 from hassay.base.progress import Notice, sent_to
 from hassay.environments.environment import Environment
 from realhome import eventually
-from support import LATEST, write
-
-BACKEND = """
-import os, subprocess, zipfile
-def build_wheel(folder, config_settings=None, metadata_directory=None):
-    if note := os.environ.get("COMPILER_NOTE"):
-        subprocess.run(["sh", "-c", 'echo $$ > "$0"; exec sleep 600', note])
-    name = "{name}-{version}-py3-none-any.whl"
-    with zipfile.ZipFile(os.path.join(folder, name), "w") as wheel:
-        for path, text in {files!r}.items():
-            wheel.writestr(path, text)
-    return name
-"""
-PROJECT = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
-
-
-def publish(folder, name, version, *, has_wheel):
-    info = f"{name}-{version}.dist-info"
-    metadata = f"Metadata-Version: 2.2\nName: {name}\nVersion: {version}\n"
-    files = {
-        f"{info}/METADATA": metadata,
-        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        f"{info}/RECORD": "",
-    }
-    backend = BACKEND.format(name=name, version=version, files=files)
-    source = {"PKG-INFO": metadata, "pyproject.toml": PROJECT, "backend.py": backend}
-    with tarfile.open(folder / f"{name}-{version}.tar.gz", "w:gz") as archive:
-        archive.add(write(folder.parent / "source", source), f"{name}-{version}")
-    if has_wheel:
-        with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
-            for path, text in files.items():
-                wheel.writestr(path, text)
+from support import LATEST
 
 
 @pytest.fixture
@@ -52,13 +20,11 @@ def environment(tmp_path, monkeypatch):
     """Home Assistant's real one, but what is added to it comes from and goes to tmp_path."""
     environment = Environment(LATEST)
     environment.folder = tmp_path / "environment"
-    (packages := tmp_path / "packages").mkdir()
+    packages = use_as_index(tmp_path / "packages", monkeypatch)
     publish(packages, "solver", "1.0", has_wheel=False)
     publish(packages, "solver", "2.0", has_wheel=True)
     publish(packages, "solver", "3.0", has_wheel=True)
     publish(packages, "plain", "1.0", has_wheel=False)
-    settings = f'[pip]\nno-index = true\nfind-links = ["{packages}"]\n'
-    monkeypatch.setenv("UV_CONFIG_FILE", str(write(tmp_path, {"uv.toml": settings}) / "uv.toml"))
     monkeypatch.setenv("HASSAY_CACHE", str(tmp_path / "cache"))
     return environment
 

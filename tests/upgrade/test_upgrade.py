@@ -1,16 +1,19 @@
 """From 2026.1.1 to the latest release, on changes that Home Assistant really made."""
 
 import pytest
-from stored_home import back_up, contents, entity, stored_home
+from local_packages import publish, use_as_index
+from stored_home import back_up, contents, entity, helper, stored_home
 
 from hassay.base.errors import CannotRun
-from hassay.client.frozen import Integration
 from hassay.client.pool import Pool
 from hassay.environments import releases
+from hassay.project.project import Project
 from hassay.report.formats import render
-from hassay.upgrade.custom import Importer
+from hassay.upgrade.custom import CustomIntegrations
+from hassay.upgrade.importer import Importer
 from hassay.upgrade.release import Release
 from hassay.upgrade.run import upgrade
+from hassay.upgrade.usage import Usage
 from support import LATEST, hassay, write
 
 OLD = "2026.1.1"
@@ -57,6 +60,18 @@ tests:
     steps:
       - expect: {light.hall: "on"}
 """
+LAZY = """\
+from homeassistant.components import light
+def warm(hass):
+    hass.states.async_set("light.a", "on", {light.ATTR_COLOR_TEMP: 400})
+def for_any_release():
+    try:
+        from homeassistant.components.light import ATTR_COLOR_TEMP
+    except ImportError:
+        return light.ATTR_KELVIN if hasattr(light, "ATTR_KELVIN") else light.NEVER_THERE
+def with_its_own(light_, hass):
+    return light.NEVER_THERE, hass.never_there, light_.ATTR_COLOR_TEMP
+"""
 ACCEPTED = """\
 automation:
   - alias: Hall
@@ -98,6 +113,8 @@ def broken(tmp_path_factory, pool):
         "tests/warm.test.yaml": TESTS,
         **custom("mired_lamp", {"deep/units.py": mireds, "light.py": "from .deep import units"}),
         **custom("ageing", {"sensor.py": "from homeassistant.const import ATTR_CONNECTIONS"}),
+        **custom("lazy", {"light.py": LAZY}),
+        **custom("left_over", {"light.py": mireds}),
         **custom("writer", {"__init__.py": f"open({str(outside)!r}, 'w')"}),
         **custom("quitter", {"__init__.py": "import os\nos._exit(0)"}),
     }
@@ -107,7 +124,8 @@ def broken(tmp_path_factory, pool):
         entity("vacuum.robot", "roomba"),
     ]
     entries = stores(
-        ("duke_energy", {}), ("flipr", {}), ("velux", {}), ("volvooncall", {"source": "ignore"})
+        *((domain, {}) for domain in ("duke_energy", "flipr", "velux", "lazy")),
+        ("volvooncall", {"source": "ignore"}),
     )
     home = stored_home(folder / "home", entities, stores=entries, files=files)
     return upgrade(back_up(home, folder / "backup.tar"), LATEST, OLD, pool=pool), outside
@@ -125,6 +143,8 @@ def test_each_removal_is_found_once_at_its_place_and_nothing_else(broken):
         ("error", "removed-action", "configuration.yaml", 16),
         ("error", "removed-attribute", "configuration.yaml", 25),
         ("error", "removed-field", "configuration.yaml", 28),
+        ("warning", "broken-integration", "custom_components/lazy/light.py", 3),
+        ("warning", "broken-integration", "custom_components/left_over/light.py", 2),
         ("warning", "deprecated-use", "configuration.yaml", 17),
         ("warning", "deprecated-use", "custom_components/ageing/sensor.py", 1),
     ]
@@ -135,7 +155,9 @@ def test_each_removal_is_found_once_at_its_place_and_nothing_else(broken):
 
 
 def test_a_broken_integration_names_its_cause_and_what_depends_on_it(broken):
-    (finding,) = (f for f in broken[0].findings if f.rule == "broken-integration")
+    finding, lazy, left_over = (f for f in broken[0].findings if f.rule == "broken-integration")
+    assert "light.ATTR_COLOR_TEMP is gone, so this line raises if it runs" in lazy.message
+    assert left_over.message.endswith("the home has not set it up")
     assert "in 2 modules: ImportError: cannot import name 'ATTR_COLOR_TEMP'" in finding.message
     assert [one.message for one in finding.related] == ["Evening depends on it"]
 
@@ -169,7 +191,14 @@ def test_a_home_that_both_accept_is_safe_and_is_left_as_it_was(tmp_path, pool):
     }
     lamp = entity("light.hall", "hue", capabilities={"supported_color_modes": ["color_temp"]})
     entities = [lamp, entity("binary_sensor.door", "hue")]
-    before = contents(stored_home(tmp_path, entities, stores=stores(("hue", {})), files=files))
+    # As the latest release stores it, which the old one cannot load.
+    state = "{{ is_state('binary_sensor.door', 'on') }}"
+    entry, own = helper(
+        "binary_sensor.ajar", "template", template_type="binary_sensor", state=state
+    )
+    entries = stores(("hue", {}), ("template", entry | {"version": 2}))
+    home = stored_home(tmp_path, [*entities, own], stores=entries, files=files)
+    before = contents(home)
     report = upgrade(tmp_path, LATEST, history=tmp_path / "history.csv", pool=pool)
     assert (report.findings, report.effects, report.exit_status) == ([], [], 0)
     assert report.verdict.startswith(f"Safe to upgrade from {OLD} to {LATEST}")
@@ -177,15 +206,44 @@ def test_a_home_that_both_accept_is_safe_and_is_left_as_it_was(tmp_path, pool):
     assert "Imported 1 custom integration" in said
     assert "situation" in said
     assert "1 call the same" in said
+    assert "the behaviour of the helper Ajar" in [skip.what for skip in report.skipped]
     assert contents(tmp_path) == before
 
 
-def test_a_requirement_that_conflicts_fails_and_one_with_no_wheel_is_not_built(tmp_path):
-    importer = Importer(Release(LATEST, None))
-    (failure,) = importer.outcome(Integration("a", tmp_path, ("aiohttp==3.13.3",)))
-    assert "conflict with the release's: Because you require aiohttp==3.13.3" in failure["message"]
-    skip = importer.outcome(Integration("a", tmp_path, ("docopt==0.6.2",)))
-    assert "docopt==0.6.2 has no usable wheels" in skip
+@pytest.fixture
+def index(tmp_path, monkeypatch):
+    return use_as_index(tmp_path / "index", monkeypatch)
+
+
+def test_requirements_come_from_wheels_and_without_them_the_source_is_still_read(
+    tmp_path, index, monkeypatch
+):
+    publish(index, "lamp_driver", "1.0", has_wheel=True, code={"lamp_driver.py": ""})
+    publish(index, "old_driver", "1.0", has_wheel=False)
+    mireds = "from homeassistant.components.light import ATTR_COLOR_TEMP"
+    needs = {
+        "wheeled": ("import lamp_driver", "lamp_driver==1.0"),
+        "unbuilt": (f"import old_driver\n{mireds}", "old_driver==1.0"),
+        "pinned": ("", "aiohttp==3.13.3"),
+        # Neither it nor this environment has the packages of the one that it builds on.
+        "borrower": ("import homeassistant.components.roomba.const, homeassistant.components.nut",),
+    }
+    files = {"configuration.yaml": "sun:"}
+    for domain, (code, *requirements) in needs.items():
+        files |= custom(domain, {"__init__.py": code}, requirements=requirements)
+    project, sides = Project(write(tmp_path / "home", files)), []
+    for version in (OLD, LATEST):
+        sides.append(Release(version, None))
+        sides[-1].environment.folder = tmp_path / version  # what is installed goes here
+    monkeypatch.setattr(Importer, "install", lambda *_: None)
+    integrations = CustomIntegrations(project, Usage(project), *sides)
+    pinned, unbuilt = (problem for _, problem in integrations.compare())
+    assert "conflict with the release's: Because you require aiohttp==3.13.3" in pinned.message
+    assert "homeassistant.components.light.ATTR_COLOR_TEMP is gone" in unbuilt.message
+    assert (unbuilt.location.line, unbuilt.severity) == (2, None)
+    assert {"borrower", "wheeled"} <= set(integrations.compared)
+    (skip,) = (skip for skip in integrations.skipped if "unbuilt" in skip.what)
+    assert "has no usable wheels" in skip.why
 
 
 def test_a_release_is_read_for_deadlines():
@@ -201,11 +259,15 @@ def test_a_beta_has_the_removals_of_its_month():
     assert "color_temp" in beta.facts.removed_attributes("light")
 
 
-def test_there_is_nothing_to_do_on_the_latest_release(tmp_path):
-    write(tmp_path, {"configuration.yaml": "sun:", ".HA_VERSION": releases.latest()})
+def test_latest_is_no_beta_and_on_it_there_is_nothing_to_do(tmp_path, index):
+    for version in ("2026.9.4", "2026.10.0b1", "2026.10.2", "2026.11.0b2", "2026.11.0b10"):
+        publish(index, "homeassistant", version, has_wheel=True)
+    assert (releases.latest(), releases.latest(betas_too=True)) == ("2026.10.2", "2026.11.0b10")
+    write(tmp_path, {"configuration.yaml": "sun:", ".HA_VERSION": "2026.11.0b10"})
     run = hassay("upgrade", tmp_path, "--to", "latest", "--format", "json")
     assert run.status == 0
     assert run.json["verdict"].startswith("Nothing to upgrade to")
+    assert upgrade(tmp_path, "beta").verdict.endswith("the newest is 2026.11.0b10.")
 
 
 @pytest.mark.parametrize(
@@ -214,6 +276,7 @@ def test_there_is_nothing_to_do_on_the_latest_release(tmp_path):
         (None, LATEST, "no Home Assistant version is pinned"),
         (LATEST, LATEST, "already"),
         (LATEST, "2026.12.0b3", "which is later than"),
+        ("2026.10.0b10", "2026.10.0b2", "which is later than"),
         ("2025.6.0", LATEST, "too old"),
     ],
 )

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @common.path_argument
-@click.option("--to", required=True, metavar="VERSION", help="A release, a beta, or `latest`.")
+@click.option("--to", required=True, metavar="VERSION", help="A release, `latest`, or `beta`.")
 @click.option(
     "--ha-version", metavar="VERSION", help="The release to start from, if not the home's."
 )

@@ -27,10 +27,12 @@ def require_supported(version: str) -> None:
         )
 
 
-def latest() -> str:
-    """The newest release that is no beta."""
+def latest(betas_too: bool = False) -> str:
+    betas = "allow" if betas_too else "disallow"
     try:
-        return _resolved("homeassistant", "--refresh-package", "homeassistant")
+        return _resolved(
+            "homeassistant", "--refresh-package=homeassistant", f"--prerelease={betas}"
+        )
     except InstallFailed as error:
         raise CannotRun(
             f"the latest release could not be looked up; name one instead.\n{error.output}"

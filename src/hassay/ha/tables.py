@@ -26,7 +26,7 @@ def releases() -> tuple[str, ...]:
 def numbers(version: str) -> tuple[float, ...]:
     """For ordering. A beta comes just before its release."""
     found = [float(number) for number in re.findall(r"\d+", version)]
-    return (*found[:2], found[2] - 0.5) if len(found) > 3 else tuple(found)
+    return (*found[:2], found[2] - 1 / (found[3] + 2)) if len(found) > 3 else tuple(found)
 
 
 def around(version: str | None) -> tuple[str, ...]:

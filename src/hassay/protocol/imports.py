@@ -5,7 +5,8 @@ from typing import Literal, TypedDict
 # On the engine's command line, it makes a process that only imports custom integrations.
 IMPORTING = "imports"
 
-Kind = Literal["failure", "missing package", "deprecation"]
+# The last two are read from the source: a name that importing needs, and one that a function does.
+Kind = Literal["failure", "missing package", "deprecation", "missing import", "missing name"]
 
 
 class Imported(TypedDict):
@@ -13,4 +14,4 @@ class Imported(TypedDict):
     module: str  # the one that was being imported, within the integration
     file: str  # the integration's own in which it arose, from the integration's folder
     line: int
-    message: str  # for a missing package, its name
+    message: str  # for what is missing, its name

@@ -5,7 +5,6 @@ import re
 import tarfile
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from hassay.base.errors import CannotRun
@@ -13,71 +12,20 @@ from hassay.base.files import MEGABYTE, read_text
 from hassay.base.wording import count
 from hassay.client.frozen import Integration
 from hassay.client.parallel import in_parallel
-from hassay.client.process import EngineProcess, TimedOut
 from hassay.diff.problems import Noticed, Seen
-from hassay.environments.installer import InstallFailed
-from hassay.environments.launcher import Launch
 from hassay.ha.domains import PLATFORMS
 from hassay.project.project import Project
-from hassay.protocol import IntegrationSource
-from hassay.protocol.imports import IMPORTING, Imported
+from hassay.protocol.imports import Imported, Kind
 from hassay.snapshot.reading.backup import MAX_UNPACKED_BYTES, backup_key, inside_backup
 from hassay.source.nodes import Location
 from hassay.source.problems import Problem, Skip
+from hassay.upgrade.importer import Importer, Outcome, of_manifest
 from hassay.upgrade.release import Release
 from hassay.upgrade.usage import Usage
 
 _FOLDER = "custom_components"
 _LOADED = PLATFORMS | {"__init__", "config_flow"}
-_SECONDS = 300  # for one integration
 _UPDATE = "update the integration first, or wait until its author has"
-
-Outcome = list[Imported] | str  # or why it could not be tried
-
-
-class Importer:
-    """An engine process that only imports, and for which nothing is compiled."""
-
-    def __init__(self, release: Release) -> None:
-        self._release, self.folder = release, release.environment.folder
-        self._process: EngineProcess | None = None
-
-    def launch(self) -> Launch:
-        usual = self._release.environment.launch()
-        return replace(usual, command=[*usual.command, IMPORTING])
-
-    def install(self, requirements: list[str]) -> None:
-        self._release.environment.install(requirements, wheels_only=True)
-
-    def outcome(self, integration: Integration) -> Outcome:
-        version, wanted = self._release.version, integration.requirements
-        if any("://" in requirement for requirement in wanted):
-            return "it requires a package by its address, and only published wheels are installed"
-        try:
-            packages = [str(self._release.environment.wheels(wanted))] if wanted else []
-        except InstallFailed as error:
-            why = " ".join(re.sub(r"[^ -~]", " ", error.output).split())
-            is_conflict = "No solution" in why and not re.search("wheel|not found|no version", why)
-            why = re.sub(r".*?cause: | hint: .*", "", why)
-            if error.is_offline or not is_conflict:
-                return f"its requirements cannot be installed from wheels on {version}: {why}"
-            return [_of_manifest(f"its requirements conflict with the release's: {why}")]
-        source = IntegrationSource(
-            domain=integration.domain,
-            folder=str(integration.folder),
-            packages=packages,
-            dependencies=list(integration.dependencies),
-        )
-        if not (self._process and self._process.is_alive):
-            self._process = EngineProcess(self)
-        try:
-            return list(self._process.ask(IMPORTING, _SECONDS, source=source))
-        except TimedOut:
-            return f"importing it on {version} did not end within {_SECONDS} seconds"
-
-    def close(self) -> None:
-        if self._process:
-            self._process.close()
 
 
 class CustomIntegrations:
@@ -114,14 +62,23 @@ class CustomIntegrations:
 
     def _judge(self, integration: Integration, old: Outcome, new: Outcome) -> Noticed:
         domain = integration.domain
-        for needed in integration.dependencies:
-            if self._old.has(needed) and not self._new.has(needed):
-                gone = _of_manifest(f"it depends on {needed}, which is removed")
-                yield self._broken(domain, gone, [gone["module"]])
-        if isinstance(old, str) or isinstance(new, str):
-            self._skip(domain, old if isinstance(old, str) else str(new))
-            return
-        failed = {one["module"]: one for one in old if one["kind"] != "deprecation"}
+        gone = (d for d in integration.dependencies if self._old.has(d) and not self._new.has(d))
+        found = [
+            self._broken(domain, of_manifest(f"it depends on {name}, which is removed"))
+            for name in gone
+        ]
+        if obstacle := old.obstacle or new.obstacle:
+            self._skip(domain, obstacle)
+            if new.refusal and not old.refusal:
+                found.append(self._broken(domain, new.refusal))
+        else:
+            found += self._of_importing(domain, old, new)
+        yield from found
+        if all(rule != "broken-integration" for rule, _ in found):  # or it needs updating anyway
+            yield from self._of_source(domain, old, new)
+
+    def _of_importing(self, domain: str, old: Outcome, new: Outcome) -> Noticed:
+        failed = {one["module"]: one for one in old.of("failure", "missing package")}
         if failed:
             first = failed[min(failed, key=lambda module: module not in _LOADED)]
             why = f"it does not import on {self._old.version} either: {_cause(first)}"
@@ -130,15 +87,15 @@ class CustomIntegrations:
         if "__init__" in failed:
             return
         self.compared.append(domain)
-        known = {(one["file"], one["line"], _name_in(one)) for one in old}
+        known = {(one["file"], one["line"], _name_in(one)) for one in old.of("deprecation")}
+        for one in new.of("deprecation"):
+            if (one["file"], one["line"], name := _name_in(one)) not in known:
+                message = re.sub(r"(?i)[,.]? please (report|create).*", "", one["message"])
+                problem = Problem(self._place(domain, one), message, _UPDATE, subject=name)
+                yield "deprecated-use", problem
         modules: dict[tuple[str, int, str], list[Imported]] = {}
-        for one in new:
-            if one["kind"] == "deprecation":
-                if (one["file"], one["line"], name := _name_in(one)) not in known:
-                    message = re.sub(r"(?i)[,.]? please (report|create).*", "", one["message"])
-                    place = self._place(domain, one)
-                    yield "deprecated-use", Problem(place, message, _UPDATE, subject=name)
-            elif one["module"] not in failed:
+        for one in new.of("failure", "missing package"):
+            if one["module"] not in failed:
                 modules.setdefault((one["file"], one["line"], one["message"]), []).append(one)
         for one, *others in modules.values():
             # A home has the packages of every built-in integration, and this environment has not.
@@ -147,15 +104,34 @@ class CustomIntegrations:
             else:
                 yield self._broken(domain, one, [each["module"] for each in (one, *others)])
 
-    def _broken(self, domain: str, seen: Imported, modules: list[str]) -> Seen:
+    def _of_source(self, domain: str, old: Outcome, new: Outcome) -> Noticed:
+        """Names that the release has removed, where importing did not come to them."""
+        kinds: tuple[Kind, ...] = ("missing import", "missing name")
+        if old.refusal or not old.is_finished:
+            return  # its source was not read there
+        known = {(one["file"], one["line"]) for one in old.of(*kinds)}
+        dead = {one["file"] for one in old.of("missing import")}
+        for one in new.of(*kinds):
+            if (one["file"], one["line"]) not in known and one["file"] not in dead:
+                yield self._broken(domain, one, [one["module"]])
+
+    def _broken(
+        self, domain: str, seen: Imported, modules: Collection[str] = ("__init__",)
+    ) -> Seen:
         users, related = self._usage.consequences(domain)
-        part = _extent(modules)
-        message = (
-            f"the custom integration {domain} fails on Home Assistant {self._new.version}{part}: "
-            f"{_cause(seen)}{users}"
+        is_latent, is_idle = seen["kind"] == "missing name", self._usage.is_idle(domain)
+        release = f"Home Assistant {self._new.version}"
+        fails = f"may fail on {release}" if is_latent else f"fails on {release}{_extent(modules)}"
+        message = f"the custom integration {domain} {fails}: {_cause(seen)}{users}"
+        problem = Problem(
+            self._place(domain, seen),
+            message + "; the home has not set it up" * is_idle,
+            "delete it, or update it before you use it" if is_idle else _UPDATE,
+            "warning" if is_latent or is_idle else None,
+            related=related,
+            cause=f"{domain} {seen['message']}",
         )
-        place = self._place(domain, seen)
-        return "broken-integration", Problem(place, message, _UPDATE, related=related)
+        return "broken-integration", problem
 
     def _place(self, domain: str, seen: Imported) -> Location:
         sources, path = (
@@ -174,19 +150,17 @@ class CustomIntegrations:
             self.unjudged.add(domain)
 
 
-def _of_manifest(message: str) -> Imported:
-    return Imported(
-        kind="failure", module="__init__", file="manifest.json", line=1, message=message
-    )
-
-
 def _extent(modules: Collection[str]) -> str:
     return "" if "__init__" in modules else f", in {count(len(modules), 'module')}"
 
 
 def _cause(seen: Imported) -> str:
-    is_package = seen["kind"] == "missing package"
-    return f"the package {seen['message']} is not installed" if is_package else seen["message"]
+    forms = {
+        "missing package": "the package {} is not installed",
+        "missing import": "{} is gone",
+        "missing name": "{} is gone, so this line raises if it runs",
+    }
+    return forms.get(seen["kind"], "{}").format(seen["message"])
 
 
 def _name_in(deprecation: Imported) -> str:

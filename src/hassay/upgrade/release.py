@@ -45,6 +45,11 @@ class Release:
         path = self._components / domain / platform
         return self.has(domain) and (path.is_dir() or path.with_suffix(".py").is_file())
 
+    def entry_version(self, domain: str) -> int:
+        """The latest format of its config entries. 0 if the UI cannot set it up."""
+        flow = _text(self._components / domain / "config_flow.py") if self.has(domain) else ""
+        return max(map(int, re.findall(r"(?m)^ +VERSION = (\d+)", flow)), default=int(bool(flow)))
+
     def requires(self, package: str) -> bool:
         """Whether Home Assistant itself depends on it."""
         metadata = _text(next(self._packages.glob("homeassistant-*/METADATA")))

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from hassay.base.errors import CannotRun
 from hassay.base.wording import count, some
+from hassay.check.fixing.run import offer
 from hassay.check.run import check, obstacle_to_engine
 from hassay.client.engines import Engines, runtime_of
 from hassay.client.parallel import in_parallel
@@ -31,6 +33,7 @@ from hassay.upgrade.usage import Usage
 from hassay.workspace import Workspace
 
 _SEVERITIES = ("error", "warning", "note")
+_NEWEST = ("latest", "beta")
 _GRAVEST = ("removed-integration", "broken-integration")
 
 
@@ -45,11 +48,13 @@ def upgrade(
     old = Project(path, start)
     if why := obstacle_to_engine(old):
         raise CannotRun(why if old.ha_version else f"{why}, or pass --ha-version")
-    start, target = str(old.ha_version), releases.latest() if to == "latest" else to
+    start, target = str(old.ha_version), releases.latest(to == "beta") if to in _NEWEST else to
     for version in (start, target):
         releases.require_supported(version)
-    if to == "latest" and numbers(target) <= numbers(start):
-        return Report(verdict=f"Nothing to upgrade to: the latest release is {target}.")
+    if to in _NEWEST and numbers(target) <= numbers(start):
+        return Report(
+            verdict=f"Nothing to upgrade to: the home is on {start}, and the newest is {target}."
+        )
     if target == start:
         raise CannotRun(f"the home is on {start} already; --ha-version names another to start from")
     if numbers(target) < numbers(start):
@@ -70,6 +75,11 @@ class _Upgrade:
         self._report = Report(pages={rule.id: rule.page for rule in self._rules.values()})
         self._unseen: list[str] = []  # whole parts of the home that the verdict cannot speak for
 
+    @cached_property
+    def _releases(self) -> list[Release]:
+        python = runtime_of(self._new.project).python
+        return [Release(version, python) for version in (self._from, self._to)]
+
     def run(self, history: Path | None) -> Report:
         report = self._report
         with kept_on_failure(lambda: report):
@@ -79,22 +89,25 @@ class _Upgrade:
             if self._loads():
                 with self._step("the tests"):
                     self._compare_tests()
+                self._set_aside_later_helpers()
                 with self._step("generated situations"):
                     self._take_in(compare_releases(self._old, self._new))
             if history:
-                options = replaying.Options(
-                    Source(history), f"Home Assistant {self._from} and {self._to}"
-                )
-                self._take_in(replaying.replay(self._old.project, self._new.project, options))
+                sides = f"Home Assistant {self._from} and {self._to}"
+                options = replaying.Options(Source(history), sides)
+                with self._step("the history"):
+                    self._take_in(replaying.replay(self._old.project, self._new.project, options))
         report.findings.sort(key=_rank)
         report.skipped = list(dict.fromkeys(report.skipped))
+        if not self._new.project.is_backup:
+            report.summary += offer(report.findings, f"hassay check --fix --ha-version {self._to}")
         report.verdict = self._verdict()
         return report
 
     def _compare_releases(self) -> list[str]:
         """What needs no running home. It gives the removed integrations."""
         project, report = self._new.project, self._report
-        old, new = (Release(one, runtime_of(project).python) for one in (self._from, self._to))
+        old, new = self._releases
         usage = Usage(project)
         removals = Removals(project, usage, old, new)
         self._notice(removals)
@@ -142,6 +155,21 @@ class _Upgrade:
                 self._report.skipped.append(Skip(test.name, f"the test fails on {self._from} too"))
             else:
                 self._report.tests.append(test)
+
+    def _set_aside_later_helpers(self) -> None:
+        """`--ha-version` may name a release that cannot load what a later one has stored.
+
+        Such a helper is a stand-in there. If it ran on the other side, it would seem to change.
+        """
+        old, names = self._releases[0], {}
+        for side in (self._old, self._new):
+            for entry in side.project.configuration.helper_entries:
+                if (entry["version"].value or 1) > old.entry_version(entry["domain"].text):
+                    entry.value["partial"] = entry["title"].holding(True)
+                    names[entry["title"].text] = None
+        if names:
+            why = f"a release later than {self._from} stored it"
+            self._report.skipped += [Skip(f"the behaviour of the helper {n}", why) for n in names]
 
     def _loads(self) -> bool:
         try:

@@ -33,6 +33,22 @@ class Usage:
     def sees_the_ui(self) -> bool:
         return bool(self._project.snapshot or self._entries)
 
+    def is_idle(self, domain: str) -> bool:
+        """Whether it is sure that a custom integration only lies in its folder."""
+        project, snapshot = self._project, self._project.snapshot
+        is_live = snapshot is not None and snapshot.source != "files"
+        components = snapshot.config.get("components") if snapshot and is_live else None
+        if not (components or self._entries) or not project.inventory.is_whole:
+            return False
+        used = {part for name in components or () for part in name.split(".")}
+        used |= {*self._platforms.values(), *self._entries_in_use(), *dict(self._in_yaml())}
+        used |= {domain_of(reference.name) for reference in project.references.of("action")}
+        manifests = project.folder.glob("custom_components/*/manifest.json")
+        others = (path for path in manifests if path.parent.name != domain)
+        return domain not in used and not any(
+            f'"{domain}"'.encode() in p.read_bytes() for p in others
+        )
+
     def platform_of(self, entity_id: str) -> str | None:
         return self._platforms.get(entity_id)
 
@@ -67,12 +83,13 @@ class Usage:
         snapshot = self._project.snapshot
         components = snapshot.config.get("components", ()) if snapshot else ()
         listed = {part for name in components for part in name.split(".")}
-        entries = self._entries
-        in_use = {
-            e["domain"] for e in entries if e.get("source") != "ignore" and not e.get("disabled_by")
-        }
-        idle = {entry["domain"] for entry in entries} - in_use
+        in_use = self._entries_in_use()
+        idle = {entry["domain"] for entry in self._entries} - in_use
         return (listed | in_use | {*self._platforms.values()}) - idle
+
+    def _entries_in_use(self) -> set[str]:
+        entries = (entry for entry in self._entries if not entry.get("disabled_by"))
+        return {entry["domain"] for entry in entries if entry.get("source") != "ignore"}
 
     @cached_property
     def _entries(self) -> list[dict[str, Any]]:

@@ -12,17 +12,20 @@ from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
-from homeassistant import core, loader
+from homeassistant import config_entries, core, loader
 from homeassistant.helpers import frame
 
 from hassay.engine import logs
 from hassay.engine.errors import failure_for
 from hassay.engine.process import isolation
+from hassay.engine.process.blank_packages import BlankPackages, blanked
 from hassay.engine.process.channel import Channel
+from hassay.engine.process.custom_names import lacking_names
 from hassay.protocol import IntegrationSource
 from hassay.protocol.imports import Imported, Kind
 
 _CUSTOM = "custom_components"
+_BUILT_IN = "/homeassistant/components/"
 _ANSWERED = 73  # a status that the integration's own code is unlikely to exit with
 _NEVER_IMPORTED = re.compile(r"__main__|conftest|tests?|test_\w+")
 
@@ -47,6 +50,8 @@ async def _import_all(source: IntegrationSource, scratch: Path) -> list[Imported
     hass = core.HomeAssistant(str(scratch))
     loader.async_setup(hass)
     frame.async_setup(hass)  # through which deprecated use is reported
+    hass.config_entries = config_entries.ConfigEntries(hass, {})
+    sys.meta_path.append(BlankPackages())
     sys.path[:0] = source["packages"]
     sys.modules[_CUSTOM] = root = ModuleType(_CUSTOM)
     root.__path__ = [str(folder.parent)]
@@ -66,7 +71,16 @@ async def _import_all(source: IntegrationSource, scratch: Path) -> list[Imported
         found += _import(folder, module)
         if f"{_CUSTOM}.{folder.name}" not in sys.modules:  # the rest would fail in the same way
             break
-    return found
+    return [*found, *_read(folder, hass)]
+
+
+def _read(folder: Path, hass: core.HomeAssistant) -> Iterator[Imported]:
+    for module in _modules(folder):
+        file = f"{module.replace('.', '/')}.py"
+        with suppress(OSError, SyntaxError, ValueError, RecursionError):  # importing reports it
+            for name, line, is_at_import in lacking_names((folder / file).read_bytes(), hass):
+                kind: Kind = "missing import" if is_at_import else "missing name"
+                yield Imported(kind=kind, module=module, file=file, line=line, message=name)
 
 
 def _modules(folder: Path) -> Iterator[str]:
@@ -99,6 +113,8 @@ def _import(folder: Path, module: str) -> list[Imported]:
         if isinstance(error, SyntaxError) and error.filename:
             stack.append(traceback.FrameSummary(error.filename, error.lineno, ""))
         lacking = error.name or "" if isinstance(error, ModuleNotFoundError) else ""
+        if blanked and _BUILT_IN in stack[-1].filename:  # it needed more than a blank
+            lacking = blanked[-1]
         if lacking.isidentifier():  # a missing part of a package that is there has a dot
             return [*found, _seen("missing package", module, stack, folder, lacking)]
         message = re.sub(r" \(/[^()]*\)", "", f"{type(error).__name__}: {error}")

@@ -35,10 +35,10 @@ class _LastResort:
         self._asked: set[str] = set()
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        importer = _importer(sys._getframe(1))
-        if name.startswith("homeassistant.") or not importer.startswith(_COMPONENTS):
+        importer = importing_integration(sys._getframe(1))
+        if name.startswith("homeassistant.") or not importer:
             return None
-        for domain, requirements in _candidates(importer.split(".")[2]):
+        for domain, requirements in _candidates(importer):
             if requirements and domain not in self._asked:
                 self._asked.add(domain)
                 self._channel.send({"install": requirements})
@@ -49,10 +49,12 @@ class _LastResort:
         return None
 
 
-def _importer(frame: FrameType | None) -> str:
+def importing_integration(frame: FrameType | None) -> str | None:
+    """The built-in one whose import statement led to this frame."""
     while frame and frame.f_globals.get("__name__", "").startswith(_IMPORT_MACHINERY):
         frame = frame.f_back
-    return frame.f_globals.get("__name__", "") if frame else ""
+    module: str = frame.f_globals.get("__name__", "") if frame else ""
+    return module.split(".")[2] if module.startswith(_COMPONENTS) else None
 
 
 def _candidates(domain: str) -> Iterator[tuple[str, list[str]]]:
