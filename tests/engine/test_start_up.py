@@ -245,3 +245,59 @@ def test_an_entity_that_loops_for_want_of_a_restored_state_fails_only_its_own_te
     results = outcomes(warm.test(tmp_path))
     assert results.pop("its own").startswith("not checked: sensor.log hangs on a start-up with a")
     assert results == {"unrelated": "passed", "given": "passed"}
+
+
+AGAINST_THE_GIVEN = """
+input_select: {source: {options: [none]}}
+counter: {triggered: , after: }
+template:
+  - triggers: {trigger: homeassistant, event: start}
+    binary_sensor: {name: Fresh, state: "{{ true }}", auto_off: 30}
+script:
+  stop_fan:
+    sequence: {action: switch.turn_off, target: {entity_id: "{{ 'switch.fan' }}"}}
+automation:
+  - alias: Counting
+    triggers: []
+    actions: {action: counter.increment, entity_id: counter.triggered}
+  - triggers: {trigger: homeassistant, event: start}
+    actions:
+      - {action: automation.turn_off, entity_id: automation.counting}
+      - {action: automation.trigger, entity_id: automation.counting}
+      - {action: input_select.set_options, entity_id: input_select.source, data: {options: [a, b]}}
+      - {action: input_select.select_first, entity_id: input_select.source}
+      - {action: input_select.select_option, entity_id: input_select.source, data: {option: a}}
+      - repeat:
+          until: "{{ is_state('switch.pump', 'off') }}"
+          sequence: [{delay: 2}, {action: switch.turn_off, entity_id: switch.pump}]
+      - repeat:
+          while: "{{ is_state('switch.fan', 'on') }}"
+          sequence: [{action: script.stop_fan}, {delay: 2}]
+      - {action: counter.increment, entity_id: counter.after}
+"""
+
+
+def test_start_up_reaches_a_given_entity_and_leaves_its_state(tmp_path, warm, version):
+    tests = """
+    given: &given
+      {automation.counting: on, input_select.source: b, switch.pump: on, switch.fan: on,
+       binary_sensor.fresh: on}
+    tests:
+      - name: kept
+        steps:
+          - expect:
+              input_select.source: {attributes: {options: [a, b]}}
+              counter.triggered: 1
+              counter.after: 1
+          - wait: 1h
+          - expect: *given
+          - expect_calls: []
+          - set: {input_select.source: a, automation.counting: off}
+          - expect: {input_select.source: a, automation.counting: off}
+      - {name: slip, given: {input_select.source: c}, steps: [{expect_calls: []}]}
+    """
+    write(tmp_path, {"configuration.yaml": AGAINST_THE_GIVEN, "tests/a.test.yaml": tests})
+    assert outcomes(warm.test(tmp_path, version)) == {
+        "kept": "passed",
+        "slip": 'input_select.source cannot be "c": its options are a, b',
+    }

@@ -4,12 +4,22 @@ from __future__ import annotations
 
 from typing import Any, Literal, NotRequired, TypedDict
 
+from hassay.protocol.history import Remote
+
 
 class StateUpdate(TypedDict, total=False):
     """A state to give an entity. Attributes are laid over those that it has."""
 
     state: str
     attributes: dict[str, Any]
+
+
+class GroupCall(TypedDict):
+    """A call to a notify group, which counts as the calls that it makes."""
+
+    number: int
+    action: str
+    data: dict[str, Any]
 
 
 class Call(TypedDict):
@@ -21,6 +31,7 @@ class Call(TypedDict):
     data: dict[str, Any]
     source: str | None  # the automation or script that made it
     node: int | None
+    via: NotRequired[list[GroupCall]]  # the outermost first
     routine: NotRequired[int | None]  # in a watched home, the position of the one that began it
 
 
@@ -30,9 +41,12 @@ class TimelineEntry(TypedDict):
     time: str
     text: str
     node: int | None
-    # Of a run's error: its routine's position, and the error's own words.
-    routine: NotRequired[int]
-    reason: NotRequired[str]
+    kind: NotRequired[Literal["step", "state", "run", "condition", "call", "error", "note"]]
+    about: NotRequired[list[str]]  # the entities, and the action of a call
+    routine: NotRequired[int]  # the position of the one whose run it is part of
+    run: NotRequired[int]  # tells that run from the others
+    reason: NotRequired[str]  # an error's own words, or what a false condition saw
+    path: NotRequired[str]  # of that condition, in its routine's trace
 
 
 class Guess(TypedDict):
@@ -66,7 +80,18 @@ class DevicePreset(TypedDict):
     jam: bool | None
 
 
-Preset = MockPreset | ConditionPreset | DevicePreset
+class RemotesPreset(TypedDict):
+    """The buttons of an integration's remotes, where Home Assistant does not hold them itself."""
+
+    kind: Literal["remotes"]
+    integration: str
+    remotes: list[Remote]
+
+
+Preset = MockPreset | ConditionPreset | DevicePreset | RemotesPreset
+
+# A routine's position and a trace path, for a part that has run; with a result, for a condition.
+Reached = tuple[int, str, bool | None]
 
 
 class StepReply(TypedDict):

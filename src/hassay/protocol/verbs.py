@@ -14,7 +14,7 @@ from typing import Any, TypeVar, cast
 
 from hassay.protocol.engine_input import EngineInput, Remembered
 from hassay.protocol.history import FeedResult, Input
-from hassay.protocol.home import Activity, Preset, StateUpdate, TimelineEntry
+from hassay.protocol.home import Activity, Preset, Reached, StateUpdate, TimelineEntry
 from hassay.protocol.observations import Observed
 from hassay.protocol.rehearsal import Take, TakeResult
 from hassay.protocol.scenario import Entry, EntryResult, IntegrationSource, Site
@@ -124,11 +124,16 @@ class HomeVerbs(Sender):
         """The latest things that happened, oldest first."""
 
     @verb
-    def why_not_called(self, routines: list[int]) -> list[TimelineEntry]: ...
+    def why_not_called(self, routines: list[int]) -> list[TimelineEntry]:
+        """A line for each. It names a `run` if the latest one came to an ordinary end."""
 
     @verb
     def covered_parts(self) -> list[tuple[int, str]]:
         """A routine and a trace path, for every part that has run."""
+
+    @verb
+    def coverage(self) -> list[Reached]:
+        """Those parts, and each result that a condition has given."""
 
     @verb
     def unsettled(self) -> list[str]:

@@ -7,11 +7,11 @@ from hassay.base.errors import CannotRun
 from hassay.base.wording import count, some
 from hassay.client.engines import launcher_for
 from hassay.diff.calls import canonical
+from hassay.environments.zha_buttons import zha_remotes
 from hassay.ha.domains import PLATFORMS
 from hassay.logic.routines import Part, Routine
 from hassay.protocol.history import Input, RemotesInput
 from hassay.replay.history import Event, History
-from hassay.replay.history.zha_buttons import zha_remotes
 from hassay.replay.side import Side
 from hassay.source.problems import Skip
 

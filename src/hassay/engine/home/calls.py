@@ -1,7 +1,8 @@
 """Records the calls that reach stand-ins, and answers those that nothing real provides."""
 
 from collections.abc import Callable, Coroutine
-from contextvars import Context
+from contextvars import Context, ContextVar
+from itertools import count
 from typing import Any
 
 from homeassistant.core import SupportsResponse
@@ -11,7 +12,7 @@ from homeassistant.helpers import target as targets
 from hassay.engine import patches
 from hassay.engine.home.recording.guesses import Guesses
 from hassay.engine.home.recording.journal import Journal, local_time
-from hassay.engine.home.recording.runs import current_node, current_run
+from hassay.engine.home.recording.runs import current_node, current_run, in_current_run
 from hassay.engine.home.states import ANSWERING, release
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.stand_ins.device import Device
@@ -20,6 +21,7 @@ from hassay.engine.stand_ins.mqtt import Broker
 from hassay.engine.stand_ins.responses import response_to
 from hassay.ha.domains import ENTITY_DOMAINS, HELPERS, PLATFORMS, domain_of
 from hassay.protocol import Call
+from hassay.protocol.home import GroupCall
 
 _TARGET_KEYS = ("entity_id", "device_id", "area_id", "floor_id", "label_id")
 # These would end the run, or load integrations that must not start.
@@ -35,6 +37,7 @@ _NEVER_REAL = [
     )
 ]
 _CALLS = "hassay_calls"
+_within_groups: ContextVar[tuple[GroupCall, ...]] = ContextVar("within_groups", default=())
 _CALL, _EXECUTE = ".core:ServiceRegistry.async_call", ".core:ServiceRegistry._execute_service"
 _call, _execute = patches.original(_CALL), patches.original(_EXECUTE)
 
@@ -66,6 +69,7 @@ class Calls:
         self._journal = journal
         self.mocks: dict[str, tuple[dict[str, Any] | None, str | None]] = {}
         self.as_written: dict[str, Any] = {}
+        self._numbers = count()
         self.skip_next = False  # a test's own call is not counted
         self.on_recorded: list[Callable[[Call], None]] = []
         # Told of every call but a test's own: its action, its data, and whether it was recorded.
@@ -97,13 +101,17 @@ class Calls:
         is_answered = is_stand_in or bool(
             outside and not real and call.domain in PLATFORMS - MODELS.keys()
         )
-        return self._answer(hass, None if is_answered else handler, call, outside)
+        answer = self._answer(hass, None if is_answered else handler, call, outside)
+        if _is_notify_group(name) and not is_stand_in:
+            return _within(GroupCall(number=next(self._numbers), action=name, data=data), answer)
+        return answer
 
     def can_record(self, hass: Any, name: str) -> bool:
         """Whether an action, or a call aimed at an entity, could ever be in the list of calls."""
         domain, _, action = name.partition(".")
         if handler := hass.services.async_services_for_domain(domain).get(action):
-            return self._is_recorded(name, handler.job.target is _nothing, list(self._devices), [])
+            is_stand_in, outside = handler.job.target is _nothing, list(self._devices)
+            return _is_notify_group(name) or self._is_recorded(name, is_stand_in, outside, [])
         return name in self._devices and domain not in HELPERS
 
     def record(self, action: str, entity_ids: list[str], data: dict[str, Any]) -> None:
@@ -118,7 +126,10 @@ class Calls:
                 node=node.number if node else None,
             )
         )
-        self._journal.note(f"called {action} {', '.join(entity_ids)}".rstrip(), node)
+        if groups := _within_groups.get():
+            self._journal.calls[-1]["via"] = list(groups)
+        text = f"called {action} {', '.join(entity_ids)}".rstrip()
+        self._journal.note(text, node, "call", about=[action, *entity_ids], **in_current_run())
         for listener in self.on_recorded:
             listener(self._journal.calls[-1])
 
@@ -157,7 +168,7 @@ class Calls:
         if name in ("scene.turn_on", "homeassistant.update_entity"):
             return any(entity_id in self._devices for entity_id in outside)
         # A notify group is logic: what counts is the calls that it makes.
-        is_group = domain == "notify" and name != "notify.send_message"
+        is_group = _is_notify_group(name)
         return domain in PLATFORMS - {"scene"} and not is_group and bool(outside or not real)
 
     async def _answer(self, hass: Any, handler: Any, call: Any, outside: list[str]) -> Any:
@@ -179,6 +190,20 @@ class Calls:
         if handler and (response is None or not call.return_response):
             return await _execute(hass.services, handler, call)
         return response_to(name, call.data, outside) if response is None else response
+
+
+def _is_notify_group(action: str) -> bool:
+    """Of the notify actions that do not stand in."""
+    own = ("notify.send_message", "notify.persistent_notification")
+    return domain_of(action) == "notify" and action not in own
+
+
+async def _within(group: GroupCall, answer: Coroutine[Any, Any, Any]) -> Any:
+    token = _within_groups.set((*_within_groups.get(), group))
+    try:
+        return await answer
+    finally:
+        _within_groups.reset(token)
 
 
 def _split_commas(data: dict[str, Any]) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from hassay.engine.clock import VirtualLoop
 from hassay.engine.errors import RequestError, note_if_own
 from hassay.engine.home.booting import time_triggers
 from hassay.engine.home.booting.boot import Instance
+from hassay.engine.home.booting.futile_loops import FutileLoops
 from hassay.engine.home.booting.start_up import blank_entities, cut_waits_short, remembered_states
 from hassay.engine.home.calls import Calls, register_stand_in_actions
 from hassay.engine.home.feed import Feeder
@@ -27,7 +28,7 @@ from hassay.engine.home.recording.activity import Watcher
 from hassay.engine.home.recording.guard import Guard
 from hassay.engine.home.recording.guesses import Guesses
 from hassay.engine.home.recording.journal import Journal, timeline_entry
-from hassay.engine.home.recording.runs import Runs, current_node
+from hassay.engine.home.recording.runs import Runs, current_node, in_current_run
 from hassay.engine.home.recording.why_not_called import why_not_called
 from hassay.engine.home.states import Overridden, States
 from hassay.engine.home.trackers import Trackers
@@ -41,12 +42,15 @@ from hassay.engine.stand_ins.conditions import Conditions, is_written
 from hassay.engine.stand_ins.device import Device
 from hassay.engine.stand_ins.history import History
 from hassay.engine.stand_ins.presses import Presses
+from hassay.ha.domains import PLATFORMS
+from hassay.logic.steps import DeviceCommand
 from hassay.protocol import (
     Activity,
     FeedResult,
     Input,
     Observed,
     Preset,
+    Reached,
     StateUpdate,
     TimelineEntry,
 )
@@ -99,11 +103,19 @@ class Home(HomeVerbs):
         if not self.counts_start_up:
             self.journal.forget_start_up()
         self.runs.covered.clear()
+        self.runs.results.clear()
 
     def set(self, states: dict[str, StateUpdate]) -> None:
         for entity_id, wanted in states.items():
             self._guesses.unsettled.discard(entity_id)
             self._trackers.put_first(self.hass, entity_id)
+            before = self.hass.states.get(entity_id)
+            if (
+                self.hass.is_running
+                and before
+                and wanted == {"state": before.state, "attributes": {}}
+            ):
+                self.journal.note(f"{entity_id} was set to the state that it had", kind="step")
             self._loop.complete(self._states.set(entity_id, wanted))
 
     def wait(self, seconds: float) -> None:
@@ -113,14 +125,15 @@ class Home(HomeVerbs):
         self.wait(max(0, next_moment(self.hass, when) - time.time()))
 
     def fire(self, event_type: str, data: dict[str, Any]) -> None:
+        self.journal.note(f"the test fired {event_type}", kind="step")
         for press in self._in_loop(lambda: self._presses.fire(self.hass, event_type, data)):
-            why = f"{press['why']}; `trigger:` fires one"
-            self.journal.note(f"{event_type} reached no device trigger: {why}")
+            self._guesses.press(press)
 
     def call(self, action: str, target: dict[str, Any], data: dict[str, Any]) -> Any:
         """Does not wait for the action to end, since a script may hold a delay."""
         domain, _, service = action.partition(".")
         self._require_action(action)
+        self.journal.note(f"the test called {action}", kind="step")
         wants = self.hass.services.supports_response(domain, service) is not SupportsResponse.NONE
 
         async def make() -> Any:
@@ -157,6 +170,8 @@ class Home(HomeVerbs):
             if not is_written(self.loaded.routines, preset["fields"]):
                 raise RequestError("no condition in the configuration has these fields")
             self._conditions.answer(preset["fields"], preset["result"])
+        elif preset["kind"] == "remotes":
+            self._presses.remotes[preset["integration"]] = preset["remotes"]
         elif device := self.devices.get(preset["entity_id"]):
             device.behave(preset["travel"], preset["jam"])
         else:
@@ -194,6 +209,8 @@ class Home(HomeVerbs):
     def require(self, names: list[str], recorded: bool = False) -> None:
         known = [*self.hass.states.async_entity_ids(), *self._actions()]
         for name in names:
+            if not matching(known, name) and matching(self._device_actions(), name):
+                continue
             if not (found := matching(known, name)):
                 meant = did_you_mean(name, known)
                 raise RequestError(
@@ -212,6 +229,9 @@ class Home(HomeVerbs):
 
     def covered_parts(self) -> list[tuple[int, str]]:
         return sorted(self.runs.covered)
+
+    def coverage(self) -> list[Reached]:
+        return [*((*part, None) for part in self.covered_parts()), *sorted(self.runs.results)]
 
     def unsettled(self) -> list[str]:
         return sorted(self._guesses.unsettled)
@@ -285,15 +305,17 @@ class Home(HomeVerbs):
             loop.complete(self._instance.load_timed())
             if not is_restart:
                 self.set(remembered_states(hass, self.loaded))
+            loop.complete(self._states.trust_options(given))
             self.set({name: wanted for name, wanted in given.items() if name not in self.devices})
             self.guard.reset()
             with self._states.held(list(given)):
                 if is_restart or not self._finishes_start_up:
                     loop.complete(self._started(before or {}))
                     return
-                with self._guesses.errors_excused(blank_entities(hass, self.loaded, given)):
+                blank, futile = blank_entities(hass, self.loaded, given), FutileLoops(given)
+                with self._guesses.errors_excused(blank), futile.ended(self._calls):
                     loop.complete(self._started({}))
-                    cut_waits_short(loop)
+                    cut_waits_short(loop, futile)
 
     async def _started(self, before: dict[str, Overridden]) -> None:
         with self._states.carried_over(before):
@@ -301,7 +323,7 @@ class Home(HomeVerbs):
 
     @callback
     def _changed(self, event: Any) -> None:
-        self.journal.note_change(event)
+        self.journal.note_change(event, **in_current_run())
         self.guard.count_change(event.data["entity_id"])
 
     @callback
@@ -311,7 +333,7 @@ class Home(HomeVerbs):
 
     def _hear(self, record: Any) -> None:
         text = " ".join(record.getMessage().split())
-        self.journal.note(f"log: {text}", current_node())
+        self.journal.note(f"log: {text}", current_node(), "error", **in_current_run())
         if trigger := _TRIGGER_RAISED.match(text):
             routine = next((r for r in self.loaded.routines if r.name == trigger[1]), None)
             entry = timeline_entry(text, routine.heading if routine else None)
@@ -329,6 +351,11 @@ class Home(HomeVerbs):
     def _actions(self) -> list[str]:
         services = self.hass.services.async_services()
         return [f"{domain}.{name}" for domain, named in services.items() for name in named]
+
+    def _device_actions(self) -> list[str]:
+        """An integration's own, which are recorded by domain and type."""
+        steps = (step for routine in self.loaded.routines for step in routine.find(DeviceCommand))
+        return [step.name for step in steps if step.node["domain"].text not in PLATFORMS]
 
     def _require_action(self, action: str) -> None:
         if action not in (actions := self._actions()):

@@ -24,6 +24,13 @@ def carry_on_from(entity: Any, state: str) -> None:
                 tariff._attr_native_value = tariff.native_value or Decimal(0)
 
 
+def cancel_auto_off(entity: Any) -> None:
+    """One that a trigger set going while the entity was held would end the given state."""
+    if cancel := getattr(entity, "_auto_off_cancel", None):
+        cancel()
+        entity._auto_off_cancel = entity._auto_off_time = None
+
+
 def _tariffs_beside(entity: Any) -> list[Any]:
     from homeassistant.components.utility_meter.const import DATA_TARIFF_SENSORS, DATA_UTILITY
 

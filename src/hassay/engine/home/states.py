@@ -14,10 +14,11 @@ from homeassistant.util import dt as dt_util
 from hassay.base.wording import did_you_mean
 from hassay.engine import patches
 from hassay.engine.errors import RequestError, note_if_own
-from hassay.engine.home.meters import carry_on_from
+from hassay.engine.home.deaf import Deaf, DeafSelect
+from hassay.engine.home.meters import cancel_auto_off, carry_on_from
 from hassay.engine.home.presence import located
 from hassay.engine.stand_ins.device import Device
-from hassay.ha.domains import HELPERS, domain_of
+from hassay.ha.domains import ANY_ENTITYS_STATES, HELPERS, domain_of
 from hassay.protocol import StateUpdate
 
 WRITE_STATE = ".helpers.entity:Entity._async_write_ha_state"
@@ -54,6 +55,7 @@ class _Override:
     def let_go(self) -> None:
         """Ends a hold, in which a meter may have been reset."""
         carry_on_from(self._entity, self._entity.hass.states.get(self._entity.entity_id).state)
+        cancel_auto_off(self._entity)
         self.own, self.is_held = self._own_state(), False
 
     def _own_state(self) -> Any:
@@ -82,6 +84,7 @@ class States:
         self._computed = computed
         self._hass = hass
         self._devices = devices
+        self._on_trust: set[str] = set()
 
     def require(self, entity_id: str) -> Any:
         state = self._hass.states.get(entity_id)
@@ -115,6 +118,16 @@ class States:
                 _Override(entity)
             self._hass.states.async_set(entity_id, state, {**current.attributes, **attributes})
 
+    async def trust_options(self, given: dict[str, StateUpdate]) -> None:
+        """A dropdown may be given an option that the start-up has yet to fill in."""
+        for entity_id, wanted in given.items():
+            entity: Any = domain_of(entity_id) == "input_select" and self._entity(entity_id)
+            option = wanted.get("state", "unknown")
+            is_new = entity and option not in (*entity.options, *ANY_ENTITYS_STATES)
+            if is_new and "options" not in wanted.get("attributes", {}):
+                self._on_trust.add(entity_id)
+                await entity.async_set_options([*entity.options, option])
+
     @contextmanager
     def held(self, entity_ids: list[str]) -> Iterator[None]:
         """Keeps these entities as they are, whatever automations that run at start-up do."""
@@ -125,8 +138,12 @@ class States:
         hidden = [entity for entity in entities if domain_of(entity.entity_id) not in ANSWERING]
         for holder in holders:
             holder.is_held = True
-        for entity in hidden:
-            del self._by_domain[domain_of(entity.entity_id)][entity.entity_id]
+        deaf = {entity.entity_id: self._deaf(entity) for entity in hidden}
+        for name, double in deaf.items():
+            if double:
+                self._by_domain[domain_of(name)][name] = double
+            else:
+                del self._by_domain[domain_of(name)][name]
         yield
         for holder in holders:
             holder.is_held = False
@@ -134,6 +151,15 @@ class States:
             override.let_go()
         for entity in hidden:
             self._by_domain[domain_of(entity.entity_id)][entity.entity_id] = entity
+        for double in deaf.values():
+            if isinstance(double, DeafSelect):
+                double.require_possible()
+
+    def _deaf(self, entity: Any) -> Deaf | None:
+        domain = domain_of(entity.entity_id)
+        if domain == "input_select":
+            return DeafSelect(entity, entity.entity_id in self._on_trust)
+        return Deaf(entity) if domain == "automation" else None
 
     def overridden(self) -> dict[str, Overridden]:
         """The entities that show a chosen state."""

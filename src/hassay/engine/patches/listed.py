@@ -20,7 +20,7 @@ _LABS = Patch("a Labs switch that no file holds", "hass platform", is_optional=T
 _HTTP = Patch("`sim` serves on a socket that the host made", "self", is_deferred=True)
 _ON_THE_SECOND = Patch("time triggers fire on the second")
 _CONTAINER = Patch("settings are the same on every host", "", is_harmless=True)
-_RESULT = Patch("shows which conditions were false", "self kwargs")
+_RESULT = Patch("shows how each condition came out", "self kwargs")
 _NO_CERTIFICATES = Patch("no connection is made", is_harmless=True)
 
 PATCHES: dict[str, Patch] = {
@@ -40,6 +40,9 @@ PATCHES: dict[str, Patch] = {
     ".helpers.trace:TraceElement.set_error": Patch("a step raises", "self ex"),
     ".helpers.script:_ScriptRun._handle_exception": Patch(
         "`continue_on_error` has handled an error", "self"
+    ),
+    ".helpers.script:_ScriptRun._test_conditions": Patch(
+        "a loop at start-up does not wait for a given entity to obey", "self conditions name"
     ),
     ".helpers.template:Template.async_render": Patch(
         "bounds a template's time, and notes what it read", "self variables"
@@ -151,6 +154,8 @@ PRIVATE_NAMES: dict[str, str | None] = {
         f".components.template.coordinator:TriggerUpdateCoordinator.{name}": None
         for name in ("_unsub_trigger", "_handle_triggered", "_handle_triggered_with_script")
     },
+    ".components.template.binary_sensor:TriggerBinarySensorEntity._auto_off_cancel": None,
+    ".components.template.binary_sensor:TriggerBinarySensorEntity._auto_off_time": None,
     ".components.manual.alarm_control_panel:ManualAlarm._state": None,
     ".components.manual.alarm_control_panel:ManualAlarm._previous_state": None,
     ".components.manual.alarm_control_panel:ManualAlarm._state_ts": None,

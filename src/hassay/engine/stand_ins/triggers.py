@@ -10,6 +10,7 @@ from typing import Any
 from homeassistant.core import HassJob
 
 from hassay.engine import patches
+from hassay.engine.stand_ins import phones
 from hassay.engine.stand_ins.conditions import checker, has_value, stand_in_for_conditions
 from hassay.ha.domains import PLATFORMS, names
 
@@ -39,7 +40,15 @@ class _Platform:
     async def async_call_action_from_config(
         self, hass: Any, config: Any, variables: Any, context: Any
     ) -> None:
-        hass.bus.async_fire_internal(DEVICE_ACTION, {"config": config, "variables": variables})
+        if phones.is_for_a_phone(config):
+            data = phones.notification_of(config, variables)
+            if service := phones.notify_service_of(hass, config["device_id"]):
+                await hass.services.async_call(
+                    "notify", service, data, blocking=True, context=context
+                )
+                return
+            config = config | data
+        hass.bus.async_fire_internal(DEVICE_ACTION, {"config": config})
 
 
 def stand_in_for(is_outside: Callable[[str, str], bool]) -> None:

@@ -56,4 +56,8 @@ automation:
     actions: {action: counter.increment, entity_id: counter.later}
   - id: start
     triggers: {trigger: homeassistant, event: start}
-    actions: [{delay: 5}, {action: input_boolean.turn_off, entity_id: input_boolean.kept}]
+    actions:
+      - delay: 5
+      - repeat:
+          until: {condition: state, entity_id: input_boolean.kept, state: "off"}
+          sequence: [{action: input_boolean.turn_off, entity_id: input_boolean.kept}, {delay: 5}]

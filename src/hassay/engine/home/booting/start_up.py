@@ -1,18 +1,18 @@
 """What a home's first start needs, so that a test begins in a home that has long been running."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from typing import Any
 
 from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
 from homeassistant.helpers.script import _set_result_unless_done
 
 from hassay.engine.clock import VirtualLoop
+from hassay.engine.home.booting.futile_loops import FutileLoops, counts_rounds, loops_around
 from hassay.engine.home.recording.runs import Run, current_part, current_run
 from hassay.engine.home.states import has_triggers
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
 from hassay.logic.routines import Part
-from hassay.logic.steps import Repeat
 from hassay.protocol import StateUpdate
 
 _MOST_WAITS = 1000
@@ -66,7 +66,7 @@ def _is_untracked(entity: Any, known: set[str]) -> bool:
     return bool(is_stored) and known.isdisjoint(entity.device_trackers)
 
 
-def cut_waits_short(loop: VirtualLoop) -> None:
+def cut_waits_short(loop: VirtualLoop, futile: FutileLoops) -> None:
     """Each delay and timeout ends at once, and the clock stays where it is.
 
     What would never end goes on in the test: a wait with no timeout, a `while` or `until` that
@@ -80,27 +80,15 @@ def cut_waits_short(loop: VirtualLoop) -> None:
                 continue
             # A script may be called again; an automation that runs again may do so for ever.
             is_first = first_run.setdefault((run.position, part.path), run) is run
-            if (is_first or run.caller) and not _is_in_open_loop(run, part):
+            if (is_first or run.caller) and not _is_in_open_loop(run, part, futile):
                 loop.fire_early(timer)
                 break
         else:
             return
 
 
-def _is_in_open_loop(run: Run, part: Part) -> bool:
-    repeats = (step for step in _steps_around(run, part) if isinstance(step, Repeat))
-    return any(repeat.branches[0].conditions and not _counts(repeat) for repeat in repeats)
-
-
-def _counts(repeat: Repeat) -> bool:
-    """As a loop does that tries something a few times."""
-    nodes = (node for condition in repeat.branches[0].conditions for node in condition.node.walk())
-    return any(node.is_template and "repeat.index" in node.text for node in nodes)
-
-
-def _steps_around(run: Run, part: Part) -> Iterator[Part]:
-    step: Part | None = part
-    while step := step and step.parent:
-        yield step
-    if run.caller and run.caller.at:
-        yield from _steps_around(run.caller, run.caller.at)
+def _is_in_open_loop(run: Run, part: Part, futile: FutileLoops) -> bool:
+    return any(
+        loop.branches[0].conditions and not counts_rounds(loop) and loop not in futile
+        for loop in loops_around(run, part)
+    )

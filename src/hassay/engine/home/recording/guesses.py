@@ -14,6 +14,7 @@ from hassay.ha.domains import ENTITY_DOMAINS, HELPERS, PLATFORMS, domain_of, wri
 from hassay.logic.routines import Part, Routine
 from hassay.logic.templates import Read, read_template
 from hassay.protocol import Guess
+from hassay.protocol.history import UnmatchedPress
 
 # Actions whose effect hangs on one of a helper's settings.
 _NEEDS = {
@@ -66,6 +67,16 @@ class Guesses:
         for position, routine in enumerate(self._routines):
             for part in routine.walk() if routine.domain == "template" else ():
                 if is_condition_with(part, shown or {"condition": config["condition"]}):
+                    node = part.node.number
+                    self._add(Guess(what=what, supply=supply, node=node, routines=[position]))
+
+    def press(self, press: UnmatchedPress) -> None:
+        """An event that may or may not be the one that a device's triggers wait for."""
+        what = f"which button this {press['event_type']} is: {press['why']}"
+        for position, routine in enumerate(self._routines):
+            for part in routine.walk():
+                if part.role == "trigger" and part.node["device_id"].text == press["device_id"]:
+                    supply = "press it with the step `trigger: {type: ..., subtype: ...}`"
                     node = part.node.number
                     self._add(Guess(what=what, supply=supply, node=node, routines=[position]))
 

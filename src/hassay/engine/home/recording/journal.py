@@ -5,14 +5,14 @@ import re
 import time
 from collections import deque
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from homeassistant.util import dt as dt_util
 
 from hassay.protocol import Call, Guess, StepReply, TimelineEntry
 from hassay.source.nodes import Node
 
-_TIMELINE_LENGTH = 400
+_TIMELINE_LENGTH = 2000
 _NOISE = ("automation.", "script.", "sensor.sun_next_")
 _MOST_LOGGED = 5000
 _OF_A_FAULT = re.compile(r"Template variable|Invalid (value|option)")
@@ -29,6 +29,13 @@ def timeline_entry(
     return TimelineEntry(time=local_time(timestamp), text=text, node=node.number if node else None)
 
 
+class _Line(NamedTuple):
+    text: str
+    node: Node | None
+    timestamp: float
+    more: dict[str, Any]
+
+
 class Journal:
     def __init__(self) -> None:
         self.calls: list[Call] = []
@@ -38,10 +45,11 @@ class Journal:
         self.logged: dict[str, None] = {}  # each different error in the log, oldest first
         # Likewise the warnings that tell of a fault: an undefined variable, a value not taken.
         self.warnings: dict[str, None] = {}
-        self._lines: deque[tuple[str, Node | None, float]] = deque(maxlen=_TIMELINE_LENGTH)
+        self._lines: deque[_Line] = deque(maxlen=_TIMELINE_LENGTH)
 
-    def note(self, text: str, node: Node | None = None) -> None:
-        self._lines.append((text, node, time.time()))
+    def note(self, text: str, node: Node | None = None, kind: str = "note", **more: Any) -> None:
+        """`more` are other keys of a TimelineEntry."""
+        self._lines.append(_Line(text, node, time.time(), {"kind": kind, **more}))
 
     @property
     def errors(self) -> list[tuple[BaseException, TimelineEntry]]:
@@ -60,13 +68,14 @@ class Journal:
         elif _OF_A_FAULT.match(str(record.msg)) and len(self.warnings) < _MOST_LOGGED:
             self.warnings[record.getMessage()] = None
 
-    def note_change(self, event: Any) -> None:
+    def note_change(self, event: Any, **more: Any) -> None:
         old, new = event.data["old_state"], event.data["new_state"]
         if old and new and old.state != new.state and not new.entity_id.startswith(_NOISE):
-            self.note(f"{new.entity_id}: {old.state} -> {new.state}")
+            text = f"{new.entity_id}: {old.state} -> {new.state}"
+            self.note(text, None, "state", about=[new.entity_id], **more)
 
     def timeline(self) -> list[TimelineEntry]:
-        return [timeline_entry(*line) for line in self._lines]
+        return [cast(TimelineEntry, timeline_entry(*line[:3]) | line.more) for line in self._lines]
 
     def reply(self, value: Any) -> StepReply:
         """With what has happened since the last."""

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from homeassistant.exceptions import ConditionError, TemplateError
 
 from hassay.engine import patches
 from hassay.engine.errors import note_if_own
+from hassay.engine.home.recording.false_conditions import what_it_saw
 from hassay.engine.home.recording.journal import Journal, timeline_entry
 from hassay.engine.loaded_config import LoadedConfig, data_of
 from hassay.logic.routines import Part, Routine
@@ -25,11 +27,14 @@ class Run:
     parts: dict[str, Part]
     caller: Run | None
     entity_id: str | None
+    number: int = 0
     at: Part | None = None
     failed_at: Part | None = None
-    false_condition: Part | None = None
     has_guessed_response: bool = False
     trace: Any = field(default=None, repr=False)
+    # The conditions that were false when last tested, with the path and the result in the trace.
+    false: dict[Part, tuple[str, dict[str, Any]]] = field(default_factory=dict, repr=False)
+    noted: Any = field(default=None, repr=False)  # the trace's element, which may report twice
 
     @property
     def title(self) -> str:
@@ -57,6 +62,25 @@ def current_node() -> Node | None:
     return part.node if part else run.node
 
 
+def in_current_run() -> dict[str, int]:
+    """For a line of the timeline."""
+    return _in(run) if (run := current_run.get()) else {}
+
+
+def _in(run: Run) -> dict[str, int]:
+    return {"routine": run.position, "run": run.number}
+
+
+def _deciding(run: Run, condition: Part) -> Iterator[Part]:
+    """Within a false condition, those that made it so."""
+    false = [child for child in condition.children if child in run.false]
+    if condition.type == "not" or not false:
+        yield condition
+        return
+    for child in false if condition.type == "or" else false[:1]:
+        yield from _deciding(run, child)
+
+
 def is_loop(error: BaseException) -> bool:
     """Later releases notice some loops before hassay's own budget runs out."""
     return "in an endless loop" in str(error)
@@ -73,6 +97,8 @@ class Runs:
             name = routine.key or routine.body["alias"].text or None
             self._candidates.setdefault((routine.domain, name), []).append(position)
         self.covered: set[tuple[int, str]] = set()
+        self.results: set[tuple[int, str, bool]] = set()  # of conditions
+        self._numbers = count()
         self.latest: dict[int, Run] = {}
         self.waiting_at: dict[int, Node] = {}  # a later run may be dropped while this one waits
         self.steps: Counter[int] = Counter()
@@ -108,7 +134,8 @@ class Runs:
             self._parts[position] = {part.path: part for part in routine.walk()}
         caller = current_run.get() if routine.domain == "script" else None
         entity_id = self._loaded.entity_of(routine)
-        run = Run(position, routine, self._parts[position], caller, entity_id, trace=trace)
+        parts, number = self._parts[position], next(self._numbers)
+        run = Run(position, routine, parts, caller, entity_id, number, trace=trace)
         for listener in self.on_began:
             listener(run)
         return run
@@ -132,22 +159,37 @@ class Runs:
 
     def _note_start(self, run: Run, part: Part | None, variables: Any) -> None:
         if run.routine.domain == "script":
-            self._journal.note(f"{run.title} started", run.routine.heading)
+            self._journal.note(f"{run.title} started", run.routine.heading, "run", **_in(run))
             return
         cause = (variables.get("trigger") or {}).get("description") or "a call"
-        self._journal.note(f"{run.title} triggered by {cause}", part.node if part else None)
+        node = part.node if part else None
+        self._journal.note(f"{run.title} triggered by {cause}", node, "run", **_in(run))
 
-    def gave(self, run: Run, path: str, result: dict[str, Any]) -> None:
-        part = run.part_at(path)
-        if result.get("result") is not False or not part or part.role != "condition":
+    def gave(self, run: Run, element: Any) -> None:
+        """A condition reports on each of its entities, at a path below its own, and then whole."""
+        seen = element._result
+        result = seen.get("result")
+        part = run.part_at(element.path) if isinstance(result, bool) else None
+        if not part or part.role != "condition":
             return
-        if part is not run.false_condition and (not part.children or part.type == "not"):
-            run.false_condition = part
-            facts = ", ".join(
-                f"{k.replace('_', ' ')} {v}" for k, v in result.items() if k != "result" and v
-            )
-            detail = f" ({facts})" if facts else ""
-            self._journal.note(f"{run.title}: condition false{detail}", part.node)
+        if result:
+            run.false.pop(part, None)
+        elif len(seen) > 1 or part not in run.false:
+            run.false[part] = element.path, seen
+        if part.path != element.path:
+            return
+        self.results.add((run.position, part.path, result))
+        is_outermost = not (part.parent and part.parent.role == "condition")
+        if is_outermost and not result and run.noted is not element:
+            run.noted = element
+            for deciding in _deciding(run, part):
+                self._note_false(run, deciding)
+
+    def _note_false(self, run: Run, condition: Part) -> None:
+        facts = what_it_saw(condition, *run.false[condition])
+        text = f"{run.title}: condition false" + (f": {facts}" if facts else "")
+        more = {"reason": facts, "path": condition.path, **_in(run)}
+        self._journal.note(text, condition.node, "condition", **more)
 
     def step_failed(self, run: Run, path: str, error: BaseException) -> None:
         part = run.part_at(path)
@@ -172,7 +214,7 @@ class Runs:
         entry = timeline_entry(text, node)
         entry["routine"], entry["reason"] = run.position, reason
         if self._journal.add_error(error, entry):
-            self._journal.note(text, node)
+            self._journal.note(text, node, "error", **_in(run))
             self.on_error(run, error)
 
     def carried_on(self, error: BaseException) -> None:
@@ -230,7 +272,7 @@ def _reached(runs: Runs, element: Any, variables: Any, path: str) -> None:
 
 def _gave(runs: Runs, element: Any, **result: Any) -> None:
     if run := _real_run():
-        runs.gave(run, element.path, element._result)
+        runs.gave(run, element)
 
 
 _after(".helpers.trace:TraceElement.set_result")(_gave)

@@ -17,7 +17,7 @@ def why_not_called(hass: Any, loaded: LoadedConfig, runs: Runs, position: int) -
     if state and state.state == "off" and routine.domain == "automation":
         return timeline_entry(f"{title} is turned off", routine.heading)
     if run is None:
-        trigger = next((part.node for part in routine.walk() if part.role == "trigger"), None)
+        trigger = next((part.node for part in routine.triggers), None)
         verb = "was not triggered" if trigger else "was not called"
         return timeline_entry(f"{title} {verb}", trigger or routine.heading)
     if state and state.attributes.get("current"):
@@ -25,8 +25,6 @@ def why_not_called(hass: Any, loaded: LoadedConfig, runs: Runs, position: int) -
         return timeline_entry(f"{title} is still waiting at this step", waiting or run.node)
     if run.failed_at:
         return timeline_entry(f"{title} stopped at this step", run.failed_at.node)
-    if run.false_condition:
-        return timeline_entry(
-            f"{title} ran, and this condition was false", run.false_condition.node
-        )
-    return timeline_entry(f"{title} ran, and this was its last step", run.node)
+    entry = timeline_entry(f"{title} ran, and this was its last step", run.node)
+    entry["run"] = run.number
+    return entry
