@@ -14,6 +14,7 @@ from hassay.base.errors import CannotRun
 from hassay.base.files import write_whole
 from hassay.project.project import Project
 from hassay.report.model import Report
+from hassay.report.of_tests import items_of, percent
 from hassay.report.partial import kept_on_failure
 from hassay.rules.base import ENGINE_TIERS, TIERS
 from hassay.source.problems import Skip
@@ -162,10 +163,10 @@ class Workspace:
             add_to_report(report, results)
 
     def _add_coverage(self, report: Report, outcome: TestRun, wanted: CoverageWanted) -> None:
-        from hassay.testing.coverage import Coverage
+        from hassay.testing.coverage import formats, measure
 
-        coverage = Coverage(self.project, outcome.covered)
-        write_whole(wanted.xml, coverage.cobertura())
-        report.summary += [*coverage.table(), f"Wrote {wanted.xml}"]
-        if wanted.fail_under is not None and coverage.percent < wanted.fail_under:
+        coverage = report.coverage = measure(self.project, outcome.covered)
+        write_whole(wanted.xml, formats.cobertura(coverage, self.project.root))
+        report.summary += [*formats.table(coverage), f"Wrote {wanted.xml}"]
+        if wanted.fail_under is not None and percent(items_of(coverage.own)) < wanted.fail_under:
             report.shortfalls.append(f"Coverage is under {wanted.fail_under:g}%")

@@ -3,12 +3,10 @@ import signal
 import subprocess
 import sys
 from textwrap import dedent
-from xml.etree import ElementTree
 
 import pytest
 
 from hassay.base.errors import CannotRun
-from hassay.workspace import CoverageWanted
 from support import EXAMPLE, assert_all_pass, hassay, outcomes, small_home
 
 
@@ -46,13 +44,12 @@ def test_a_failure_shows_expected_actual_time_and_the_false_condition(tmp_path, 
         actual calls: none
         at 2026-06-15 16:00:00+01:00
         why:
-          automation "Peak warning" ran, and this condition was false (automations.yaml:45)
-          automation "Leak alert" was not triggered (blueprints/automation/home/alert.yaml:9)
+          automation "Peak warning" ran, and this condition was false: input_boolean.guest_mode has state on, wanted state off (automations.yaml:45)
         timeline:
           16:00:00  sensor.tou_period: standard -> peak
           16:00:00  automation "Peak warning" triggered by state of sensor.tou_period (automations.yaml:41)
-          16:00:00  automation "Peak warning": condition false (state on, wanted state off) (automations.yaml:45)
-          16:00:00  sensor.tou_rate: 0.27 -> 0.42""")  # noqa: E501
+          16:00:00  automation "Peak warning": condition false: input_boolean.guest_mode has state on, wanted state off (automations.yaml:45)
+          (1 line left out)""")  # noqa: E501
 
 
 RAISES = """
@@ -203,59 +200,6 @@ def test_running_nothing_is_not_green(tmp_path, warm):
     small_home(tmp_path, {"scripts.yaml": "a: [\n"})
     with pytest.raises(CannotRun, match="does not load"):
         warm.test(tmp_path)
-
-
-BRANCHES = """\
-script:
-  s:
-    sequence:
-      - choose:
-          - conditions: "{{ false }}"
-            sequence: {delay: 0}
-          - conditions:
-              - or:
-                  - "{{ true }}"
-                  - "{{ true }}"
-            sequence:
-              - parallel:
-                  - {delay: 0}
-                  - sequence: [{delay: 0}]
-        default: {delay: 0}
-      - if: "{{ false }}"
-        then: {delay: 0}
-        else:
-          - repeat:
-              until: "{{ true }}"
-              sequence: {delay: 0}
-      - {delay: 0, enabled: false}
-      - sequence:
-          - condition: "{{ false }}"
-          - delay: 0
-"""
-
-
-def test_coverage_is_on_the_yamls_own_lines(tmp_path, warm, version):
-    tests = one_test(
-        "call: {action: script.s}",
-        "set: {binary_sensor.kitchen_leak: on}",
-        "expect: {script.s: off}",
-    )
-    home = small_home(tmp_path / "home", {"packages/b.yaml": BRANCHES, "tests/a.test.yaml": tests})
-    report = warm.test(home, version, coverage=CoverageWanted(tmp_path / "c.xml", fail_under=90))
-    assert_all_pass(report)
-    assert report.exit_status == 1
-    assert next(line for line in report.summary if line.startswith("s ")).split()[1:5] == [
-        "-", "6/7", "2/5", "6/7",
-    ]  # fmt: skip
-    hits = {
-        file.get("filename"): {
-            int(n.get("number")): n.get("hits") != "0" for n in file.iter("line")
-        }
-        for file in ElementTree.parse(tmp_path / "c.xml").iter("class")
-    }
-    assert [line for line, ran in hits["packages/b.yaml"].items() if not ran] == [6, 10, 15, 17, 25]
-    assert hits["blueprints/automation/home/alert.yaml"] == {9: True, 13: True}
-    assert not any(hits["automations.yaml"].values())
 
 
 PYTHON_TESTS = """

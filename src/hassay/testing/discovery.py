@@ -10,6 +10,7 @@ from hassay.base.errors import CannotRun
 from hassay.base.files import MAX_FILE_BYTES
 
 YAML_SUFFIXES = (".test.yaml", ".test.yml")
+SHARED_NAMES = ("shared.yaml", "shared.yml")
 _PYTHON_NAME = re.compile(r"test_.*\.py|.*_test\.py")
 _TOOLS_FOLDERS = frozenset({".git", "node_modules", "__pycache__", "site-packages"})
 
@@ -32,6 +33,8 @@ def _key(names: str) -> re.Pattern[str]:
 
 
 _TESTS_KEY, _STEPS_KEY, _EXPECT_KEY = _key("tests?"), _key("steps"), _key(r"expect\w*")
+_MEANT_AS_SHARED = re.compile(rf"(?i)[._]?share\w?\.ya?ml{_TEXT}")
+_SHARED_KEY = _key("at|given|setup")
 _TEST_FUNCTION = re.compile(r"(?m)^[ \t]*(?:async )?def test\w*\(([^)]*)")
 
 
@@ -106,6 +109,8 @@ def why_never_run(path: Path, folder: Path) -> str | None:
     if not (says_test or _YAML_ENDING.fullmatch(name) or _PYTHON_ENDING.fullmatch(name)):
         return None
     text = _text_of(path)
+    if _MEANT_AS_SHARED.fullmatch(name) and name not in SHARED_NAMES and _SHARED_KEY.search(text):
+        return "this file holds what tests share, so its name must be shared.yaml"
     if _PYTHON_ENDING.fullmatch(name) or _TEST_FUNCTION.search(text):
         arguments = _TEST_FUNCTION.findall(text)
         holds_tests = any(says_test or re.search(r"\bhome\b", each) for each in arguments)

@@ -3,18 +3,29 @@
 import json
 import math
 import re
+from collections.abc import Collection
 from fnmatch import fnmatchcase
 from typing import Any
 
 from hassay.protocol import Call
-from hassay.testing.model import ExpectedCall
+from hassay.testing.model import ExpectedCall, is_text_match
 
+# What a phone's device action is listed as, where no snapshot says which phone it is.
+UNKNOWN_PHONE = "mobile_app.notify"
 _WORDS = {"on": True, "yes": True, "off": False, "no": False}
 _WHOLE = re.compile(r"-?[1-9]\d*")
 
 
+class BadMatch(ValueError):
+    """A `contains` or `matches` that cannot be used."""
+
+
 def matches(expected: Any, actual: Any, tolerance: float = 0) -> bool:
     """A mapping matches a subset. Numbers compare as numbers, so "21.0" is 21."""
+    if isinstance(expected, re.Pattern):
+        return _is_text(actual) and bool(expected.search(str(actual)))
+    if is_text_match(expected) and not isinstance(actual, dict):  # data may have such keys too
+        return all(_has(how, wanted, actual, tolerance) for how, wanted in expected.items())
     if isinstance(expected, dict):
         return isinstance(actual, dict) and all(
             matches(value, actual.get(key), tolerance) for key, value in expected.items()
@@ -34,6 +45,46 @@ def matches(expected: Any, actual: Any, tolerance: float = 0) -> bool:
     if None in (numbers := (_number(expected), _number(actual))):
         return False
     return math.isclose(*numbers, abs_tol=tolerance * (1 + 1e-9), rel_tol=1e-12)  # type: ignore[arg-type]
+
+
+def _has(how: str, wanted: Any, actual: Any, tolerance: float) -> bool:
+    parts = wanted if isinstance(wanted, list) else [wanted]
+    if not parts or any(part in (None, "", {}) for part in parts):
+        raise BadMatch(f"`{how}` has no value, so anything would do")
+    if how == "matches":
+        try:
+            return all(matches(re.compile(str(part)), actual) for part in parts)
+        except re.error as error:
+            raise BadMatch(f"`matches` takes a regular expression: {error}") from None
+    if isinstance(actual, list):
+        return all(any(matches(part, item, tolerance) for item in actual) for part in parts)
+    return _is_text(actual) and all(str(part) in str(actual) for part in parts)
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str | int | float)
+
+
+def as_shown(expected: Any) -> Any:
+    """A part or a pattern becomes one text, which is masked if its key says that it is private."""
+    if isinstance(expected, re.Pattern):
+        return f"/{expected.pattern}/"
+    if is_text_match(expected):
+        listed = ((k, p) for k, v in expected.items() for p in (v if isinstance(v, list) else [v]))
+        return " and ".join(f"/{p}/" if how == "matches" else f"...{p}..." for how, p in listed)
+    if isinstance(expected, dict):
+        return {key: as_shown(value) for key, value in expected.items()}
+    return list(map(as_shown, expected)) if isinstance(expected, list | tuple) else expected
+
+
+def differing(expected: dict[str, Any], actual: dict[str, Any], tolerance: float) -> dict[str, Any]:
+    """Of the actual data, only what is not as expected."""
+    found = {}
+    for key, wanted in expected.items():
+        if not matches(wanted, value := actual.get(key), tolerance):
+            is_nested = isinstance(wanted, dict) and isinstance(value, dict)
+            found[key] = differing(wanted, actual[key], tolerance) if is_nested else value
+    return found
 
 
 def _number(value: Any) -> float | None:
@@ -63,10 +114,23 @@ def narrowed(calls: list[Call], only: list[str]) -> list[Call]:
     kept = []
     for call in calls:
         entity_ids = list(filter(is_named, call["entity_id"]))
-        if is_named(call["action"]):
+        if is_named(call["action"]) or (call["action"] == UNKNOWN_PHONE and "notify.*" in only):
             kept.append(call)
         elif entity_ids:
             kept.append(call | {"entity_id": entity_ids})
+    return kept
+
+
+def by_groups(calls: list[Call], named: Collection[str]) -> list[Call]:
+    """What a notify group sent on becomes the one call to it, if the test names the group."""
+    kept, seen = [], set()
+    for call in calls:
+        group = next((one for one in call.get("via", ()) if one["action"] in named), None)
+        if group is None:
+            kept.append(call)
+        elif group["number"] not in seen:
+            seen.add(group["number"])
+            kept.append(call | {"action": group["action"], "entity_id": [], "data": group["data"]})
     return kept
 
 

@@ -84,10 +84,6 @@ def _listed(value: Any) -> Any:
     return [piece.strip() for piece in value.split(",")] if isinstance(value, str) else value
 
 
-def _spelt_out(value: Any) -> Any:
-    return value if isinstance(value, dict | Strict) else {"state": value}
-
-
 def _schema(*types: str) -> WithJsonSchema:
     return WithJsonSchema({"type": list(types)})
 
@@ -112,16 +108,43 @@ class WrittenState(Strict):
         return self
 
 
+class TextMatch(Strict):
+    """In place of a text that a test expects."""
+
+    contains: Text | list[Text] | None = Field(default=None, description="A part, or several.")
+    matches: str | None = Field(default=None, description="A regular expression, found anywhere.")
+
+
+def is_text_match(value: Any) -> bool:
+    return isinstance(value, dict) and bool(value) and value.keys() <= TextMatch.model_fields.keys()
+
+
+def _text_or_match(value: Any) -> Any:
+    if isinstance(value, dict) and not is_text_match(value):
+        raise ValueError("give a text, {contains: part} or {matches: pattern}")
+    return value if isinstance(value, dict | re.Pattern) else _state(value)
+
+
+Wanted = Annotated[Any, BeforeValidator(_text_or_match, json_schema_input_type=Text | TextMatch)]
+
+
 class Expected(WrittenState):
+    state: Wanted | None = None
     tolerance: Tolerance | None = None
 
 
-def _or_bare_state(model: type[Strict]) -> BeforeValidator:
-    return BeforeValidator(_spelt_out, json_schema_input_type=model | Text)
+def _or_bare(key: str, forms: Any) -> BeforeValidator:
+    """The value of its main key may stand for the whole."""
+
+    def spelt_out(value: Any) -> Any:
+        is_whole = isinstance(value, dict | Strict) and not is_text_match(value)
+        return value if is_whole else {key: value}
+
+    return BeforeValidator(spelt_out, json_schema_input_type=forms)
 
 
-States = dict[Name, Annotated[WrittenState, _or_bare_state(WrittenState)]]
-Expectations = dict[Name, Annotated[Expected, _or_bare_state(Expected)]]
+States = dict[Name, Annotated[WrittenState, _or_bare("state", WrittenState | Text)]]
+Expectations = dict[Name, Annotated[Expected, _or_bare("state", Expected | Text | TextMatch)]]
 
 
 class ExpectedCall(Strict):
@@ -189,6 +212,13 @@ class Webhook(Strict):
     query: dict[str, Any] = Field(default={})
 
 
+class Answer(Strict):
+    title: Wanted = Field(description="Of the button.")
+    notification: Text | None = Field(default=None, description="A part of its title or message.")
+    phone: Name | None = Field(default=None, description="The notify action that it went to.")
+    reply: Text | None = Field(default=None, description="For a button that asks for text.")
+
+
 class Step(Strict):
     """Exactly one verb."""
 
@@ -201,6 +231,9 @@ class Step(Strict):
     mock: Mock | None = None
     mqtt: Mqtt | None = None
     webhook: Webhook | None = None
+    answer: Annotated[Answer, _or_bare("title", Answer | Text | TextMatch)] | None = Field(
+        default=None, description="Presses a button of an actionable notification."
+    )
     trigger: dict[str, Any] | None = Field(default=None, min_length=1)
     condition: Annotated[dict[str, Any], AfterValidator(_with_result)] | None = Field(
         default=None, description="Fields of a device's condition, and its `result` from here on."
@@ -245,9 +278,22 @@ class Start(Strict):
     given: States = Field(default={}, description="Starting states. They trigger nothing.")
 
 
+def _expecting_nothing(step: Step) -> Step:
+    if step.verb.startswith("expect"):
+        raise ValueError("an expectation belongs in a test")
+    return step
+
+
+class Shared(Start):
+    setup: list[Annotated[Step, AfterValidator(_expecting_nothing)]] = Field(
+        default=[], description="Steps that come before each test's own, such as mocks."
+    )
+
+
 class BehaviourTest(Start):
     name: Text
     description: str = ""
+    shared: bool = Field(default=True, description="Whether it starts from what tests share.")
     steps: list[Step]
     cases: list[dict[str, Any]] | None = Field(
         default=None, description="Runs the test once for each row, with <name> filled in."
@@ -260,7 +306,9 @@ class BehaviourTest(Start):
         return self
 
 
-class BehaviourFile(Strict):
+class BehaviourFile(Shared):
+    """A shared.yaml is the same, without `tests`."""
+
     model_config = ConfigDict(title="hassay behaviour tests")
 
-    tests: list[BehaviourTest] = Field(min_length=1)
+    tests: list[BehaviourTest] = Field(default=[], min_length=1)

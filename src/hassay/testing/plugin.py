@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,7 +52,9 @@ def pytest_load_initial_conftests(
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "home(at, given): how the `home` fixture starts")
+    config.addinivalue_line(
+        "markers", "home(at, given, setup, shared): how the `home` fixture starts"
+    )
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -100,8 +103,7 @@ def home(request: pytest.FixtureRequest) -> Iterator[TestedHome]:
     _refuse_misspelt_markers(request.node)
     with _paused(request.node):  # starting an engine, or building one, is not the test's time
         tested = request.node.stash[_HOME] = homes.new_home(request.path)
-    for marker in reversed(list(request.node.iter_markers("home"))):
-        tested.start_with(*marker.args, **marker.kwargs)
+    _start(tested, request.node)
     yield tested
     with _paused(request.node):
         tested.close()
@@ -124,8 +126,12 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
         from hassay.testing.python.checks import CheckWatcher
 
         watcher = CheckWatcher()
-    with _running(limit), watcher or nullcontext():
-        yield
+    try:
+        with _running(limit), watcher or nullcontext():
+            yield
+    except AssertionError as error:
+        _add_timeline(item, error)
+        raise
     if tested := item.stash.get(_HOME, None):
         tested.finish()
     if watcher:
@@ -159,9 +165,9 @@ class YamlFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from hassay.testing.files import read_cases
 
-        root = homes_of(self.config).root_of(self.path)
+        root, tests = homes_of(self.config).folders_of(self.path)
         try:
-            cases = read_cases(root or self.path.parent, self.path)
+            cases = read_cases(root, self.path, tests)
         except CannotRun as error:
             raise self.CollectError(str(error)) from None
         for case in cases:
@@ -205,6 +211,31 @@ class YamlTest(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self._case.location.line - 1, self.name
+
+
+def _start(tested: TestedHome, test: pytest.Item) -> None:
+    """From the farthest to the nearest: shared files, then the markers of its module and itself."""
+    from hassay.testing.shared import set_up_above
+    from hassay.testing.written import Invalid
+
+    markers = list(reversed(list(test.iter_markers("home"))))
+    if [True, *(m.kwargs["shared"] for m in markers if "shared" in m.kwargs)][-1]:
+        try:
+            tested.share(set_up_above(*homes_of(test.config).folders_of(test.path), test.path))
+        except (Invalid, CannotRun) as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+    for marker in markers:
+        tested.start_with(*marker.args, **{k: v for k, v in marker.kwargs.items() if k != "shared"})
+
+
+def _add_timeline(item: pytest.Item, error: AssertionError) -> None:
+    """To a plain `assert`. The verbs' own failures have one."""
+    tested = item.stash.get(_HOME, None)
+    if tested and tested.is_booted and not hasattr(error, "failure"):
+        from hassay.testing.failures import as_text
+
+        failure = vars(error)["failure"] = tested.explain(str(error))
+        error.add_note(as_text(replace(failure, what="")).strip())
 
 
 def _why_empty(collector: pytest.Collector) -> str | None:

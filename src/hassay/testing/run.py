@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from hassay.client.engines import Engines
 from hassay.client.parallel import in_parallel, workers_for
+from hassay.protocol import Reached
 from hassay.report.model import TestResult
 from hassay.source.problems import Skip
 from hassay.testing.discovery import find_tests
@@ -18,7 +19,7 @@ _TESTS_PER_ENGINE = 25
 class TestRun:
     results: list[TestResult] = field(default_factory=list)
     skipped: list[Skip] = field(default_factory=list)
-    covered: set[tuple[int, str]] = field(default_factory=set)
+    covered: set[Reached] = field(default_factory=set)
 
 
 def run_tests(
@@ -32,7 +33,8 @@ def run_tests(
     `outcome` is filled as tests finish, so that a crash leaves the caller the results so far.
     """
     project, outcome = engines.project, outcome or TestRun()
-    files = find_tests(project.root / project.settings.paths.tests)
+    folder = project.root / project.settings.paths.tests
+    files = find_tests(folder)
 
     def is_selected(name: str, file: str) -> bool:
         return (select or "").casefold() in f"{file} {name}".casefold()
@@ -40,7 +42,7 @@ def run_tests(
     cases = [
         case
         for path in files.yaml
-        for case in read_cases(project.root, path)
+        for case in read_cases(project.root, path, folder)
         # A file that does not parse may hold the test that was asked for.
         if is_selected(case.name, case.location.file) or case.name == case.location.file
     ]
@@ -70,6 +72,7 @@ def run_case(home: TestedHome, case: Case) -> TestResult:
     if case.test is None:
         return TestResult(case.name, file, "failed", case.error, line)
     try:
+        home.share(case.set_up)
         home.start_with(case.test.at, case.test.given)
         for step_line, step in zip(case.step_lines, case.test.steps, strict=True):
             line = step_line
@@ -77,5 +80,5 @@ def run_case(home: TestedHome, case: Case) -> TestResult:
         home.finish()
     except Failed as failure:
         line = line if home.is_booted else case.location.line  # its start is what failed
-        return TestResult(case.name, file, "failed", str(failure), line)
+        return TestResult(case.name, file, "failed", str(failure), line, failure.failure)
     return TestResult(case.name, file, "passed", None, case.location.line)

@@ -7,7 +7,7 @@ from hassay.testing.model import BehaviourFile
 
 
 def schema_text() -> str:
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", "minProperties": 1}
     return (
         json.dumps(schema | _with_placeholders(BehaviourFile.model_json_schema()), indent=2) + "\n"
     )
@@ -20,6 +20,7 @@ def _with_placeholders(schema: dict[str, Any]) -> dict[str, Any]:
             if name != "BehaviourTest" or key == "given":
                 placeholder = {"type": "string", "pattern": r"^<\w+>$"}
                 definition["properties"][key] = {"anyOf": [value, placeholder]}
-    steps = schema["$defs"]["BehaviourTest"]["properties"]["steps"]
-    steps["items"] = {"anyOf": [steps["items"], {"const": "restart"}]}
+    test = schema["$defs"]["BehaviourTest"]
+    for steps in (test["properties"]["steps"], schema["properties"]["setup"]):
+        steps["items"] = {"anyOf": [steps["items"], {"const": "restart"}]}
     return schema

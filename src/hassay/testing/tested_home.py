@@ -1,9 +1,9 @@
 """The verbs of a behaviour test, for YAML steps and for the `home` fixture alike."""
 
-import json
-from collections.abc import Callable, Collection, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -14,12 +14,21 @@ from hassay.base.wording import some
 from hassay.client.engines import Engines
 from hassay.client.home import DEFAULT_START, Home
 from hassay.client.process import RequestRefused, TimedOut
-from hassay.protocol import Call, ConditionPreset, DevicePreset, MockPreset, Preset, StateUpdate
-from hassay.testing import explain, model
+from hassay.protocol import Call, Reached
+from hassay.report.of_tests import Failure
+from hassay.source.nodes import Location
+from hassay.testing import failures, model
+from hassay.testing.acts import act, is_for_start_up, presets_of, teach_zha_buttons, updates_of
 from hassay.testing.expectations import Unmet, verify
+from hassay.testing.failures.bearing import Subject, names_in
 from hassay.testing.made_up import MadeUp
+from hassay.testing.matching import BadMatch
 from hassay.testing.model import Step
+from hassay.testing.notifications import Notifications
 from hassay.testing.plausible import require_possible, require_target
+from hassay.testing.shared import SetUp
+
+__all__ = ["Failed", "TestedHome", "act"]
 
 _Result = TypeVar("_Result")
 _Model = TypeVar("_Model", bound=Strict)
@@ -29,6 +38,8 @@ __tracebackhide__ = True  # pytest then shows the line of the test, and none fro
 
 class Failed(AssertionError):
     """An expectation did not hold, or the home could not do what the test asked."""
+
+    failure: Failure | None = None
 
 
 class TestedHome:
@@ -40,17 +51,27 @@ class TestedHome:
         self._engines = engines
         self._stack = ExitStack()
         self._opened: Home | None = None
-        self._at = DEFAULT_START
-        self._given: dict[str, StateUpdate] = {}
-        self._presets: list[Preset] = []
+        self._shared = SetUp()
+        self._at: str | None = None
+        self._given: dict[str, model.WrittenState] = {}
+        self._head: list[Step] = []  # what holds during start-up too
+        self._touched: set[str] = set()
+        self._last_read = Subject()
+        self._notifications = Notifications()
+        self._calls_heard = 0  # of those that the home holds, by the notifications
         self._made_up = MadeUp(engines)
         self._topics: dict[str, bool] = {}  # with whether anything listens
         self.crash: Crash | None = None  # kept, since the test's own code could swallow it
-        self.covered: list[tuple[int, str]] = []
+        self.covered: list[Reached] = []
+
+    def share(self, set_up: SetUp) -> None:
+        """What the test itself says goes over this."""
+        self._before_boot("setup")
+        self._shared = self._shared.under(set_up)
 
     def at(self, when: str | datetime) -> None:
         self._before_boot("at")
-        self._at = _parse(model.Start, at=when).at or DEFAULT_START
+        self._at = _parse(model.Start, at=when).at
 
     def given(self, states: Mapping[str, Any]) -> None:
         self._before_boot("given")
@@ -59,12 +80,17 @@ class TestedHome:
             require_possible(parsed, self._engines.project.ha_version)
         except Unmet as unmet:
             raise Failed(str(unmet)) from None
-        self._given |= _wanted(parsed)
-        self._made_up.given(parsed)
+        self._given |= parsed
 
     def start_with(
-        self, at: str | datetime | None = None, given: Mapping[str, Any] | None = None
+        self,
+        at: str | datetime | None = None,
+        given: Mapping[str, Any] | None = None,
+        setup: Sequence[Any] = (),
     ) -> None:
+        if setup:
+            steps = _parse(model.Shared, setup=setup).setup
+            self.share(SetUp(steps=tuple((step, None) for step in steps)))
         if at:
             self.at(at)
         self.given(given or {})
@@ -98,6 +124,10 @@ class TestedHome:
 
     def webhook(self, webhook_id: str, **request: Any) -> None:
         self.perform(_parse(Step, webhook={"webhook_id": webhook_id, **request}))
+
+    def answer(self, title: Any, **which: str) -> None:
+        """The options are `notification`, `phone` and `reply`."""
+        self.perform(_parse(Step, answer={"title": title, **which}))
 
     def trigger(self, **fields: Any) -> None:
         self.perform(_parse(Step, trigger=fields))
@@ -153,7 +183,9 @@ class TestedHome:
     def calls(self) -> list[Call]:
         """The calls since the last `expect_calls`."""
         self._with_home(lambda home: self._made_up.check_calls(home, [], True, None))
-        return self._with_home(lambda home: list(home.calls))
+        calls = self._with_home(lambda home: list(home.calls))
+        self._last_read = Subject(seen=names_in(calls))
+        return calls
 
     @property
     def is_booted(self) -> bool:
@@ -163,18 +195,37 @@ class TestedHome:
         self._with_home(lambda home: None)
 
     def perform(self, step: Step) -> Any:
-        if not self._opened and _is_for_start_up(step):
-            self._presets += _presets(step)
+        if not self._opened and is_for_start_up(step):
+            self._head.append(step)
             return None
         self.boot()
         if step.verb != "expect_error":
             self.raise_errors()
         if step.verb.startswith("expect"):
             self._with_home(lambda home: self._made_up.check(home, step))
-            return self._with_home(lambda home: verify(self._engines, home, step))
+            return self._with_home(lambda home: self._verify(home, step))
         return self._with_home(lambda home: self._act(home, step))
 
+    def _verify(self, home: Home, step: Step) -> None:
+        self._hear_calls(home)
+        try:
+            verify(self._engines, home, step)
+        finally:
+            self._calls_heard = len(home.calls)
+
+    def _hear_calls(self, home: Home) -> None:
+        self._notifications.receive(home.calls[self._calls_heard :])
+        self._calls_heard = len(home.calls)
+
     def _act(self, home: Home, step: Step) -> Any:
+        if step.answer:
+            self._hear_calls(home)
+            snapshot = self._engines.project.snapshot
+            devices = (snapshot and snapshot.devices) or ()
+            step = Step(fire=self._notifications.answer(step.answer, devices))
+        if step.fire:
+            teach_zha_buttons(self._engines.project, home, step.fire)
+        self._touched.update(step.set or ())
         require_possible(step.set or {}, self._engines.project.ha_version)
         if step.call:
             require_target(self._engines, home, step.call.target)
@@ -198,13 +249,18 @@ class TestedHome:
         if self._opened and (errors := self._opened.errors):
             self._opened.errors = []
             raise self._failure(
-                "\n".join(dict.fromkeys(explain.located(self._engines, e) for e in errors))
+                "\n".join(dict.fromkeys(failures.located(self._engines, e) for e in errors))
             )
+
+    def explain(self, summary: str) -> Failure:
+        """For a plain `assert`, which is taken to be about what the test read last."""
+        home = self._opened
+        return failures.explain(self._engines, home, summary, self._last_read, self._touched)
 
     def close(self) -> None:
         with self._stack, suppress(TimedOut, RequestRefused):
             if self._opened and self._opened.is_open:
-                self.covered = self._opened.covered()
+                self.covered = [(at, path, how) for at, path, how in self._opened.coverage()]
                 self._opened.close()
 
     def _before_boot(self, verb: str) -> None:
@@ -213,73 +269,64 @@ class TestedHome:
 
     def _read(self, entity_id: str) -> dict[str, Any]:
         self._with_home(lambda home: self._made_up.check_entities(home, [entity_id]))
+        self._last_read = Subject([entity_id])
         return self._with_home(lambda home: home.states([entity_id])[entity_id])
 
     def _with_home(self, work: Callable[[Home], _Result]) -> _Result:
         try:
-            if self._opened is None:
-                engine = self._stack.enter_context(self._engines.take())
-                self._opened = engine.open(self._at, self._given, presets=self._presets)
-            return work(self._opened)
+            return work(self._opened or self._open())
         except RequestRefused as refusal:
-            place = explain.place_of(self._engines, refusal.node)
+            shared = not self._opened and self._start.given_at.get(refusal.entity_id or "")
+            place = f" ({shared})" if shared else failures.place_of(self._engines, refusal.node)
             raise self._failure(f"{refusal}{place}") from None
         except Unmet as unmet:
-            raise self._failure(str(unmet), unmet.about) from None
-        except TimedOut as error:
+            raise self._failure(str(unmet), unmet.subject) from None
+        except (TimedOut, BadMatch) as error:
             raise self._failure(str(error)) from None
         except Crash as crash:
             self.crash = crash
             raise
 
-    def _failure(self, summary: str, about: Collection[str] = ()) -> Failed:
-        return Failed(explain.failure_message(self._engines, self._opened, summary, about))
+    @property
+    def _start(self) -> SetUp:
+        return self._shared.under(SetUp(self._at, self._given))
+
+    def _open(self) -> Home:
+        start = self._start
+        for name, place in start.given_at.items():
+            with _placed_at(place):
+                require_possible({name: start.given[name]}, self._engines.project.ha_version)
+        self._made_up.given(start.given)
+        early = [step for step, _ in takewhile(lambda one: is_for_start_up(one[0]), start.steps)]
+        presets = [preset for step in (*early, *self._head) for preset in presets_of(step)]
+        engine = self._stack.enter_context(self._engines.take())
+        at, given = start.at or DEFAULT_START, updates_of(start.given)
+        home = self._opened = engine.open(at, given, presets=presets)
+        if later := start.steps[len(early) :]:
+            for step, where in later:
+                with _placed_at(where):
+                    self._act(home, step)
+            for step in self._head:  # or the set-up's mocks would win over the test's
+                act(home, step)
+            self._hear_calls(home)
+            home.calls, self._calls_heard = [], 0
+        return home
+
+    def _failure(self, summary: str, subject: Subject | None = None) -> Failed:
+        about = subject or Subject()
+        failure = failures.explain(self._engines, self._opened, summary, about, self._touched)
+        failed = Failed(failures.as_text(failure))
+        failed.failure = failure
+        return failed
 
 
-def act(home: Home, step: Step) -> Any:
-    if step.set:
-        home.set(_wanted(step.set))
-    elif step.wait is not None:
-        home.wait(step.wait)
-    elif step.wait_until:
-        home.wait_until(step.wait_until)
-    elif step.fire:
-        home.fire(step.fire.event_type, step.fire.data)
-    elif step.call:
-        return home.call(step.call.action, step.call.target, step.call.data)
-    elif step.restart:
-        home.restart(step.restart.down)
-    elif presets := _presets(step):
-        for preset in presets:
-            home.preset(preset)
-    elif step.mqtt:
-        payload = step.mqtt.payload
-        text = payload if isinstance(payload, str) else json.dumps(payload)
-        return home.publish(step.mqtt.topic, text)
-    elif hook := step.webhook:
-        home.webhook(hook.webhook_id, hook.method.upper(), hook.body, hook.data, hook.query)
-    elif step.trigger:
-        home.trigger(step.trigger)
-    return None
-
-
-def _is_for_start_up(step: Step) -> bool:
-    """At the head of a test these come before the boot, since runs at start-up may need them."""
-    return bool(step.condition or (step.mock and step.mock.error is None))
-
-
-def _presets(step: Step) -> list[Preset]:
-    if mock := step.mock:
-        return [
-            MockPreset(kind="mock", action=mock.action, response=mock.response, error=mock.error)
-        ]
-    if step.condition:
-        fields = dict(step.condition)
-        return [ConditionPreset(kind="condition", result=fields.pop("result"), fields=fields)]
-    return [
-        DevicePreset(kind="device", entity_id=name, travel=wanted.travel, jam=wanted.jam)
-        for name, wanted in (step.device or {}).items()
-    ]
+@contextmanager
+def _placed_at(place: Location | None) -> Iterator[None]:
+    """For what is shared, since a failure is reported at the test's own line."""
+    try:
+        yield
+    except (Unmet, RequestRefused) as error:
+        raise Unmet(f"{error} ({place or 'in the set-up'})") from None
 
 
 def _parse(shape: type[_Model], **fields: Any) -> _Model:
@@ -295,11 +342,3 @@ def _one_or_many(states: Mapping[str, Any] | str, state: Any, attributes: dict[s
     return (
         {states: {"state": state, "attributes": attributes}} if isinstance(states, str) else states
     )
-
-
-def _wanted(states: Mapping[str, model.WrittenState]) -> dict[str, StateUpdate]:
-    return {
-        entity_id: StateUpdate(attributes=wanted.attributes)
-        | (StateUpdate() if wanted.state is None else StateUpdate(state=wanted.state))
-        for entity_id, wanted in states.items()
-    }

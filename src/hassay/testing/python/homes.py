@@ -15,6 +15,7 @@ from hassay.report.pytest_support import end_with
 if TYPE_CHECKING:
     from hassay.client.engines import Engines
     from hassay.project.settings import Settings
+    from hassay.protocol import Reached
     from hassay.testing.tested_home import TestedHome
 
 _HOMES = pytest.StashKey["Homes"]()
@@ -31,13 +32,13 @@ class Homes:
         self._settings: dict[Path, Settings] = {}
         self._engines: dict[Path, Engines] = {}
         self._lent: Path | None = None
-        self.covered: set[tuple[int, str]] = set()
+        self.covered: set[Reached] = set()
 
     @property
     def is_lent(self) -> bool:
         return self._lent is not None
 
-    def lend(self, engines: Engines, covered: set[tuple[int, str]]) -> None:
+    def lend(self, engines: Engines, covered: set[Reached]) -> None:
         """`hassay test` shares its engines and gathers coverage. All that it runs is the home's."""
         root = self._lent = engines.project.root
         self._engines[root], self._settings[root] = engines, engines.project.settings
@@ -64,6 +65,11 @@ class Homes:
             return None
         tests = (root / paths.tests).resolve()
         return next((folder for folder in (path, *path.parents) if folder.resolve() == tests), None)
+
+    def folders_of(self, path: Path) -> tuple[Path, Path]:
+        """The root of the home that `path` is in, and its tests folder."""
+        root = self.root_of(path) or path.parent
+        return root, root / self._settings_of(root).paths.tests
 
     def seconds_for(self, path: Path, anywhere: bool = False) -> float | None:
         """`test_timeout`, if `path` is among a home's tests, or `anywhere` in the home will do."""

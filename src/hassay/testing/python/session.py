@@ -14,6 +14,7 @@ import pytest
 from hassay.base.errors import CannotRun
 from hassay.client.engines import Engines
 from hassay.report.model import TestResult
+from hassay.report.of_tests import Failure
 from hassay.report.pytest_support import ENDED_BY
 from hassay.source.problems import Skip
 from hassay.testing import plugin
@@ -68,6 +69,7 @@ class _Listener:
         self._is_selected = is_selected
         self._outcome = outcome
         self._results: dict[str, TestResult] = {}
+        self._failures: dict[str, Failure] = {}
         self.stop: BaseException | None = None
         self.ended_by: Exception | None = None
         self.has_finished = False
@@ -90,6 +92,11 @@ class _Listener:
         if not report.passed:
             self._record(report, 1)
 
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
+        failure = call.excinfo and getattr(call.excinfo.value, "failure", None)
+        if isinstance(failure, Failure):
+            self._failures[item.nodeid] = failure
+
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "call" or not report.passed:
             self._record(report, (report.location[1] or 0) + 1)
@@ -109,7 +116,7 @@ class _Listener:
             self._outcome.skipped.append(Skip(f"{file}: {name}", why.removeprefix("Skipped: ")))
         elif report.failed:
             self._results[report.nodeid] = TestResult(
-                name, file, "failed", report.longreprtext, line
+                name, file, "failed", report.longreprtext, line, self._failures.get(report.nodeid)
             )
         else:
             self._results[report.nodeid] = TestResult(name, file, "passed", None, line)
