@@ -9,7 +9,16 @@ import yaml
 
 from hassay.cli import main
 from hassay.project.settings import parse_settings
-from support import EXAMPLE, ROOT, assert_all_pass, findings, hassay, places, small_home, write
+from support import (
+    EXAMPLE,
+    ROOT,
+    findings,
+    hassay,
+    outcomes,
+    places,
+    small_home,
+    write,
+)
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -28,12 +37,24 @@ def test_the_example_tests_pass_on_the_example_home(tmp_path, warm):
         dirs_exist_ok=True,
         ignore=shutil.ignore_patterns("*.test.yaml", "test_*.py"),
     )
-    examples = blocks("yaml", "README.md", "tests.md")
-    write(tmp_path, {f"tests/{number}.test.yaml": text for number, text in enumerate(examples)})
-    write(tmp_path, {"tests/test_manual.py": blocks("python", "tests.md")[0]})
-    report = warm.test(tmp_path)
-    assert_all_pass(report)
-    assert len(report.tests) == 5
+    for number, text in enumerate(blocks("yaml", "README.md", "tests.md")):
+        named = re.match(r"# (\S+\.yaml)\n", text)
+        write(tmp_path, {named[1] if named else f"tests/{number}.test.yaml": text})
+    failing = """
+    tests:
+      - name: too bright
+        given: {sensor.hall_illuminance: 300}
+        steps: [{set: {binary_sensor.hall_motion: on}}, {expect: {light.hall: on}}]
+    """
+    files = {
+        "tests/test_manual.py": blocks("python", "tests.md")[0],
+        "tests/failing.test.yaml": failing,
+        "tests/fixtures/entities_allow.txt": "calendar.bins\ntodo.chores",
+    }
+    results = outcomes(warm.test(write(tmp_path, files)))
+    assert results.pop("too bright") + "\n" == blocks("text", "tests.md")[0]
+    assert set(results.values()) == {"passed"}, results
+    assert len(results) >= 11
 
 
 def test_the_example_settings_parse(tmp_path):

@@ -267,3 +267,23 @@ def test_an_attribute_of_which_the_snapshot_has_only_the_shape(tmp_path, warm):
     for name in ("condition", "entity", "data", "template"):
         assert results[name][1] == "fix: give sensor.price the attribute today"
     assert warm.check(tmp_path, tiers=(4,)).findings == []
+
+
+def test_a_remotes_event_that_cannot_be_matched_to_a_button_is_no_proof(tmp_path, warm):
+    configuration = """
+    input_boolean: {other: }
+    automation:
+      - triggers:
+          {trigger: device, domain: deconz, device_id: d, type: pressed, subtype: button_9}
+        actions: {action: light.turn_on, entity_id: light.hall}
+    """
+    tests = """
+    setup: [{fire: {event_type: deconz_event, data: {device_id: d, event: 1002}}}]
+    tests:
+      - {name: hangs on it, steps: [{expect_calls: []}]}
+      - {name: elsewhere, steps: [{expect: {input_boolean.other: off}}]}
+    """
+    write(tmp_path, {"configuration.yaml": configuration, "tests/a.test.yaml": tests})
+    results = outcomes(warm.test(tmp_path))
+    assert "hangs on which button this deconz_event is" in results["hangs on it"]
+    assert results["elsewhere"] == "passed"

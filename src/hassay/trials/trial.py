@@ -15,8 +15,8 @@ from hassay.client.home import DEFAULT_START
 from hassay.client.process import RequestRefused, TimedOut
 from hassay.project.definitions import slug
 from hassay.protocol import Call, Guess, RunSeen, StateUpdate, TimelineEntry
+from hassay.testing.acts import act
 from hassay.testing.model import Step
-from hassay.testing.tested_home import act
 
 Written = dict[str, Any]  # a step, as it stands in a test file
 
@@ -55,6 +55,7 @@ class Trial:
     def as_yaml(self, name: str) -> str:
         head = {"name": name, **({} if self.at == DEFAULT_START else {"at": self.at})}
         lines = [f"{key}: {_inline(value)}" for key, value in head.items()]
+        lines.append("shared: false")  # it was tried without what the user's tests share
         if self.given:
             lines.append("given:")
             lines += [f"  {n}: {_inline(short(wanted))}" for n, wanted in self.given.items()]
