@@ -23,13 +23,17 @@ _ENTITY = re.compile(rf"\b({'|'.join(sorted(ENTITY_DOMAINS - {'sun', 'zone'}))})
 _NAMES = ("alias", "id", "name", "unique_id", "webhook_id", "default_entity_id")
 
 
+def largest(homes: list[Path]) -> Path:
+    return max(homes, key=lambda home: sum(map(len, Project(home).sources.texts.values())))
+
+
 def run(homes: list[Path]) -> bool:
-    source = max(homes, key=lambda home: sum(map(len, Project(home).sources.texts.values())))
+    source = largest(homes)
     costs = {}
     for copies in (1, COPIES):
         with copied(source) as original, TemporaryDirectory() as folder:
             home = Path(folder)
-            _multiply(original, home, copies)
+            multiply(original, home, copies)
             command = [*HASSAY, "check", home, "--ha-version", VERSION]
             first = expecting("tiers: 0, 1, 2, 3, 4", measure(command))
             edit(home, 0)
@@ -43,7 +47,7 @@ def run(homes: list[Path]) -> bool:
     return all(verdicts)
 
 
-def _multiply(original: Path, home: Path, copies: int) -> None:
+def multiply(original: Path, home: Path, copies: int) -> None:
     configuration = Project(original).configuration
     for folder in ("blueprints", "custom_templates"):
         if (original / folder).is_dir():

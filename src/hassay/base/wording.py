@@ -18,12 +18,24 @@ def did_you_mean(name: str, known: Iterable[str]) -> str | None:
 
 def slip_of(name: str, known: Iterable[str]) -> str | None:
     """The known name that `name` is one keystroke away from: strong evidence of a typing slip."""
-    return next((word for word in sorted(known) if _one_edit(name.lower(), word.lower())), None)
+    return min(slips_of(name, known), default=None)
+
+
+def slips_of(name: str, known: Iterable[str]) -> list[str]:
+    name = name.lower()
+    # One keystroke leaves either the start or the end as it was, which rules out nearly all.
+    kept = max(0, len(name) // 2 - 1)
+    start, end = name[:kept], name[len(name) - kept :]
+    return [
+        word
+        for word in known
+        if abs(len(word) - len(name)) <= 1
+        if (folded := word.lower()).startswith(start) or folded.endswith(end)
+        if _one_edit(name, folded)
+    ]
 
 
 def _one_edit(one: str, other: str) -> bool:
-    if abs(len(one) - len(other)) > 1:
-        return False
     shared = 0
     while shared < min(len(one), len(other)) and one[shared] == other[shared]:
         shared += 1

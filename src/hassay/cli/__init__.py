@@ -50,7 +50,7 @@ class _Commands(click.Group):
         from hassay.report.progress import show
 
         ctx.with_resource(sent_to(show))
-        gc.set_threshold(50_000)  # a loaded configuration is many objects, and none is garbage
+        gc.set_threshold(500_000)  # a loaded configuration is many objects, and none is garbage
         if os.environ.get("NO_COLOR"):
             ctx.color = False  # which every subcommand inherits
         with _as_interrupted():

@@ -1,19 +1,28 @@
 """The script that Home Assistant's interpreter runs."""
 
+import compileall
 import gc
 import importlib.util
+import os
 import sys
 from pathlib import Path
 
 # Importing and booting make objects that last, which frequent collections would only walk over.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_PACKAGE = Path(__file__).parents[1]
+_IMPORTED_HERE = ("base", "engine", "ha", "logic", "privacy", "project", "protocol", "source")
+
+
+def _keep_bytecode() -> None:
+    """The host's is for another Python, and once it is isolated the engine can write none."""
+    for folder in (_PACKAGE / name for name in _IMPORTED_HERE):
+        if os.access(folder, os.W_OK):
+            compileall.compile_dir(folder, quiet=2)
 
 
 def _import_hassay() -> None:
     """By path, since the folder around it holds the host's packages, built for another Python."""
-    spec = importlib.util.spec_from_file_location(
-        "hassay", Path(__file__).parents[1] / "__init__.py"
-    )
+    spec = importlib.util.spec_from_file_location("hassay", _PACKAGE / "__init__.py")
     assert spec and spec.loader
     sys.modules["hassay"] = package = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(package)
@@ -22,6 +31,7 @@ def _import_hassay() -> None:
 def main() -> None:
     sys.dont_write_bytecode = True
     gc.disable()
+    _keep_bytecode()
     _import_hassay()
     from hassay.engine import patches, seeding
     from hassay.engine.errors import Unsupported, failure_for

@@ -22,6 +22,8 @@ class Owners:
 
     def __init__(self, project: Project) -> None:
         self._project = project
+        self._index: dict[Location, tuple[str, str]] = {}
+        self._unread = self._claims()
 
     @staticmethod
     @lru_cache(maxsize=2)
@@ -49,20 +51,23 @@ class Owners:
         return owner in self._names or owner in sources.texts or owner in sources.shown
 
     def _owner_and_key(self, problem: Problem) -> tuple[str, str]:
-        found = self._index.get(problem.location) if isinstance(problem.at, Node) else None
+        found = self._claim_on(problem.location) if isinstance(problem.at, Node) else None
         return found or (problem.location.file, "")
 
     @cached_property
     def _names(self) -> set[str]:
+        self._claim_on(None)
         return {owner for owner, _ in self._index.values()}
 
-    @cached_property
-    def _index(self) -> dict[Location, tuple[str, str]]:
+    def _claim_on(self, wanted: Location | None) -> tuple[str, str] | None:
         """By location, since a blueprint's nodes are copied. The first claim on one stands."""
-        index: dict[Location, tuple[str, str]] = {}
-        for location, owner, key in self._claims():
-            index.setdefault(location, (owner, key))
-        return index
+        if wanted in self._index:
+            return self._index[wanted]
+        for location, owner, key in self._unread:
+            self._index.setdefault(location, (owner, key))
+            if location == wanted:
+                return owner, key
+        return None
 
     def _claims(self) -> Iterator[tuple[Location, str, str]]:
         project = self._project
@@ -72,37 +77,40 @@ class Owners:
                     r"#\d+$", "", routine.id
                 )  # which of two alike comes first may change
                 yield routine.heading.location, owner, ""
-                yield from _places(routine.source, [owner], 1)
+                yield from _places(routine.source, owner, 1)
         for domain, sections in project.configuration.by_domain.items():
             for section in sections:
                 yield section.key.location, domain, ""
                 body = section.body
                 if domain == "homeassistant" and body.is_mapping:  # each package has its sections
                     body = body.holding({k: v for k, v in body.items() if k != "packages"})
-                yield from _places(body, [domain], _OWNER_DEPTH)
+                yield from _places(body, domain, _OWNER_DEPTH)
         tops = (*project.configuration.blueprints.values(), *project.dashboards)
         for top in dict.fromkeys((*tops, *project.made_in_ui.everything)):
-            yield from _places(top, [top.location.file], 1)
+            yield from _places(top, top.location.file, 1)
 
 
-def _places(
-    node: Node, trail: list[str], depth: int, key: str = ""
-) -> Iterator[tuple[Location, str, str]]:
+def _places(top: Node, name: str, depth: int) -> list[tuple[Location, str, str]]:
     """Positions in lists are left out, so that adding an entry changes nothing about the rest."""
-    owner = ":".join(trail[:depth])
-    if not node.is_list:
-        yield node.location, owner, key
-    for name, child in node.items():
-        is_entry = (child.is_mapping or child.is_list) and len(trail) < depth
-        inner = [*trail, str(name)] if is_entry else trail
-        yield node.key(name).location, ":".join(inner[:depth]), key
-        yield from _places(child, inner, depth, str(name))
-    for item in node.value if node.is_list else ():
-        label = item.first(*_NAMING_KEYS)
-        is_named = label.value is not None and not (label.secret or label.children())
-        yield from _places(item, [*trail, str(label.value)] if is_named else trail, depth, key)
-    if node.is_list:
-        yield node.location, owner, key
+    found = []
+
+    def add(node: Node, owner: str, room: int, key: str) -> None:
+        if isinstance(node.value, list):
+            for item in node.value:
+                label = item.first(*_NAMING_KEYS) if room else None
+                if label and label.value is not None and not (label.secret or label.children()):
+                    add(item, f"{owner}:{label.value}", room - 1, key)
+                else:
+                    add(item, owner, room, key)
+        found.append((node.location, owner, key))
+        for name, child in node.items():
+            is_entry = room > 0 and isinstance(child.value, dict | list)
+            inner = f"{owner}:{name}" if is_entry else owner
+            found.append((node.key(name).location, inner, key))
+            add(child, inner, room - is_entry, str(name))
+
+    add(top, name, depth - 1, "")
+    return found
 
 
 def _content(key: str, node: Node) -> str:

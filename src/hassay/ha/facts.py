@@ -46,6 +46,7 @@ class Facts:
     def __init__(self, version: str | None) -> None:
         self._releases = tables.around(version)
         self._actions: dict[str, Description | None] = {}
+        self._attributes, self._removed = cache(self._read_attributes), cache(self._read_removed)
         month = tables.numbers(version)[:2] if version else None
         oldest, *_, newest = (tables.numbers(release)[:2] for release in tables.releases())
         # Outside the shipped months, a name that the facts lack may still be right.
@@ -81,6 +82,9 @@ class Facts:
 
     def attributes(self, domain: str) -> dict[str, Attribute]:
         """Those that Home Assistant itself writes. An integration may add any other."""
+        return dict(self._attributes(domain))
+
+    def _read_attributes(self, domain: str) -> dict[str, Attribute]:
         entries = self._all("attributes", _ANY_DOMAIN) + self._all("attributes", domain)
         found = {}
         for name in sorted(_union(entries)):
@@ -136,7 +140,7 @@ class Facts:
         values = (tables.value(section, name, release) for release in self._releases)
         return [value for value in values if value is not None]
 
-    def _removed(self, section: str, name: str, key: str | None = None) -> dict[str, str]:
+    def _read_removed(self, section: str, name: str, key: str | None = None) -> dict[str, str]:
         def at(release: str) -> set[str]:
             entry = tables.value(section, name, release) or {}
             return set(entry.get(key, ()) if key else entry)

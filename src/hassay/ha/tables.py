@@ -43,6 +43,7 @@ def table(section: str) -> dict[str, dict[str, Any]]:
     return dict(json.loads((FOLDER / f"{section}.json").read_bytes()))
 
 
+@cache
 def value(section: str, name: str, release: str) -> Any:
     changes = table(section).get(name, {})
     so_far = [found for since, found in changes.items() if numbers(since) <= numbers(release)]

@@ -52,12 +52,12 @@ class Part:
         """Its `enabled` is a template."""
         return self.node["enabled"].is_template
 
-    @property
+    @cached_property
     def action(self) -> Node:
         """The name of the action that this step calls; absent for any other part."""
         return self.node[None]
 
-    @property
+    @cached_property
     def data(self) -> Node:
         return self.node.first("data", "data_template")
 
@@ -79,18 +79,24 @@ class Part:
     def durations(self) -> list[Duration]:
         """Every length of time that the part itself holds."""
         keys = ("for", "delay", "timeout", "offset", "after_offset", "before_offset")
-        return [found for key in keys if (found := literals.duration(self.option(key)))]
+        options = self.node["options"]
+        written = (self.option(key) for key in keys if key in self.node or key in options)
+        return [found for node in written if (found := literals.duration(node))]
 
     def own_nodes(self) -> Iterator[Node]:
         """What it holds, but for the parts within it and prose."""
+        return iter(self._own_nodes)
+
+    @cached_property
+    def _own_nodes(self) -> list[Node]:
         inner = {child.node for child in self.children}
-        pending = [self.node]
+        found, pending = [], [self.node]
         while pending:
-            node = pending.pop()
-            yield node
+            found.append(node := pending.pop())
             is_outer = node is self.node and node.is_mapping
             below = [v for k, v in node.items() if k not in _PROSE] if is_outer else node.children()
             pending += [child for child in reversed(below) if child not in inner]
+        return found
 
     @property
     def templates(self) -> dict[Node, Template]:

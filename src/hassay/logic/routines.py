@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TypeVar
 
 from hassay.ha.domains import LOGIC, PLATFORMS, domain_of
@@ -76,8 +77,11 @@ class Routine:
         return self.body.is_mapping and is_blank and value.kind is not Kind.BROKEN
 
     def walk(self) -> Iterator[Part]:
-        for part in self.parts:
-            yield from part.walk()
+        return iter(self._live_parts)
+
+    @cached_property
+    def _live_parts(self) -> list[Part]:
+        return [inner for part in self.parts for inner in part.walk()]
 
     def every_part(self) -> list[Part]:
         """Also those that never run, which Home Assistant still validates."""
@@ -219,6 +223,7 @@ def _follow(routine: Routine, passed: Collection[str], inputs: Collection[Node])
     with suppress(RecursionError):
         for branch in (routine.main, *(branch for _, branch in routine.embedded)) if inputs else ():
             switches.branch(branch)
+    vars(routine).pop("_live_parts", None)  # they may be fewer now
 
 
 def _at_the_start(routine: Routine, scope: Scope, passed: Collection[str]) -> Scope:

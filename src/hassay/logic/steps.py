@@ -1,7 +1,7 @@
 """The kinds of step."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from hassay.ha.domains import ENTITY_DOMAINS, ENTITY_ID, domain_of
 from hassay.logic import literals
@@ -34,14 +34,13 @@ class Command(Step):
 
 
 class Call(Command):
-    @property
+    @cached_property
     def action(self) -> Node:
         return self.node.first(*_ACTION_KEYS)
 
     @property
     def name(self) -> str:
-        name = self.action.text.strip().lower()
-        return name if ENTITY_ID.fullmatch(name) else ""
+        return _action_name(self.action.text)
 
     @property
     def targets_by_data(self) -> bool:
@@ -72,6 +71,12 @@ class Call(Command):
         return (
             self.data["variables"] if self.name in _STARTERS and self.data.is_mapping else self.data
         )
+
+
+@lru_cache(maxsize=4096)
+def _action_name(text: str) -> str:
+    name = text.strip().lower()
+    return name if ENTITY_ID.fullmatch(name) else ""
 
 
 _STARTERS = ("script.turn_on", "script.toggle", "homeassistant.turn_on", "homeassistant.toggle")

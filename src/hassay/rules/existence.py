@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from hassay.base.wording import nearest, slip_of
+from hassay.base.wording import nearest, slip_of, slips_of
 from hassay.ha.domains import (
     ACTION_PER_KEY,
     ALWAYS_LOADED,
@@ -76,7 +76,7 @@ def _unproven(project: Project, reference: Reference, peers: list[str]) -> Itera
     """With no snapshot, any entity may have been made or given another id in the UI."""
     name = reference.name
     message = f"{name} is not defined, and there is no snapshot to show that it exists"
-    meant = slip_of(name, (peer for peer in peers if not _is_built_on(project, peer, name)))
+    meant = _defined_slip(project, name)
     if domain_of(name) == "script":
         keys = {f"script.{slug(r.name)}": r.key for r in project.routines if r.domain == "script"}
         hint = "define it, or take a snapshot if the UI gave a script this id"
@@ -87,6 +87,12 @@ def _unproven(project: Project, reference: Reference, peers: list[str]) -> Itera
         yield _problem(project, reference, message, hint, "warning")
     elif meant:
         yield _problem(project, reference, message, f"did you mean {meant}?", "warning")
+
+
+@lru_cache(maxsize=4096)
+def _defined_slip(project: Project, name: str) -> str | None:
+    near = slips_of(name, project.inventory.by_domain.get(domain_of(name), ()))
+    return min((peer for peer in near if not _is_built_on(project, peer, name)), default=None)
 
 
 def _is_built_on(project: Project, entity_id: str, source: str) -> bool:

@@ -30,6 +30,10 @@ class Kind(Enum):
     MADE_UP = "made up"  # a secret whose value hassay invented
 
 
+# A look-up on an Enum is slow, and nodes are asked for their kind by the million.
+_ABSENT, _INPUT = Kind.ABSENT, Kind.INPUT
+
+
 @dataclass(slots=True, eq=False)
 class Node:
     """A scalar, a list of nodes or a mapping to nodes.
@@ -48,16 +52,16 @@ class Node:
     end_column: int = 0  # on `last_line`, just past a scalar's last character
 
     def __bool__(self) -> bool:
-        return self.kind is not Kind.ABSENT
+        return self.kind is not _ABSENT
 
     def __contains__(self, key: object) -> bool:
-        return self.is_mapping and key in self.value
+        return isinstance(self.value, dict) and key in self.value
 
     def __getitem__(self, key: object) -> Node:
-        if key in self:
+        if isinstance(self.value, dict) and key in self.value:
             found: Node = self.value[key]
             return found
-        return Node(None, self.location, kind=Kind.ABSENT, number=self.number)
+        return Node(None, self.location, 0, None, None, _ABSENT, None, self.number)
 
     @property
     def is_mapping(self) -> bool:
@@ -70,23 +74,28 @@ class Node:
     @property
     def text(self) -> str:
         """The value if it is a string, else nothing."""
-        return self.value if isinstance(self.value, str) and self.kind is not Kind.INPUT else ""
+        return self.value if isinstance(self.value, str) and self.kind is not _INPUT else ""
 
     @property
     def is_template(self) -> bool:
-        text = self.text
+        text = self.value
+        if not isinstance(text, str) or "{" not in text or self.kind is _INPUT:
+            return False
         return "{{" in text or "{%" in text or "{#" in text
 
     def first(self, *keys: str) -> Node:
         """The value under whichever spelling of a key is present."""
-        return self[next((key for key in keys if key in self), keys[0])]
+        for key in keys if isinstance(self.value, dict) else ():
+            if key in self.value:
+                return self[key]
+        return self[keys[0]]
 
     def key(self, key: object) -> Node:
         """The key itself, where a finding is about the key rather than its value."""
         return (self.keys or {}).get(key, self)
 
     def items(self) -> Iterator[tuple[Any, Node]]:
-        return iter(self.value.items() if self.is_mapping else ())
+        return iter(self.value.items() if isinstance(self.value, dict) else ())
 
     def as_list(self) -> list[Node]:
         """Home Assistant takes one item wherever it takes a list of them."""
@@ -96,9 +105,9 @@ class Node:
         return [] if self.value is None else [self]
 
     def children(self) -> list[Node]:
-        if self.is_mapping:
+        if isinstance(self.value, dict):
             return list(self.value.values())
-        return self.as_list() if self.is_list else []
+        return self.value if isinstance(self.value, list) else []
 
     def walk(self) -> Iterator[Node]:
         """This node and every value below it, in written order."""
@@ -106,7 +115,10 @@ class Node:
         while pending:
             node = pending.pop()
             yield node
-            pending.extend(reversed(node.children()))
+            if isinstance(node.value, dict):
+                pending += reversed(node.value.values())
+            elif isinstance(node.value, list):
+                pending += reversed(node.value)
 
     def plain(self) -> Any:
         """The value as ordinary dicts, lists and scalars."""

@@ -1,6 +1,7 @@
 """One YAML file as located nodes, read the way Home Assistant reads it."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -14,6 +15,7 @@ from hassay.source.problems import Problem
 from hassay.source.sources import MAX_VALUES, Sources
 
 STANDARD_TAG = "tag:yaml.org,2002:"
+_TEXT = STANDARD_TAG + "str"
 _RESOLVER = Resolver()
 _CONSTRUCTOR = SafeConstructor()
 # The parser has run on past the fault, which is where the unfinished thing began.
@@ -121,7 +123,8 @@ class _Builder:
         return node
 
     def _node(self, event: Any, is_key: bool = False) -> Node:
-        location = Location(self._name, event.start_mark.line + 1, event.start_mark.column + 1)
+        start = event.start_mark
+        location = Location(self._name, start.line + 1, start.column + 1)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise _error(event, f"found undefined alias *{event.anchor}")
@@ -154,12 +157,13 @@ class _Builder:
         )
 
     def _scalar(self, event: Any, location: Location, is_key: bool) -> Node:
-        node = Node(event.value, location, event.end_mark.line + 1)
-        node.end_column = event.end_mark.column + 1
+        end = event.end_mark
+        node = Node(event.value, location, end.line + 1)
+        node.end_column = end.column + 1
         tag = event.tag
         if tag is None or tag == "!":
-            tag = _RESOLVER.resolve(yaml.ScalarNode, event.value, event.implicit)  # type: ignore[no-untyped-call]
-        if tag == STANDARD_TAG + "str" or not tag.startswith(STANDARD_TAG):
+            tag = _tag_of(event.value) if event.implicit[0] else _TEXT
+        if tag == _TEXT or not tag.startswith(STANDARD_TAG):
             return node
         node.bare = event.value
         if is_key and tag in (STANDARD_TAG + "merge", STANDARD_TAG + "value"):
@@ -187,7 +191,7 @@ class _Builder:
             value = self._node(following := self._next())
             if key.bare == "<<":
                 merged += self._to_merge(key, value, getattr(following, "tag", None))
-            elif key.is_mapping or key.is_list:
+            elif isinstance(key.value, dict | list):
                 unusable = self._invalid(
                     location, "YAML reads these braces as a mapping", "quote the whole template"
                 )
@@ -213,6 +217,11 @@ class _Builder:
 
     def _invalid(self, location: Location, message: str, hint: str) -> Node:
         return self._sources.broken("yaml-syntax", location, f"invalid YAML: {message}", hint)
+
+
+@lru_cache(maxsize=4096)
+def _tag_of(bare: str) -> str:
+    return str(_RESOLVER.resolve(yaml.ScalarNode, bare, (True, False)))  # type: ignore[no-untyped-call]
 
 
 def add_entry(sources: Sources, mapping: Node, key: Node, value: Node) -> None:

@@ -75,7 +75,7 @@ def _passed(project: Project) -> dict[str, set[str]]:
         elif not call.name or (call.name.startswith("script.") and not call.scripts):
             to_scripts |= {str(key) for holder in (call.data, given) for key, _ in holder.items()}
     callers = [*project.dashboards, *project.configuration.bodies("alexa")]
-    for node in (node for top in callers for node in top.walk()):
-        for holder in (node["data"], node["service_data"], node["variables"]):
+    for node in (node for top in callers for node in top.walk() if node.is_mapping):
+        for holder in (node[key] for key in ("data", "service_data", "variables") if key in node):
             to_scripts |= {str(key) for key, _ in holder.items()}
     return {"automation": to_automations, "script": to_scripts}

@@ -25,6 +25,8 @@ rules:
   trailing-spaces: enable
   octal-values: {forbid-implicit-octal: true, forbid-explicit-octal: false}
 """
+# Without a bare number that starts with 0, or a comment to yamllint, those need only the lines.
+_NEEDS_TOKENS = re.compile(r"""0(?<![\w.'"/-]0)(?<!\d:0)\d+(?![\w.'"/-]|:\d)|yamllint""")
 _REPORTED_ELSEWHERE = ("key-duplicates", "new-lines")
 _DISABLED = re.compile(r"# *yamllint disable-file *$", re.MULTILINE)
 # yamllint takes about five seconds a megabyte.
@@ -33,13 +35,19 @@ _LARGEST = MEGABYTE
 
 @rule("yaml-style", tier=0, severity="note", impact="housekeeping")
 def check(project: Project) -> Iterator[Problem | Skip]:
-    from yamllint import linter
+    from yamllint import linter, parser
+    from yamllint.rules import trailing_spaces
 
-    config = _config(project)
+    own = next((name for name in _CONFIG_FILES if (project.root / name).is_file()), None)
+    config = _config(project, own)
     memo = project.memo("yamllint", repr((yamllint.__version__, config.rules)))
 
     def lint(text: str) -> list[tuple[int, int, str, str]]:
         try:
+            if not (own or _NEEDS_TOKENS.search(text)):
+                settings, lines = config.rules[trailing_spaces.ID], parser.line_generator(text)
+                found = (p for line in lines for p in trailing_spaces.check(settings, line))
+                return [(p.line, p.column, trailing_spaces.ID, p.desc) for p in found]
             # Not `linter.run`, which first parses the file again for its syntax.
             problems = linter.get_cosmetic_problems(text, config, None)
             return [(p.line, p.column, p.rule, p.desc) for p in problems]
@@ -66,10 +74,9 @@ def check(project: Project) -> Iterator[Problem | Skip]:
     memo.save()
 
 
-def _config(project: Project) -> Any:
+def _config(project: Project, name: str | None) -> Any:
     from yamllint.config import YamlLintConfig, YamlLintConfigError
 
-    name = next((name for name in _CONFIG_FILES if (project.root / name).is_file()), None)
     try:
         with chdir(project.root):  # `extends` and `ignore-from-file` are relative
             return YamlLintConfig(project.sources.optional(name) if name else _RELAXED)
