@@ -109,3 +109,41 @@ def test_a_plain_assert_has_a_timeline_too(results):
     result = results["test_plain_assert"]
     assert "sensor.lux has state 50.0" in result.message
     assert [entry.kind for entry in result.failure.timeline] == ["step", "run", "condition", "gap"]
+
+
+THROUGH_VARIABLES = {
+    "blueprints/automation/v.yaml": """
+        blueprint: {name: V, domain: automation, input: {light: , lux: }}
+        variables: {light: !input light, lux: !input lux, always: false, code: input_text.code}
+        triggers: {trigger: event, event_type: go}
+        conditions:
+          - or: ["{{ always }}", "{{ states(lux) | int < 20 }}", "{{ states(code) == '' }}"]
+        actions:
+          - {action: light.turn_on, target: {entity_id: "{{ light }}"}}
+          - {action: switch.turn_on, target: {entity_id: "{{ [] }}"}}
+        """,
+    "configuration.yaml": """
+        input_text: {code: {mode: password}}
+        automation:
+          use_blueprint: {path: v.yaml, input: {light: light.hall, lux: sensor.lux}}
+        """,
+    "tests/a.test.yaml": """
+        given: {input_text.code: planted-4711}
+        tests:
+          - name: t
+            cases: [{lux: 5}, {lux: 50}]
+            given: {sensor.lux: <lux>}
+            steps:
+              - fire: {event_type: go}
+              - expect: {light.hall: on}
+              - expect_calls: [{action: light.turn_on}]
+        """,
+}
+
+
+def test_a_blueprint_that_works_through_variables_is_followed(tmp_path, warm):
+    dark, bright = warm.test(write(tmp_path, THROUGH_VARIABLES)).tests
+    assert dark.outcome == "passed"  # though it also turned on no switches
+    assert bright.failure.why[0].text.endswith("< 20 }}, sensor.lux has state 50")
+    assert "always" not in bright.message
+    assert "input_text.code has state" in bright.message and "4711" not in bright.message

@@ -12,6 +12,7 @@ from hassay.testing.failures import located, place_of
 from hassay.testing.failures.bearing import Subject, names_in
 from hassay.testing.matching import (
     UNKNOWN_PHONE,
+    are_the_calls,
     as_shown,
     by_groups,
     describe_call,
@@ -82,10 +83,11 @@ def _calls(engines: Engines, home: Home, step: Step) -> None:
     home.require(named)
     if step.only:
         home.require(step.only, recorded=True)
-    pairs = zip(expected, actual, strict=False)
-    if len(expected) == len(actual) and all(
-        is_the_call(e, a, step.tolerance or 0) for e, a in pairs
-    ):
+    if are_the_calls(expected, actual, step.tolerance or 0):
+        return
+    # Blueprints make many calls with an empty list of targets. They do nothing.
+    actual = [call for call in actual if call["entity_id"] or call["data"].get("entity_id") != []]
+    if are_the_calls(expected, actual, step.tolerance or 0):
         return
     missing, others = _unpaired(expected, actual, step.tolerance or 0)
     wanted = [describe_call(call.action, call.entity_id, as_shown(call.data)) for call in expected]

@@ -105,6 +105,11 @@ def is_the_call(expected: ExpectedCall, actual: Call, tolerance: float) -> bool:
     )
 
 
+def are_the_calls(expected: list[ExpectedCall], actual: list[Call], tolerance: float) -> bool:
+    pairs = zip(expected, actual, strict=False)
+    return len(expected) == len(actual) and all(is_the_call(*pair, tolerance) for pair in pairs)
+
+
 def narrowed(calls: list[Call], only: list[str]) -> list[Call]:
     """The calls of these actions, and of other calls the part that is aimed at these entities."""
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from hassay.ha.domains import domain_of
 from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
 from hassay.logic.steps import Command
@@ -22,6 +23,14 @@ class Subject(NamedTuple):
     missing: Collection[str] = ()  # the test waited in vain for something to be done to these
     seen: Collection[str] = ()  # what was done to these is part of the failure
     contrary: Collection[str] = ()  # the actions that do the opposite of what is missing
+
+
+class _Rank(NamedTuple):
+    """How telling it is that a condition was false, the weightiest sign first."""
+
+    is_for_this_trigger: bool
+    held_before: int
+    reads_the_home: bool  # and not just a blueprint's settings
 
 
 def names_in(calls: list[Call]) -> list[str]:
@@ -52,7 +61,8 @@ class Bearing:
     def lines(self) -> list[TimelineEntry]:
         """If no run bears on it, then what did run is the best lead."""
         is_explained = not self._relevant.isdisjoint(self._ran)
-        misses = {id(line) for lines in self._near_misses.values() for line in lines}
+        ranked = (one for of_a_run in self._near_misses.values() for one in of_a_run)
+        misses = {id(line) for rank, line in ranked if rank.is_for_this_trigger}
         kept = []
         for line in self._timeline:
             kind, routine = line.get("kind"), line.get("routine")
@@ -71,9 +81,10 @@ class Bearing:
         reasons = []
         for line in told:
             if misses := self._near_misses.get(line.get("run", -1)):
-                routine, saw = self._routines[misses[0]["routine"]], misses[0]["reason"]
+                _, miss = misses[0]
+                routine, saw = self._routines[miss["routine"]], miss["reason"]
                 text = f'{routine.domain} "{routine.name}" ran, and this condition was false'
-                reasons.append(misses[0] | {"text": f"{text}: {saw}" if saw else text})
+                reasons.append(miss | {"text": f"{text}: {saw}" if saw else text})
             elif "run" not in line or not self._has_done_it(line["run"]):
                 reasons.append(line)
         return reasons
@@ -95,7 +106,7 @@ class Bearing:
         """Those that fit best, and the steps that call the scripts which hold them."""
         entities = set(self._graph.upstream(self._missing))
         fits = {
-            (position, step): self._fit(step, entities)
+            (position, step): self._fit(routine, step, entities)
             for position, routine in enumerate(self._routines)
             if self._missing and routine.domain in ("automation", "script")
             for step in routine.find(Command)
@@ -111,13 +122,19 @@ class Bearing:
             steps[position].append(step)
         return dict(steps)
 
-    def _fit(self, step: Command, entities: set[str]) -> int:
+    def _fit(self, routine: Routine, step: Command, entities: set[str]) -> int:
         """A notification may reach a phone by any notify action, since that may be a group."""
         is_notice = step.name.startswith("notify.") or step.name == UNKNOWN_PHONE
         is_notice |= not step.name and "message" in step.data
         if is_notice and any(name.startswith("notify.") for name in self._missing):
             return 1 + (step.name in self._missing or not self._is_another_phone(step))
         is_aimed = not entities.isdisjoint(self._graph.affected(step))
+        if not is_aimed and (step.target.is_templated or step.data.is_template):
+            # As in a blueprint, which takes its targets through variables.
+            named = entities.intersection(self._graph.named_in(routine.source))
+            is_aimed = any(
+                domain_of(step.name) in ("", "homeassistant", domain_of(n)) for n in named
+            )
         return 2 * (step.name in self._missing) + 3 * is_aimed
 
     def _is_another_phone(self, step: Command) -> bool:
@@ -141,10 +158,10 @@ class Bearing:
         """Adds to `_names` what each routine that bears on the failure is led by."""
         errors = (one for one in self._timeline if one.get("kind") == "error" and "routine" in one)
         fresh = {*self.suspects, *(line["routine"] for line in errors)}
+        acts = [one for one in self._timeline if "routine" in one and one["kind"] != "condition"]
         relevant: set[int] = set()
         while True:
-            acts = (line for line in self._timeline if "routine" in line and self._concerns(line))
-            fresh = (fresh | {line["routine"] for line in acts}) - relevant
+            fresh = (fresh | {line["routine"] for line in acts if self._concerns(line)}) - relevant
             if not fresh:
                 return relevant
             relevant |= fresh
@@ -154,32 +171,37 @@ class Bearing:
             self._names.update(self._graph.upstream(read))
             fresh = {at for one in routines for at, _ in self._callers(one) if at in self._ran}
 
-    def _nearest_misses(self) -> dict[int, list[TimelineEntry]]:
-        """For each run, the false conditions that kept it from a step that would have done it.
-
-        Those that it got furthest towards are kept. That another trigger fired is the weakest.
-        """
-        by_run: dict[int, list[tuple[tuple[bool, int], TimelineEntry]]] = defaultdict(list)
-        ranks = {position: self._guards(position) for position in self._steps}
+    def _nearest_misses(self) -> dict[int, list[tuple[_Rank, TimelineEntry]]]:
+        """For each run, the false conditions that kept it from a step that would have done it."""
+        by_run: dict[int, list[tuple[_Rank, TimelineEntry]]] = defaultdict(list)
+        guards = {position: self._guards(position) for position in self._steps}
         for line in self._timeline:
-            if "path" in line and (rank := ranks.get(line["routine"], {}).get(line["path"])):
+            if "path" in line and (found := guards.get(line["routine"], {}).get(line["path"])):
+                condition, held = found
+                rank = _Rank(not _asks_for_a_trigger(condition), held, bool(line["about"]))
                 by_run[line["run"]].append((rank, line))
         nearest = {}
         for run, ranked in by_run.items():
             best = max(rank for rank, _ in ranked)
             if not self._has_done_it(run):
-                nearest[run] = [line for rank, line in ranked if rank == best][:_CONDITIONS_A_RUN]
+                nearest[run] = [one for one in ranked if one[0] == best][:_CONDITIONS_A_RUN]
         return nearest
 
-    def _guards(self, position: int) -> dict[str, tuple[bool, int]]:
-        """By its path, how telling it is that each condition was false."""
-        ranks: dict[str, tuple[bool, int]] = {}
+    def _guards(self, position: int) -> dict[str, tuple[Part, int]]:
+        """By its path, each condition on the way to those steps."""
+        found = {}
         for step in self._steps[position]:
             guards = (one for guard in step.guards if guard.holds for one in guard.conditions)
             for depth, guard in enumerate(guards):
-                for part in guard.walk():
-                    ranks[part.path] = (not _asks_for_a_trigger(part), depth)
-        return ranks
+                found |= {one[0].path: one for one in _with_those_held_before(guard, depth)}
+        return found
+
+
+def _with_those_held_before(condition: Part, held: int) -> Iterator[tuple[Part, int]]:
+    """It and its members, each with how many conditions must have held for it to be tested."""
+    yield condition, held
+    for number, member in enumerate(condition.children):
+        yield from _with_those_held_before(member, held + number * (condition.type == "and"))
 
 
 def _asks_for_a_trigger(condition: Part) -> bool:

@@ -13,7 +13,7 @@ from homeassistant.exceptions import ConditionError, TemplateError
 
 from hassay.engine import patches
 from hassay.engine.errors import note_if_own
-from hassay.engine.home.recording.false_conditions import what_it_saw
+from hassay.engine.home.recording.false_conditions import entities_read, what_it_saw
 from hassay.engine.home.recording.journal import Journal, timeline_entry
 from hassay.engine.loaded_config import LoadedConfig, data_of
 from hassay.logic.routines import Part, Routine
@@ -186,9 +186,11 @@ class Runs:
                 self._note_false(run, deciding)
 
     def _note_false(self, run: Run, condition: Part) -> None:
-        facts = what_it_saw(condition, *run.false[condition])
+        path, seen = run.false[condition]
+        read = entities_read(condition, path, seen)
+        facts = what_it_saw(condition, read, seen)
         text = f"{run.title}: condition false" + (f": {facts}" if facts else "")
-        more = {"reason": facts, "path": condition.path, **_in(run)}
+        more = {"reason": facts, "about": read, "path": condition.path, **_in(run)}
         self._journal.note(text, condition.node, "condition", **more)
 
     def step_failed(self, run: Run, path: str, error: BaseException) -> None:
