@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
 from itertools import takewhile
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
 
@@ -185,7 +185,7 @@ class TestedHome:
         self._with_home(lambda home: self._made_up.check_calls(home, [], True, None))
         calls = self._with_home(lambda home: list(home.calls))
         self._last_read = Subject(seen=names_in(calls))
-        return calls
+        return [cast(Call, {key: v for key, v in call.items() if key != "via"}) for call in calls]
 
     @property
     def is_booted(self) -> bool:
