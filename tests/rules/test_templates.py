@@ -330,3 +330,12 @@ def test_no_misuse_of_a_function_trips_a_rule(tmp_path):
     where = ["condition", "either", "guarded", "script", "timeout"]
     _, home = random_home(tmp_path, 2, 200, leaves, [*forms, *JINJA_FORMS * 3], where)
     assert len({finding.rule for finding in found_in(home)}) > 5
+
+
+@pytest.mark.parametrize("step", ["{condition: IT}", "{if: [{condition: IT}], then: [{delay: 1}]}"])
+def test_names_are_checked_in_a_template_that_stands_for_the_condition(tmp_path, step):
+    step = step.replace("IT", "\"{{ is_state('light.nowhere_at_all', 'on') }}\"")
+    home = small_home(tmp_path, {"packages/a.yaml": f"script: {{a: {{sequence: [{step}]}}}}"})
+    assert [f.cause for f in findings(home) if f.rule == "unknown-entity"] == [
+        "light.nowhere_at_all"
+    ]

@@ -172,8 +172,9 @@ class References:
         self._parts.update(child.node for child in part.children)
         if part.action.text == "recorder.purge_entities":  # meant for entities that are gone
             return
-        if node.is_template:
-            self.add_template(node)
+        for whole in (node, node["condition"]):  # the short forms of a template condition
+            if whole.is_template:
+                self.add_template(whole)
         for key, value in node.items():
             if key not in _BLOCKS:
                 self.scan(value, str(key))
