@@ -1,5 +1,7 @@
 """From 2026.1.1 to the latest release, on changes that Home Assistant really made."""
 
+import re
+
 import pytest
 from local_packages import publish, use_as_index
 from stored_home import back_up, contents, entity, helper, stored_home
@@ -47,6 +49,12 @@ script:
       - action: light.turn_on
         target: {entity_id: light.hall}
         data: {color_temp: 400}
+      - condition: "{{ is_state('media_player.box', 'standby') }}"
+notify:
+  - {platform: msteams, name: office, url: "http://localhost"}
+http: {server_port: 8124}
+binary_sensor:
+  - {platform: template, sensors: {legacy: {value_template: "{{ true }}"}}}
 """
 TESTS = """\
 tests:
@@ -120,7 +128,8 @@ def broken(tmp_path_factory, pool):
     }
     entities = [
         entity("light.hall", "hue", capabilities={"supported_color_modes": ["color_temp"]}),
-        entity("media_player.tv", "androidtv"),
+        entity("media_player.tv", "enigma2"),
+        entity("media_player.box", "cast"),
         entity("vacuum.robot", "roomba"),
     ]
     entries = stores(
@@ -137,19 +146,27 @@ def test_each_removal_is_found_once_at_its_place_and_nothing_else(broken):
         ("error", "removed-integration", "Settings > Devices & services > duke_energy", 1),
         ("error", "removed-integration", "Settings > Devices & services > flipr", 1),
         ("error", "removed-integration", "configuration.yaml", 2),
+        ("error", "removed-integration", "configuration.yaml", 31),
         ("error", "broken-integration", "custom_components/mired_lamp/deep/units.py", 2),
         ("error", "removed-state", "configuration.yaml", 10),
         ("error", "removed-attribute", "configuration.yaml", 13),
         ("error", "removed-action", "configuration.yaml", 16),
         ("error", "removed-attribute", "configuration.yaml", 25),
         ("error", "removed-field", "configuration.yaml", 28),
+        ("error", "removed-option", "configuration.yaml", 34),
         ("warning", "broken-integration", "custom_components/lazy/light.py", 3),
         ("warning", "broken-integration", "custom_components/left_over/light.py", 2),
         ("warning", "deprecated-use", "configuration.yaml", 17),
+        ("warning", "removed-state", "configuration.yaml", 29),
+        ("warning", "deprecated-use", "configuration.yaml", 32),
         ("warning", "deprecated-use", "custom_components/ageing/sensor.py", 1),
     ]
-    assert "2027.5" in report.findings[-2].message
-    assert "2027.12" in report.findings[-1].message
+    deprecated = (f.message for f in report.findings if f.rule == "deprecated-use")
+    assert [re.findall(r"2027\.\d+", one) for one in deprecated] == [
+        ["2027.5"],
+        ["2027.2"],
+        ["2027.12"],
+    ]
     assert render(report, "terminal").splitlines()[-1].count("Not safe to upgrade") == 1
     assert report.exit_status == 1
 
@@ -250,7 +267,16 @@ def test_a_release_is_read_for_deadlines():
     new = Release(LATEST, None)
     assert new.deprecation("netatmo.register_webhook") == "2027.2"
     assert new.deprecation("zwave_js.ping") == "2027.6"
+    assert new.deprecation("izone.airflow_min") == "2027.6"
     assert new.deprecation("light.turn_on") is None
+    assert re.fullmatch(r"2027\.\d+", new.yaml_deprecation("folder"))  # given by a constant
+    assert new.yaml_deprecation("template") is None
+
+
+def test_an_integration_that_is_only_left_in_name_does_not_work():
+    old, new = Release(OLD, None), Release(LATEST, None)
+    for domain in ("fitbit", "telegram", "gitter", "pilight"):
+        assert (old.has_working(domain), new.has(domain), new.has_working(domain)) == (1, 1, 0)
 
 
 def test_a_beta_has_the_removals_of_its_month():

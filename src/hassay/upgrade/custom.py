@@ -53,7 +53,7 @@ class CustomIntegrations:
             folder = project.folder / _FOLDER / domain
             if not (domain.isidentifier() and any(folder.glob("*.py"))):
                 if not self._new.has(domain):
-                    self._skip(domain, f"its code is not in {_FOLDER}")
+                    self._skip(domain, f"its code is not in {_FOLDER}; a backup has it")
                 continue
             try:
                 yield Integration.at(folder)

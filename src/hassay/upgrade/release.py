@@ -35,11 +35,12 @@ class Release:
         return domain in self._domains
 
     def has_working(self, domain: str) -> bool:
-        """What is left of a removed one may only raise a repair issue."""
-        return self.has(domain) and not re.search(
-            r'translation_key="integration_removed"',
-            _text(self._components / domain / "__init__.py"),
-        )
+        """What is left of a removed one may only raise a repair issue, or point to another."""
+        if not self.has(domain):
+            return False
+        manifest = json.loads(_text(self._components / domain / "manifest.json"))
+        is_empty = manifest.get("integration_type") == "virtual" or "disabled" in manifest
+        return not is_empty and "integration_removed" not in _issues(self._components / domain)
 
     def has_platform(self, domain: str, platform: str) -> bool:
         path = self._components / domain / platform
@@ -69,6 +70,13 @@ class Release:
         pattern = rf'"{word}"|\b(ATTR|CONF|SERVICE)_{word.upper()}\b|setup_{word}_service'
         return bool(re.search(pattern, _code(self._components / domain)))
 
+    def gives_state(self, domain: str, state: str) -> bool:
+        return self.has(domain) and bool(
+            re.search(
+                rf"(State\.|Activity\.|\bSTATE_){state.upper()}\b", _code(self._components / domain)
+            )
+        )
+
     def deprecation(self, action: str) -> str | None:
         """None if the action is not deprecated. Else the release that ends it, or nothing."""
         domain, name = action.split(".")
@@ -78,19 +86,20 @@ class Release:
         is_deprecated = bool(re.search(r"(?i)(^|[(.] ?|action is |service is )deprecated", own))
         said = [own] * is_deprecated
         named = rf"`({domain}\.)?{name}`( and `[\w.]+`)? (action|service)s? (is|are) deprecated"
+        raised = _issues(self._components / domain) if self.has(domain) else {}
         for key, issue in texts.get("issues", {}).items():
-            rest = [word for word in key.split("_") if word not in _FILLER]
-            is_its = "deprecat" in key and "_".join(rest) in (name, f"{domain}_{name}")
-            if is_its or re.search(named, str(issue)):
-                said += [str(issue), self._raised_with(domain, key)]
+            rest = "_".join(word for word in key.split("_") if word not in _FILLER)
+            # One issue may serve a family, such as airflow_min and airflow_max.
+            is_its = rest in (name, f"{domain}_{name}") or (said and name.startswith(f"{rest}_"))
+            if ("deprecat" in key and is_its) or re.search(named, str(issue)):
+                said += [str(issue), raised.get(key, "")]
         ends = _VERSION.search(" ".join(said))
         return (ends[0] if ends else "") if said else None
 
-    def _raised_with(self, domain: str, key: str) -> str:
-        calls = _code(self._components / domain).split("create_issue(")[1:]
-        arguments = (re.split(r"\n *\)\n", call)[0] for call in calls)
-        ends = (re.search("breaks_in_ha_version=.*", one) for one in arguments if f'"{key}"' in one)
-        return next((match[0] for match in ends if match), "")
+    def yaml_deprecation(self, domain: str) -> str | None:
+        """As `deprecation`, of setting the integration up in YAML."""
+        raised = _issues(self._components / domain) if self.has(domain) else {}
+        return raised.get("deprecated_yaml", raised.get("yaml_deprecated"))
 
     @cached_property
     def _domains(self) -> set[str]:
@@ -104,6 +113,21 @@ def _text(path: Path) -> str:
 @cache
 def _code(folder: Path) -> str:
     return "\n".join(map(_text, sorted(folder.rglob("*.py"))))
+
+
+@cache
+def _issues(folder: Path) -> dict[str, str]:
+    """The repair issues that it can raise, each with the release in which that breaks, if any."""
+    code, found = _code(folder), {}
+    for call in code.split("create_issue(")[1:]:
+        arguments = re.split(r"\n *\)\n", call)[0]
+        if key := re.search(r'translation_key="(\w+)"', arguments):
+            written = re.search(r"breaks_in_ha_version=(.*),", arguments)
+            value = written[1] if written else ""
+            constant = value.isidentifier() and re.search(rf"(?m)^{value}\b.*", code)
+            ends = _VERSION.search(constant[0] if constant else value)
+            found[key[1]] = ends[0] if ends else ""
+    return found
 
 
 @cache

@@ -36,6 +36,7 @@ class Removals:
     def __iter__(self) -> Noticed:
         for find in (self._of_integrations, self._of_platforms, self._of_actions, self._of_fields):
             yield from find()
+        yield from self._of_yaml()
         yield from self._of_attributes()
         yield from self._of_states()
 
@@ -50,6 +51,15 @@ class Removals:
                     place, message, _NOTES, severity, domain, related=related, cause=domain
                 )
                 yield "removed-integration", problem
+
+    def _of_yaml(self) -> Noticed:
+        """The engine starts no device's integration, so it would not see these issues raised."""
+        for domain, node in self._usage.in_yaml():
+            ends = self._new.yaml_deprecation(domain) if self._stays(domain) else None
+            if ends is not None and self._old.yaml_deprecation(domain) is None:
+                message = f"{self._name} deprecates setting up {domain} in YAML{_deadline(ends)}"
+                hint = "upgrade first, so that the settings are imported; then follow the repair"
+                yield "deprecated-use", Problem(node, message, hint, None, domain, cause=domain)
 
     def _of_platforms(self) -> Noticed:
         for reference in self._project.references.of("entity"):
@@ -74,10 +84,7 @@ class Removals:
                 ends = self._new.deprecation(name)
                 if ends is None or self._old.deprecation(name) is not None:
                     continue
-                deadline = (
-                    f"it stops working in {ends}" if ends else "no date is set for its removal"
-                )
-                rule, message = "deprecated-use", f"deprecates the action {name}; {deadline}"
+                rule, message = "deprecated-use", f"deprecates the action {name}{_deadline(ends)}"
             elif domain not in ENTITY_DOMAINS and self._new.mentions(domain, word):
                 rule, severity = "removed-action", "warning"
                 message = f"no longer lists the action {name}, so it may be gone"
@@ -135,7 +142,7 @@ class Removals:
             )
             message = f"Home Assistant {month} removed the attribute {name} of {entity_id}"
             hint = f"use {meant}, in its own unit" if meant else _NOTES
-            yield "removed-attribute", Problem(node, message, hint, severity, name)
+            yield "removed-attribute", Problem(node, message, hint, severity, name, cause=message)
 
     def _attributes_read(self) -> Iterator[tuple[Node, str, str, set[str]]]:
         """Where, of which entity, which, and what else is read there."""
@@ -165,12 +172,24 @@ class Removals:
                 domain = domain_of(entity_id)
                 month = after.removed_states(domain).get(use.state)
                 if month and use.state not in before.removed_states(domain):
-                    is_built_in = self._stays(self._usage.platform_of(entity_id) or "")
+                    platform = self._usage.platform_of(entity_id) or ""
+                    seen = self._project.inventory.states.get(entity_id, {}).get("state")
+                    # Most integrations stop giving a state long before it is removed.
+                    is_given = seen == use.state or self._old.gives_state(platform, use.state)
                     message = f"Home Assistant {month} removed the state {use.state} of {entity_id}"
-                    severity: Severity | None = None if is_built_in else "warning"
-                    yield "removed-state", Problem(use.node, message, _NOTES, severity, use.state)
+                    severity: Severity | None = (
+                        None if is_given and self._stays(platform) else "warning"
+                    )
+                    yield (
+                        "removed-state",
+                        Problem(use.node, message, _NOTES, severity, use.state, cause=message),
+                    )
 
     def _stays(self, domain: str) -> bool:
         """Built into both releases, and not replaced by a custom integration."""
         is_built_in = self._old.has(domain) and self._new.has_working(domain)
         return is_built_in and domain not in self._project.custom_integrations
+
+
+def _deadline(ends: str) -> str:
+    return f"; it stops working in {ends}" if ends else ""

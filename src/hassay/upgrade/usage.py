@@ -21,7 +21,7 @@ class Usage:
     def places(self) -> dict[str, list[Node | Location]]:
         """Where each integration is set up, or failing that, called."""
         found: dict[str, list[Node | Location]] = {}
-        for domain, node in self._in_yaml():
+        for domain, node in self.in_yaml():
             found.setdefault(domain, []).append(node)
         for domain in sorted(self._running()):
             found.setdefault(domain, [Location(f"{UI}Devices & services > {domain}")])
@@ -41,7 +41,7 @@ class Usage:
         if not (components or self._entries) or not project.inventory.is_whole:
             return False
         used = {part for name in components or () for part in name.split(".")}
-        used |= {*self._platforms.values(), *self._entries_in_use(), *dict(self._in_yaml())}
+        used |= {*self._platforms.values(), *self._entries_in_use(), *dict(self.in_yaml())}
         used |= {domain_of(reference.name) for reference in project.references.of("action")}
         manifests = project.folder.glob("custom_components/*/manifest.json")
         others = (path for path in manifests if path.parent.name != domain)
@@ -71,7 +71,7 @@ class Usage:
         words = f"; used by {some([user.name for user in users])}" if users else ""
         return words, tuple((user.heading, f"{user.name} depends on it") for user in users)
 
-    def _in_yaml(self) -> Iterator[tuple[str, Node]]:
+    def in_yaml(self) -> Iterator[tuple[str, Node]]:
         configuration = self._project.configuration
         for domain, sections in configuration.by_domain.items():
             yield from ((domain, section.key) for section in sections)
