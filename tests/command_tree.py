@@ -15,3 +15,10 @@ def commands(group=main, path=()):
         else:
             found[" ".join((*path, name))] = command
     return found
+
+
+def formats_of(command):
+    options = (one for one in command.params if "--format" in one.opts)
+    return [
+        name for one in options if isinstance(one.type, click.Choice) for name in one.type.choices
+    ]

@@ -2,6 +2,7 @@
 (scheme) => {
   const folds = [...document.querySelectorAll("details:not([open])")];
   folds.forEach((fold) => (fold.open = true));
+  scrollTo(0, 0);
   const faults = new Set(), root = document.documentElement;
   if (root.scrollWidth > root.clientWidth) faults.add(`scrolls sideways to ${root.scrollWidth} px`);
 
@@ -23,7 +24,8 @@
     const element = walker.currentNode.parentElement, text = walker.currentNode.data.trim();
     range.selectNodeContents(walker.currentNode);
     const boxes = [...range.getClientRects()].filter((box) => box.width);
-    if (!text || !boxes.length) continue;
+    const isSeen = element.getBoundingClientRect().width && element.checkVisibility({ visibilityProperty: true });
+    if (!text || !boxes.length || !isSeen) continue;
     const style = getComputedStyle(element), said = JSON.stringify(text.slice(0, 40));
     const isDrawn = element instanceof SVGElement;
     const pair = [luminance(isDrawn ? style.fill : style.color), luminance(behind(element))];
@@ -34,14 +36,14 @@
     if (size < 9) faults.add(`${said} is ${size.toFixed(1)} px high`);
     const lines = new Set(boxes.map((box) => Math.round(box.top))).size;
     if (lines > 2 && text.length / lines < 6) faults.add(`${said} takes ${lines} lines`);
-    // Only what is placed by hand can land on something else.
-    if (isDrawn || style.position === "absolute") labels.push({ said, box: boxes[0] });
+    labels.push(...boxes.map((box) => ({ said, box })));
   }
+  labels.sort((one, other) => one.box.top - other.box.top);
   labels.forEach(({ said, box }, at) => {
-    for (const other of labels.slice(0, at)) {
-      const wide = Math.min(box.right, other.box.right) - Math.max(box.left, other.box.left);
-      const high = Math.min(box.bottom, other.box.bottom) - Math.max(box.top, other.box.top);
-      if (wide > 1 && high > 3) faults.add(`${said} overprints ${other.said}`);
+    while (++at < labels.length && labels[at].box.top < box.bottom - 3) {
+      const other = labels[at];
+      const shared = Math.min(box.right, other.box.right) - Math.max(box.left, other.box.left);
+      if (shared > 1) faults.add(`${said} overprints ${other.said}`);
     }
   });
   folds.forEach((fold) => (fold.open = false));

@@ -96,6 +96,7 @@ class Workspace:
             self.project, tiers, engines=engines, update_baseline=update_baseline, tests_to=tests_to
         )
         report.summary[1:1] = self.project.about_the_home()
+        report.project = self.project
         return report
 
     def test(
@@ -112,7 +113,7 @@ class Workspace:
         By default no scenario's file is written, and one without stored outputs fails.
         """
         withheld = self.project.sources.withheld.values()  # the checks would name these
-        report = self.check() if check else Report(skipped=list(withheld))
+        report = self.check() if check else Report(project=self.project, skipped=list(withheld))
         if not check:
             report.summary += self.project.about_the_home()
         try:

@@ -98,6 +98,19 @@ def test_a_runner_at_home_is_asked_for_nothing_that_only_githubs_have(scaffolded
         assert "TAILSCALE_HOST" in steps["tailscale/github-action"]["with"]["ping"]
 
 
+def test_the_page_of_a_failed_job_is_kept(scaffolded, tmp_path):
+    folder = shutil.copytree(scaffolded, tmp_path / "home")
+    write(folder, {"configuration.yaml": "["})
+    variables = os.environ | HASSAY | {"RUNNER_TEMP": str(tmp_path)}
+    variables["GITHUB_STEP_SUMMARY"] = os.devnull
+    for job in ("test", "diff"):
+        *_, run, keep = workflow(folder)["jobs"][job]["steps"]
+        assert subprocess.run(["bash", "-ec", run["run"]], cwd=folder, env=variables).returncode
+        assert keep["if"] == "${{ !cancelled() }}"
+        page = tmp_path / keep["with"]["path"].removeprefix("${{ runner.temp }}/")
+        assert f"<b>hassay</b> {job}" in page.read_text()
+
+
 def test_the_manual_names_every_file_and_credential(scaffolded):
     named = set(re.findall(r"`([^`\n]+)`", (ROOT / "docs/ci.md").read_text()))
     written = git(scaffolded, "show", "--name-only", "--format=").split()
@@ -183,8 +196,8 @@ def test_ci_runs_hassay_beside_the_users_own_script_and_on_their_branch(tmp_path
     assert hassay("init", tmp_path).status == 0
     actionlint(tmp_path)
     ci = workflow(tmp_path)
-    checkout, *_, test = ci["jobs"]["test"]["steps"]
-    assert test["run"] == "sh scripts/hassay.sh test --format github"
+    checkout, *_, test, _ = ci["jobs"]["test"]["steps"]
+    assert test["run"].startswith("sh scripts/hassay.sh test --format github ")
     assert (checkout["with"]["submodules"], checkout["with"]["lfs"]) == ("recursive", True)
     assert ci[True]["push"]["branches"] == [r"it's\+live"]
     assert "== 'refs/heads/it''s+live'" in ci["jobs"]["deploy-ha"]["if"]

@@ -9,11 +9,10 @@ import signal
 import subprocess
 import sys
 
-import click
 import pytest
 from made_by_flow import make_helper, remove_entry
 
-from command_tree import commands
+from command_tree import commands, formats_of
 from fake_grafana import TOKEN, Grafana, dashboard
 from hassay.base.cache import cache_folder
 from hassay.live import web
@@ -66,13 +65,6 @@ NEED_THE_HOME = ("scenario new", "snapshot", "pull-dashboard")
 
 def test_every_command_has_a_use():
     assert USES.keys() == commands().keys()
-
-
-def formats_of(command):
-    options = (one for one in command.params if "--format" in one.opts)
-    return [
-        name for one in options if isinstance(one.type, click.Choice) for name in one.type.choices
-    ]
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 import pytest
 
-from hassay.cli.common import FORMATS
+from command_tree import formats_of
+from hassay.cli.check import check
 from hassay.report.formats import render
 from support import findings, hassay, places, small_home, write
 
@@ -32,7 +33,7 @@ def test_no_secret_reaches_any_format(tmp_path, warm):
     (tmp_path / "tests/fixtures/ci_secrets.yaml").unlink()
     report = warm.check(tmp_path)
     assert len(report.findings) >= 5
-    for name in FORMATS:
+    for name in formats_of(check):
         assert "planted" not in render(report, name).lower()
 
 

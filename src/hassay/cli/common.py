@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from hassay.project.project import Project
     from hassay.report.model import Report
 
-FORMATS = ("terminal", "json", "junit", "sarif", "github")
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+_PAGE = "hassay.page"
 _CLICKS_OWN = (click.ClickException, click.exceptions.Exit, click.Abort)
 
 directory_argument = click.argument(
@@ -23,13 +24,31 @@ directory_argument = click.argument(
 path_argument = click.argument(  # a backup will do too
     "directory", metavar="[PATH]", default=".", type=click.Path(path_type=Path)
 )
-format_option = click.option(
-    "--format", "format_name", type=click.Choice(FORMATS), default="terminal", show_default=True
-)
 version_option = click.option(
     "--ha-version", metavar="VERSION", help="Use this Home Assistant, not the pinned one."
 )
 strict_option = click.option("--strict", is_flag=True, help="Fail on warnings and skips too.")
+
+
+def _formats(*names: str) -> Callable[[_Command], _Command]:
+    """`--format` and `--html`. The second goes straight to `print_report`."""
+    choice = click.Choice(("terminal", "json", *names, "html"))
+    printed = click.option(
+        "--format", "format_name", type=choice, default="terminal", show_default=True
+    )
+    written = click.option(
+        "--html",
+        type=click.Path(dir_okay=False, writable=True, path_type=Path),
+        metavar="FILE",
+        expose_value=False,
+        callback=lambda context, _, path: context.meta.update({_PAGE: path}),
+        help="Also write the report as a page.",
+    )
+    return lambda command: printed(written(command))
+
+
+format_option = _formats("junit", "sarif", "github")
+comparison_format_option = _formats("markdown")
 
 
 def run_and_print(
@@ -43,7 +62,10 @@ def run_and_print(
     def load_and_work() -> Report:
         from hassay.project.project import Project
 
-        return work(Project(directory, ha_version))
+        project = Project(directory, ha_version)
+        report = work(project)
+        report.project = project
+        return report
 
     return print_result(directory, format_name, load_and_work)
 
@@ -63,16 +85,21 @@ def print_result(directory: Path, format_name: str, work: Callable[[], Report]) 
 
 def print_report(report: Report, directory: Path, format_name: str) -> int:
     """It is masked before it is rendered, which escapes text and cuts it short."""
+    from hassay.base.files import write_whole
     from hassay.privacy.masking import mask_report
     from hassay.report.formats import render
     from hassay.report.output import echo
 
+    context = click.get_current_context()
     report = mask_report(report)
+    report.command = context.command_path.removeprefix(f"{context.find_root().command_path} ")
     if report.error:
         show(f"hassay: {report.error}", err=True)
     with plain_errors():
         if text := render(report, format_name, _prefix(directory)):
             echo(text)
+        if page := context.meta.get(_PAGE):
+            write_whole(page, render(report, "html") + "\n")
     return report.exit_status
 
 

@@ -25,13 +25,7 @@ if TYPE_CHECKING:
     help="The git revision to compare with.",
 )
 @common.version_option
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(("terminal", "json", "markdown")),
-    default="terminal",
-    show_default=True,
-)
+@common.comparison_format_option
 @click.option("--fail-on-difference", is_flag=True, help="Exit 1 if the behaviour differs.")
 @_saving.option("Write each difference as a test that passes now and fails on the base.")
 def diff(

@@ -35,13 +35,7 @@ if TYPE_CHECKING:
     "--base-version", metavar="VERSION", help="The Home Assistant version to compare with."
 )
 @common.version_option
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(("terminal", "json", "markdown", "html")),
-    default="terminal",
-    show_default=True,
-)
+@common.comparison_format_option
 @click.option("--times", is_flag=True, help="Put times and data in the Markdown too.")
 @click.option("--fail-on-difference", is_flag=True, help="Exit 1 if any call differs.")
 @_saving.option("Write each difference as a test that passes now and fails on the base.")

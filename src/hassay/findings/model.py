@@ -51,6 +51,12 @@ class Finding:
         return _place(self.file, self.line, self.column)
 
     @property
+    def rank(self) -> tuple[bool, int, bool]:
+        """What breaks the home sorts first."""
+        severity = ("error", "warning", "note").index(self.severity)
+        return self.impact == "housekeeping", severity, self.impact != "loading"
+
+    @property
     def is_in_ui(self) -> bool:
         """Then `file` says where to click."""
         return self.file.startswith(UI)

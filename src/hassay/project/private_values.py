@@ -27,8 +27,7 @@ def _found(
     expanded = (routine.body for routine in routines if routine.body is not routine.source)
     yield from private_values_in([configuration.root, *expanded, *others])
     # Findings quote these files, though some of what they hold is in no node.
-    faults = (
-        p for rule in ("yaml-syntax", "duplicate-key") for p in sources.problems.get(rule, ())
-    )
+    rules = ("yaml-syntax", "duplicate-key", "ignored-file")
+    faults = (p for rule in rules for p in sources.problems.get(rule, ()))
     for name in {fault.location.file for fault in faults if isinstance(fault, Problem)}:
         yield from private_values_in_text(sources.texts.get(name, ""))

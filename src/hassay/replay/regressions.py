@@ -80,9 +80,18 @@ def unexercised(
                 why = f"the history never reached its changed {noun} at {part.node.location}"
                 yield Skip(what, why)
                 break
-    for routine in base.project.routines:
-        if routine.domain in _RUN and routine not in base.counterparts and not base.runs[routine]:
-            yield Skip(f'"{routine.name}"', "it is removed, and the history never ran it")
+    for routine in _deleted(base):
+        if not base.runs[routine]:
+            yield Skip(f'"{routine.name}"', "it was deleted, and the history never ran it")
+
+
+def deleted_to_no_effect(base: Side, differing: Collection[Routine | None]) -> list[str]:
+    """Those that ran, and made no call or only such as another makes now."""
+    return [f'"{r.name}"' for r in _deleted(base) if base.runs[r] and r not in differing]
+
+
+def _deleted(base: Side) -> list[Routine]:
+    return [r for r in base.project.routines if r.domain in _RUN and r not in base.counterparts]
 
 
 def are_the_same(old: Project, new: Project) -> bool:

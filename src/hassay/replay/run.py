@@ -101,6 +101,8 @@ def _report(playback: Playback, groups: list[Group], options: Options) -> Report
         f"{count(playback.fed, 'input')}, on {options.sides}: "
         f"{count(playback.same, 'call')} the same"
     )
+    if deleted := regressions.deleted_to_no_effect(base, differing):
+        report.summary.append(f"Deleted, with no call lost: {some(deleted, 10)}")
     if not history.has_contexts:
         report.summary.append(f"{NO_CONTEXTS} ({count(playback.echoes, 'change')} set aside)")
     if playback.fidelity.counts["recorded"]:
@@ -139,7 +141,10 @@ def _effect(playback: Playback, group: Group, zone: tzinfo) -> Effect:
     routine, kept = group.routine, playback.head.project.routines
     name = routine.name if routine else "Outside any automation"
     place = str(routine.heading.location) if routine and routine in kept else ""
-    return Effect(name, place, group.sentence, list(map(difference, group.calls)))
+    is_deleted = routine and routine not in kept
+    sentence = f"it was deleted, and {group.sentence}" if is_deleted else group.sentence
+    changes = len(group.calls) - len(group.moved) - len(group.altered)
+    return Effect(name, place, sentence, list(map(difference, group.calls)), count=changes)
 
 
 def _local(timestamp: float, zone: tzinfo) -> str:

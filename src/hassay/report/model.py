@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from hassay.findings.model import Finding
+from hassay.project.project import Project
 from hassay.report.of_tests import Coverage, Failure
 from hassay.source.problems import Skip
 
@@ -57,6 +58,7 @@ class Effect:
     sentence: str
     differences: list[Difference]
     timeline: list[Moment] = field(default_factory=list)
+    count: int = 1  # of differences; a call that moved is one, though each side has its own
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,10 @@ class Rehearsed:
 
 @dataclass
 class Report:
+    command: str = ""
+    # A page quotes its files and shows its logic. Masking a report does not reach into it.
+    project: Project | None = field(default=None, compare=False, repr=False)
+
     findings: list[Finding] = field(default_factory=list)
     tests: list[TestResult] = field(default_factory=list)
     skipped: list[Skip] = field(default_factory=list)
@@ -115,6 +121,10 @@ class Report:
     def differences(self) -> list[Difference]:
         every = (difference for effect in self.effects for difference in effect.differences)
         return sorted(every, key=lambda one: (datetime.fromisoformat(one.time), one.side))
+
+    @property
+    def difference_count(self) -> int:
+        return sum(effect.count for effect in self.effects)
 
     def blocks(self, finding: Finding) -> bool:
         return finding.severity == "error" or (self.strict and finding.severity == "warning")

@@ -21,6 +21,7 @@ def kept_on_failure(so_far: Callable[[], Report]) -> Iterator[None]:
             report.tests += [one for one in inner.tests if one not in report.tests]
             report.skipped += [one for one in inner.skipped if one not in report.skipped]
             report.pages |= inner.pages
+            report.project = report.project or inner.project
         setattr(error, _KEPT, report)
         raise
 

@@ -72,7 +72,8 @@ class _Upgrade:
         self._old, self._new = old, new
         self._from, self._to = str(old.project.ha_version), str(new.project.ha_version)
         self._rules = all_rules(new.project.root, new.project.settings)
-        self._report = Report(pages={rule.id: rule.page for rule in self._rules.values()})
+        pages = {rule.id: rule.page for rule in self._rules.values()}
+        self._report = Report(project=new.project, pages=pages)
         self._unseen: list[str] = []  # whole parts of the home that the verdict cannot speak for
 
     @cached_property

@@ -1,42 +1,38 @@
-"""A replay as one page: a timeline of what each side did alone. It loads and runs nothing."""
+"""One page, for any command's report."""
 
-from collections.abc import Iterator
-from datetime import datetime, timedelta
-from importlib.resources import files
-
-import jinja2
+from collections import defaultdict
+from datetime import datetime
 
 from hassay.report.model import Report
-from hassay.report.text import as_data, clock, printable
-
-_MOST_ROWS = 500
-_MOST_TICKS = 8
-_STEPS = (1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 86400, 2 * 86400, 7 * 86400)
+from hassay.report.page import findings, shell, timelines
+from hassay.report.page.automations import automations_of
+from hassay.report.page.coverage import Drawing
+from hassay.report.page.excerpts import Excerpts
+from hassay.report.page.verdict import not_checked, summary_of, verdict_of
 
 
 def render(report: Report, prefix: str) -> str:
-    if report.error or not report.period:
-        return ""
-    start, end = map(datetime.fromisoformat, report.period)
-    end = max([end, *(datetime.fromisoformat(one.time) for one in report.differences[-1:])])
-
-    def percent(time: str) -> str:
-        share = (datetime.fromisoformat(time) - start) / max(end - start, timedelta(seconds=1))
-        return f"{100 * max(0, share):.2f}"
-
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters.update(clock=clock, data=as_data, percent=percent)
-    page = environment.from_string(files(__package__).joinpath("replay.html").read_text("utf-8"))
-    text = page.render(report=report, ticks=list(_ticks(start, end)), most=_MOST_ROWS)
-    return printable(text).encode("ascii", "xmlcharrefreplace").decode()
-
-
-def _ticks(start: datetime, end: datetime) -> Iterator[tuple[str, str]]:
-    span = (end - start).total_seconds()
-    step = next((size for size in _STEPS if span / size <= _MOST_TICKS), 60 * 86400)
-    label = "%a %d" if step >= 86400 else "%H:%M" if step >= 60 else "%H:%M:%S"
-    midnight = start.replace(hour=0, minute=0, second=0)
-    moment = midnight + timedelta(seconds=-((midnight - start).total_seconds() // step) * step)
-    while moment <= end:
-        yield moment.isoformat(), moment.strftime(label)
-        moment += timedelta(seconds=step)
+    project = None if report.error else report.project  # reading it may be what failed
+    excerpts = Excerpts(report.project)
+    rules = findings.by_rule(report, excerpts)
+    by_owner = defaultdict(list)
+    for shown in (shown for group in rules for shown in group.findings):
+        by_owner[shown.finding.owner].append(shown)
+    automations = automations_of(project) if project else []
+    return shell.render(
+        shell.TEMPLATES / "report.html.jinja",
+        script=(shell.TEMPLATES / "report.js").read_text("utf-8"),
+        report=report,
+        verdict=verdict_of(report),
+        summary=summary_of(report),
+        not_checked=not_checked(report),
+        rules=rules,
+        tones=findings.TONES,
+        automations=automations,
+        findings_of=by_owner,
+        owners={one.owner: one.link for one in automations if one.owner},
+        coverage=project and report.coverage and Drawing(report.coverage, project, excerpts),
+        axis=report.period and timelines.Axis(report.period, report.effects),
+        rows_of=timelines.rows_of,
+        when=lambda time, shape: datetime.fromisoformat(time).strftime(shape),
+    )

@@ -20,7 +20,7 @@ _WORD = re.compile(r'[("]?[^\W_][\w-]*["%)]*[.,;:]?|[\d.,]+[;:]?')
 def render(report: Report, prefix: str) -> str:
     if report.error:
         return ""
-    total = len(report.effects if report.is_diff else report.differences)
+    total = report.difference_count
     title, verb = ("Behaviour", "compared") if report.is_diff else ("Replay", "replayed")
     lines = [f"## {title}: {count(total, 'difference') if total else 'no difference'}", ""]
     for effect in report.effects:

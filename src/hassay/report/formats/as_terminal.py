@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 from textwrap import indent
 
 from click import style
 
 from hassay.base.wording import aligned, count
 from hassay.findings.model import Finding, Reproduced
-from hassay.report.model import Effect, Report
+from hassay.report.model import Effect, Report, TestResult
 from hassay.report.text import as_data, clock, printable
 from hassay.source.problems import Skip
 
@@ -20,13 +21,14 @@ _DIFFERENCES_SHOWN = 6
 
 
 def render(report: Report, prefix: str) -> str:
-    blocks = ["\n".join(_fault(group, n < _TESTS_SHOWN)) for n, group in enumerate(_groups(report))]
-    blocks[:0] = ("\n".join(_effect(effect)) for effect in report.effects)
-    for test in report.tests:
-        if test.outcome == "failed":
-            heading = style("failed", fg="red", bold=True) + printable(f": {test.name}")
-            body = indent(f"--> {test.file}:{test.line}\n{test.message}", "  ")
-            blocks.append(f"{heading}\n{printable(body)}")
+    groups = _groups(report)
+    faults = ["\n".join(_fault(group, n < _TESTS_SHOWN)) for n, group in enumerate(groups)]
+    effects = ["\n".join(_effect(effect)) for effect in report.effects]
+    tests = [_failure(test) for test in report.tests if test.outcome == "failed"]
+    blocks = [*effects, *faults, *tests]
+    if report.verdict:  # what it rests on comes first
+        errors = len(list(takewhile(lambda group: group[0].severity == "error", groups)))
+        blocks = [*faults[:errors], *tests, *effects, *faults[errors:]]
     if report.error:  # what was found stands, but there is no verdict
         return "\n\n".join(blocks)
     return "\n\n".join([*blocks, "\n".join(closing_lines(report))])
@@ -42,10 +44,8 @@ def closing_lines(report: Report) -> Iterator[str]:
         count(severities[name], name) for name in ("error", "warning", "note") if severities[name]
     ]
     totals += [f"{count(number, 'test')} {name}" for name, number in sorted(outcomes.items())]
-    if report.period:
-        totals.append(count(len(report.differences), "difference"))
-    if report.is_diff:
-        totals.append(count(len(report.effects), "difference"))
+    if report.period or report.is_diff:
+        totals.append(count(report.difference_count, "difference"))
     if report.skipped:
         totals.append(f"{len(report.skipped)} skipped")
     verdict, colour = ("Failed", "red") if report.exit_status else ("Passed", "green")
@@ -55,6 +55,11 @@ def closing_lines(report: Report) -> Iterator[str]:
     )
     if report.verdict:
         yield style(printable(report.verdict), bold=True)
+
+
+def _failure(test: TestResult) -> str:
+    heading = style("failed", fg="red", bold=True) + printable(f": {test.name}")
+    return f"{heading}\n" + printable(indent(f"--> {test.file}:{test.line}\n{test.message}", "  "))
 
 
 def _skips(skips: list[Skip]) -> Iterator[str]:
@@ -70,17 +75,11 @@ def _skips(skips: list[Skip]) -> Iterator[str]:
             yield from (label + printable(f": {what}: {why}") for what in whats)
 
 
-def _rank(finding: Finding) -> tuple[bool, int, bool]:
-    """What breaks the home comes first."""
-    severity = list(_COLOURS).index(finding.severity)
-    return finding.impact == "housekeeping", severity, finding.impact != "loading"
-
-
 def _groups(report: Report) -> list[list[Finding]]:
     """The places of one cause go together, as does a long run of one kind of housekeeping."""
     chores = Counter(f.rule for f in report.findings if f.impact == "housekeeping")
     groups: dict[object, list[Finding]] = {}
-    for position, finding in enumerate(sorted(report.findings, key=_rank)):
+    for position, finding in enumerate(sorted(report.findings, key=lambda f: f.rank)):
         is_in_a_run = chores[finding.rule] > _SHOWN_IN_FULL
         key = finding.rule, is_in_a_run or finding.cause or str(position)
         groups.setdefault(key, []).append(finding)
@@ -88,7 +87,7 @@ def _groups(report: Report) -> list[list[Finding]]:
 
 
 def _count_by_rule(report: Report) -> Iterator[str]:
-    counts = Counter((f.rule, f.severity) for f in sorted(report.findings, key=_rank))
+    counts = Counter((f.rule, f.severity) for f in sorted(report.findings, key=lambda f: f.rank))
     if counts:
         yield "By rule:"
         rows = [[printable(rule), severity, f"{n:,}"] for (rule, severity), n in counts.items()]

@@ -10,13 +10,13 @@ from hassay import __version__
 from hassay.base.wording import count
 from hassay.report.text import printable
 
-_FOLDER = Path(__file__).parent
+TEMPLATES = Path(__file__).with_name("templates")
 
 
 def render(template: Path, *, script: str = "", **values: object) -> str:
     """`template` extends shell.html.jinja. `script` is the only one that a browser will run."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([template.parent, _FOLDER]),
+        loader=jinja2.FileSystemLoader([template.parent, TEMPLATES]),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,

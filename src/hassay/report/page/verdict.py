@@ -1,0 +1,62 @@
+"""The top of a page: the answer, and what it does not speak for."""
+
+from collections import Counter
+from itertools import takewhile
+from typing import NamedTuple
+
+from hassay.base.wording import count
+from hassay.report.model import Report
+
+
+class Verdict(NamedTuple):
+    tone: str
+    headline: str
+    detail: str = ""
+
+
+def verdict_of(report: Report) -> Verdict:
+    if report.error:
+        return Verdict("bad", "Could not run", report.error)
+    severities = Counter(finding.severity for finding in report.findings)
+    failed = sum(test.outcome == "failed" for test in report.tests)
+    amounts = {
+        "error": severities["error"],
+        "failed test": failed,
+        "difference": report.difference_count,
+        "warning": severities["warning"],
+        "note": severities["note"],
+    }
+    found = ", ".join(count(number, noun) for noun, number in amounts.items() if number)
+    is_clean = not (report.skipped or report.effects or severities["warning"])
+    tone = "bad" if report.exit_status else "good" if is_clean else "doubt"
+    if report.verdict:
+        headline, _, rest = report.verdict.partition(". ")
+        return Verdict(tone, headline.removesuffix("."), rest)
+    if report.exit_status:
+        reasons = [*report.shortfalls, *["With --strict, warnings and skips fail"] * report.strict]
+        detail = " ".join(f"{reason}." for reason in reasons)
+        return Verdict(tone, f"Failed: {found}" if found else "Failed", detail)
+    if report.period or report.is_diff:
+        nothing = [] if report.effects else ["No difference found"]
+        headline = ", ".join(filter(None, [*nothing, found]))
+        return Verdict("info" if report.effects else tone, headline)
+    return Verdict(tone, f"Passed, with {found}" if found else "Passed")
+
+
+def summary_of(report: Report) -> list[str]:
+    """Less the terminal's table of coverage, which the page draws."""
+    if not report.coverage:
+        return report.summary
+    return list(takewhile(lambda line: not line.startswith("Coverage  "), report.summary))
+
+
+def not_checked(report: Report) -> dict[str, list[str]]:
+    """What was left out, by the reason."""
+    by_reason: dict[str, list[str]] = {}
+    for skip in report.skipped:
+        why = "the run ended early" if skip.why == report.error else skip.why
+        by_reason.setdefault(why, []).append(skip.what)
+    for one in report.rehearsed.not_reached if report.rehearsed else ():
+        what = f"{count(one.steps, 'step')} of {one.owner} at {one.file}:{one.line}"
+        by_reason.setdefault("the rehearsal found no way there", []).append(what)
+    return by_reason
