@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
@@ -74,6 +75,7 @@ FILES = {
               data:
                 message: "light.old_lamp is {{{{ states('{LAMP}') }}}}"
                 description: "{{{{ states('{LAMP}') }}}}"
+                title: "{{{{ answer['{LAMP}'].name }}}}"
                 url: /history?entity_id={LAMP}
             - action: light.toggle
               target:
@@ -259,7 +261,11 @@ def test_a_file_with_two_names_gets_each_edit_once(tmp_path):
     assert (tmp_path / "é.yaml").read_text() == BARE.replace("to: on", 'to: "on"')
 
 
-def test_a_read_only_file_is_left_and_named(tmp_path):
+def test_a_read_only_file_is_left_and_named(tmp_path, monkeypatch):
+    if os.geteuid() == 0:  # for whom no file is
+        monkeypatch.setattr(
+            os, "access", lambda path, mode, **_: Path(path).stat().st_mode & mode << 6
+        )
     packages = "homeassistant: {packages: !include_dir_named packages}"
     write(
         tmp_path, {"configuration.yaml": packages, "packages/a.yaml": BARE, "packages/b.yaml": BARE}

@@ -1,7 +1,6 @@
 """Makes the edits that findings carry: all of them, or none."""
 
 import os
-import stat
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from difflib import unified_diff
@@ -68,7 +67,7 @@ def _by_file(findings: list[Finding]) -> dict[str, list[Edit]]:
 def _is_read_only(project: Project, name: str) -> bool:
     """It is replaced and not written to, so the system itself would not object."""
     path = project.root / name
-    return path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK))
+    return path.exists() and not os.access(path, os.W_OK)
 
 
 def _as_stored(project: Project, name: str) -> str:

@@ -46,8 +46,12 @@ def renamings(project: Project) -> list["Renaming"]:
     inventory = project.inventory
     pairs = sorted(inventory.renamed.items())
     pairs = [(old, new) for old, new in pairs if inventory.exists(new) > inventory.exists(old)]
-    apart = _FilesApart(project) if pairs else None
-    return [Renaming(project, apart, old, new) for old, new in pairs if apart]
+    if not pairs:
+        return []
+    apart = _FilesApart(project)
+    # A snapshot remembers every rename, and most were mended long ago.
+    words = set(re.findall(r"\w+", " ".join(apart.with_the_rest.values()).lower()))
+    return [Renaming(project, apart, *pair) for pair in pairs if pair[0].partition(".")[2] in words]
 
 
 class _FilesApart:
@@ -61,6 +65,9 @@ class _FilesApart:
         self.code = self._read(
             project.root / SETTINGS_FILE, *tests.rglob("*.py"), *scripts.glob("*.py")
         )
+        records = project.settings.paths.snapshot, project.settings.paths.entities
+        every = project.sources.texts | self.tests | self.code
+        self.with_the_rest = {name: every[name] for name in sorted(every) if name not in records}
 
     def _read(self, *paths: Path) -> dict[str, str]:
         texts = {}
@@ -87,11 +94,9 @@ class Renaming:
 
     def mentions(self) -> Iterator[Location]:
         """Each line that has the id as a word, comments aside, whatever it means there."""
-        project, apart = self._project, self._apart
-        records = project.settings.paths.snapshot, project.settings.paths.entities
         word = re.compile(rf"^(?!\s*#).*(?<![\w-]){self._id}(?!\w)", re.MULTILINE)
-        for name, text in sorted((project.sources.texts | apart.tests | apart.code).items()):
-            for match in word.finditer(text) if name not in records and self.old in text else ():
+        for name, text in self._apart.with_the_rest.items():
+            for match in word.finditer(text) if self.old in text else ():
                 yield Location(name, text.count("\n", 0, match.start()) + 1)
 
     def _in_yaml(self) -> Iterator[tuple[Node, str]]:
@@ -111,7 +116,9 @@ class Renaming:
                 node.text.lower() == old and key not in _NOT_AN_ENTITY and not self._is_a_state
             ):
                 forms.append(rf"(?<![\w.&])({self._id})(?![\w.])")
-            forms.append(rf"\bstates\[\s*(?:{_QUOTE})+({self._id}){_QUOTE}")
+            # `states['light.a']`, or the key of an action's response.
+            holder = r"\bstates" if self._is_a_state else r"[\w)\]]"
+            forms.append(rf"{holder}\[\s*(?:{_QUOTE})+{self._quoted}")
             forms.append(rf"{_IN_AN_ADDRESS}({self._id})(?![\w.{{])")
             yield node, "|".join(forms)
 
