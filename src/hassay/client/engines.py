@@ -46,6 +46,7 @@ class Engine:
         self.process = process
         self._owner = owner
         self._is_prepared = False
+        self._opened = 0
         world = owner.world  # first, since a new process may still be importing
         runtime = runtime_of(owner.project)
         require_supported(runtime.launcher(), runtime.version, world)
@@ -85,6 +86,9 @@ class Engine:
         `rehearsal` answers the verbs of one, and runs no automation unasked.
         """
         self.prepare()
+        self._opened += 1
+        if self._opened == 2:  # the first home has compiled what most others will need
+            self._remember()
         arguments = {"at": at, "given": given or {}, "cold": cold, "inspect": inspect}
         arguments |= {"presets": list(presets), "rehearsal": rehearsal}
         return Home(self.process, self._owner.project.settings.test_timeout, arguments)

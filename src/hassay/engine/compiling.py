@@ -1,18 +1,21 @@
 """Compiles and parses each template once: not again for boot, a restart or the next run.
 
 The host keeps the results between runs. Each is filed under its template's text and everything
-else that it depends on, so a stale one is never found.
+else that it depends on, so a stale one is never found. A fork passes its own up to its parent.
 """
 
 import base64
 import hashlib
+import json
 import marshal
+import os
 import sys
+import tempfile
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from types import CodeType
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 import jinja2
 from jinja2 import nodes
@@ -29,9 +32,17 @@ _fold = patches.original(_FOLD)
 _remembered: Remembered = {}
 _is_unsaved = False
 _folds = 0
+_GLOBALS = "jinja2:Environment.make_globals"
+_make_globals = patches.original(_GLOBALS)
+_engine: int  # the process that forks
+_from_forks: IO[bytes]
 
 
 def take_over() -> None:
+    global _engine, _from_forks
+    _engine, _from_forks = os.getpid(), tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+    # Jinja would chain an empty mapping to them, and copy the chain key by key at each rendering.
+    patches.replace(_GLOBALS, lambda self, own: _make_globals(self, own) if own else self.globals)
     patches.replace(_FOLD, _counted_fold)
     before = _folds
     _compile(jinja2.Environment(), "{{ 'a' | upper }}")
@@ -41,6 +52,16 @@ def take_over() -> None:
 
 def recall(remembered: Remembered) -> None:
     _remembered.update(remembered)
+
+
+def learn_from_fork() -> None:
+    """Once it has ended."""
+    global _is_unsaved
+    if _from_forks.tell():
+        _from_forks.seek(0)
+        for name, key, result in map(json.loads, _from_forks.read().splitlines()):
+            _remembered.setdefault(name, {})[key], _is_unsaved = result, True
+        _from_forks.truncate(_from_forks.seek(0))
 
 
 def to_save(texts: Iterable[str]) -> Remembered | None:
@@ -54,7 +75,7 @@ def to_save(texts: Iterable[str]) -> Remembered | None:
 def once(text: str, work: Callable[[], _T], module: str, *conditions: object) -> _T:
     """The result of `work`, which is JSON, and depends on `module`'s code and the conditions."""
     global _is_unsaved
-    results = _remembered.setdefault(_digest(text.strip()), {})
+    results = _remembered.setdefault(name := _digest(text.strip()), {})
     key = _digest(repr((text, _method(module), conditions)))
     if key in results:
         known: _T = results[key]
@@ -63,7 +84,18 @@ def once(text: str, work: Callable[[], _T], module: str, *conditions: object) ->
     # Jinja runs a filter on a constant as it compiles, and that may read the time zone or chance.
     if _folds == before:
         results[key], _is_unsaved = result, True
+        if os.getpid() != _engine:
+            _from_forks.write(json.dumps([name, key, result]).encode() + b"\n")
     return result
+
+
+def packed(code: CodeType) -> str:
+    return base64.b64encode(marshal.dumps(code)).decode()
+
+
+def unpacked(text: str) -> CodeType:
+    code: CodeType = marshal.loads(base64.b64decode(text))
+    return code
 
 
 def _compile_once(environment: Any, source: Any, *arguments: Any, **options: Any) -> Any:
@@ -78,12 +110,9 @@ def _compile_once(environment: Any, source: Any, *arguments: Any, **options: Any
             raise jinja2.TemplateSyntaxError(f"it takes over {limit} s to compile", 1) from None
         except (RecursionError, MemoryError, SyntaxError):
             raise jinja2.TemplateSyntaxError("it is too large or nested too deeply", 1) from None
-        return base64.b64encode(marshal.dumps(code)).decode()
+        return packed(code)
 
-    code: CodeType = marshal.loads(
-        base64.b64decode(once(source, work, __name__, _dialect(environment), arguments))
-    )
-    return code
+    return unpacked(once(source, work, __name__, dialect(environment), arguments))
 
 
 def _counted_fold(node: Any, eval_ctx: Any = None) -> Any:
@@ -100,7 +129,7 @@ def _counted_fold(node: Any, eval_ctx: Any = None) -> Any:
     return value
 
 
-def _dialect(environment: Any) -> str:
+def dialect(environment: Any) -> str:
     """Limited templates, and those with no instance, have other filters and tests."""
     if not hasattr(environment, "hassay_dialect"):
         callables = [*environment.filters.items(), *environment.tests.items()]

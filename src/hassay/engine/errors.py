@@ -28,8 +28,8 @@ def note_if_own(error: BaseException | None) -> None:
     """For errors that Home Assistant catches, and would put down to the automation at hand."""
     while error is not None:
         if type(error).__module__ == "builtins" and not isinstance(error, _NOT_SLIPS):
-            frames = traceback.extract_tb(error.__traceback__)
-            if frames and Path(frames[-1].filename).is_relative_to(_PACKAGE):
+            files = [f.f_code.co_filename for f, _ in traceback.walk_tb(error.__traceback__)]
+            if files and Path(files[-1]).is_relative_to(_PACKAGE):
                 _own_faults.append(error)
         error = error.__cause__
 

@@ -23,7 +23,7 @@ class _Listener(logging.Handler):
         self.hear(record)
 
 
-_LISTENER = _Listener()
+_LISTENER, _NOBODY = _Listener(), logging.NullHandler()
 logging.getLogger().addHandler(_LISTENER)
 
 
@@ -39,3 +39,14 @@ def captured() -> Iterator[list[logging.LogRecord]]:
         yield records
     finally:
         _LISTENER.hear = before
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """`logging.disable` would visit every logger, and each automation has its own."""
+    root = logging.getLogger()
+    handlers, root.handlers = root.handlers, [_NOBODY]
+    try:
+        yield
+    finally:
+        root.handlers = handlers

@@ -13,7 +13,7 @@ from hassay.engine.errors import RequestError, Unsupported, failure_for, raise_o
 from hassay.engine.home.home import Home
 from hassay.engine.home.moments import timestamp_of
 from hassay.engine.loaded_config import LoadedConfig
-from hassay.engine.process import isolation
+from hassay.engine.process import isolation, memory
 from hassay.engine.process.channel import Channel
 from hassay.engine.rehearsal import Rehearsal
 from hassay.engine.scenario import integration
@@ -35,6 +35,7 @@ from hassay.source.nodes import Kind, Node
 
 # When work is done whose result does not depend on the time.
 _ANY_TIME = 1_700_000_000
+_MANY_FORKS = 20  # about as many as repay moving into huge pages
 
 
 class Server(EngineVerbs):
@@ -43,6 +44,7 @@ class Server(EngineVerbs):
         channel.private = privacy.take_found
         self._scratch = scratch
         self._is_frozen = False
+        self._forks = 0
 
     def serve(self) -> None:
         while True:
@@ -76,7 +78,7 @@ class Server(EngineVerbs):
                 self.validate()  # which finds values that the schemas accept
             self._shared = Home(self._loaded, _ANY_TIME)
             patches.check_private_names()
-            self._is_frozen = True
+            self._is_frozen, self._forks = True, 0
             gc.freeze()  # or the collector would copy every page into each fork
 
     def recall(self, remembered: Remembered) -> None:
@@ -91,9 +93,13 @@ class Server(EngineVerbs):
         integration.import_ahead(source)
 
     def _run_in_fork(self, **opening: Any) -> None:
+        self._forks += 1
+        if self._forks == _MANY_FORKS:
+            memory.use_huge_pages()
         if pid := isolation.fork():
             if os.waitpid(pid, 0)[1]:
                 os._exit(1)  # it died without a word, so the host must see the pipe close
+            compiling.learn_from_fork()
             return
         try:
             self._serve_home(**opening)

@@ -10,6 +10,8 @@ from hassay.engine import patches
 _stored: dict[str, dict[str, Any]] = {}
 _LOAD = ".helpers.storage:Store._async_load_data"
 _load_and_migrate = patches.original(_LOAD)
+_DUMP = ".helpers.restore_state:RestoreStateData.async_dump_states"
+_dump = patches.original(_DUMP)
 
 
 def reset(stores: dict[str, dict[str, Any]]) -> None:
@@ -17,6 +19,7 @@ def reset(stores: dict[str, dict[str, Any]]) -> None:
     replace(stores)
     patches.replace(_LOAD, _load)
     patches.replace(".helpers.storage:Store._async_write_data", _write)
+    patches.replace(_DUMP, _dump_on_stopping)
 
 
 def replace(stores: dict[str, dict[str, Any]]) -> None:
@@ -43,3 +46,9 @@ async def _load(store: Any) -> Any:
 async def _write(store: Any, document: dict[str, Any]) -> None:
     """Serialising waits for a restart, which most runs never have."""
     _stored[store.key] = document
+
+
+async def _dump_on_stopping(restorer: Any) -> None:
+    """The others, every quarter of an hour, are against a crash. That last one replaces them."""
+    if restorer.hass.is_stopping:
+        await _dump(restorer)

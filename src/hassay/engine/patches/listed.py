@@ -111,6 +111,10 @@ PATCHES: dict[str, Patch] = {
     "mashumaro.config:BaseConfig.lazy_compilation": Patch(
         "writes no parser that is not used", is_optional=True, is_harmless=True
     ),
+    ".helpers.restore_state:RestoreStateData.async_dump_states": Patch(
+        "states are saved only when a restart will read them", "self", is_harmless=True
+    ),
+    "jinja2:Environment.make_globals": Patch("a macro renders sooner", "self d", is_harmless=True),
     "jinja2:Environment.compile": Patch(
         "compiles each template once, within the budget", "self source", is_harmless=True
     ),

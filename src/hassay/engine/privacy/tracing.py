@@ -1,6 +1,5 @@
 """Renders a template with its expressions watched, to see which came from something private."""
 
-import logging
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from homeassistant.core import State
 from jinja2 import nodes
 from jinja2.visitor import NodeTransformer
 
+from hassay.engine import compiling, logs
 from hassay.privacy.classifier import is_entity_id, is_telling
 
 _TRACE = "hassay_trace"
@@ -74,13 +74,11 @@ class Trace:
 
     def _run(self, watched: "_Watched") -> str | None:
         self.ordinary |= watched.constants
-        logging.disable()  # the real rendering has said it all
         try:
-            return watched.template.render({**self.variables, _TRACE: self})
+            with logs.silenced():  # the real rendering has said it all
+                return watched.template.render({**self.variables, _TRACE: self})
         except Exception:  # as the real one did; if not, all of its output counts as private
             return None
-        finally:
-            logging.disable(logging.NOTSET)
 
     # The watched template calls the rest.
 
@@ -152,14 +150,19 @@ class _Watched(NamedTuple):
 
 @cache
 def _watched(environment: jinja2.Environment, text: str) -> _Watched:
-    tree = environment.parse(text)
-    constants = {str(node.value) for node in tree.find_all(nodes.Const)}
-    assigned = (block.filter for block in tree.find_all(nodes.AssignBlock))
-    filters_blocks = any(assigned) or tree.find(nodes.FilterBlock) is not None
-    tree = _Watcher(tree).visit(tree).set_lineno(1).set_environment(environment)
-    code = environment.compile(tree, name=_TRACE)  # with a name, Home Assistant does not keep it
-    template = jinja2.Template.from_code(environment, code, environment.make_globals(None))
-    return _Watched(template, constants, filters_blocks)
+    def work() -> tuple[str, list[str], bool]:
+        tree = environment.parse(text)
+        constants = sorted({str(node.value) for node in tree.find_all(nodes.Const)})
+        assigned = (block.filter for block in tree.find_all(nodes.AssignBlock))
+        filters_blocks = any(assigned) or tree.find(nodes.FilterBlock) is not None
+        tree = _Watcher(tree).visit(tree).set_lineno(1).set_environment(environment)
+        code = environment.compile(tree, name=_TRACE)  # Home Assistant keeps none with a name
+        return compiling.packed(code), constants, filters_blocks
+
+    kept = compiling.once(text, work, __name__, compiling.dialect(environment))
+    code, constants, filters_blocks = kept
+    template = jinja2.Template.from_code(environment, compiling.unpacked(code), environment.globals)
+    return _Watched(template, set(constants), filters_blocks)
 
 
 def _call(method: str, *arguments: nodes.Expr) -> nodes.Call:

@@ -3,7 +3,7 @@
 import random
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from homeassistant.const import EVENT_CALL_SERVICE, EVENT_STATE_CHANGED
@@ -21,6 +21,7 @@ from hassay.privacy.values import Known, KnownValues
 _READS_ANY = re.compile(
     r"""\b(?:expand|import)\b|\bstates\b(?!\(\s*["'][\w.]+["']\s*[,)]|\.\w+\.\w)"""
 )
+_MOST_ANSWERS = 20_000
 _CONTEXT = 16  # characters on each side, by which a short value is known within a sentence
 
 
@@ -34,6 +35,10 @@ class Tracker:
         self._states: dict[str, str] = {}
         self._places: set[str] = set()  # attributes that have held a coordinate
         self._config: Any = None
+        # The same values come by at each rendering. An answer stands until more is learnt.
+        self._is_source = lru_cache(_MOST_ANSWERS)(self._find_if_source)
+        self.holds_private = lru_cache(_MOST_ANSWERS)(self._find_if_private)
+        self._is_under_secret_key = cache(self._find_if_under_secret_key)
         self._documents = [loaded.configuration.root, *loaded.macros.values()]
         self._documents += [one.body for one in loaded.routines if one.body is not one.source]
         self._learn(private_values_in(self._documents))
@@ -48,7 +53,7 @@ class Tracker:
         found, self._found = self._found, []
         return found
 
-    def holds_private(self, label: str, text: str) -> bool:
+    def _find_if_private(self, label: str, text: str) -> bool:
         is_place = label in self._places and classifier.is_precise(text)
         return is_place or classifier.is_private(label, text) or any(self._known.find(text, label))
 
@@ -76,7 +81,12 @@ class Tracker:
             if self._known.add(known):
                 self._found.append(known)
                 self._names.add(known.label.rpartition(".")[2])
+                self._forget_answers()
         self._names.discard("state")
+
+    def _forget_answers(self) -> None:
+        self._is_source.cache_clear()
+        self.holds_private.cache_clear()
 
     @callback
     def _changed(self, event: Any) -> None:
@@ -106,9 +116,12 @@ class Tracker:
     def _note_places(self, entity_id: str, attributes: Mapping[str, Any]) -> None:
         is_located = domain_of(entity_id) in ("device_tracker", "person", "zone")
         for key, value in attributes.items():
+            if key in self._places and key in self._names:
+                continue
             first = value[0] if isinstance(value, list | tuple) and len(value) == 2 else value
             is_fine = isinstance(first, float | str) and classifier.is_precise(first)
             if is_fine and (is_located or self._is_near(first)):
+                self._forget_answers()
                 self._places.add(key)
                 self._names.add(key)
 
@@ -138,7 +151,7 @@ class Tracker:
             return None
         given = [one for name in words & variables.keys() for one in scalars(variables[name], name)]
         private = {value for label, value in given if self._is_source(label, value)}
-        is_open = self._held and _READS_ANY.search(text)
+        is_open = self._held and _may_read_any(text)
         read = {n for n in self._held if is_open or n.partition(".")[2] in words}
         is_secret = any(node.secret for node in self._loaded.nodes_by_template.get(text, ()))
         if not (is_suspect or private or read or is_secret):
@@ -150,7 +163,7 @@ class Tracker:
         has_macro = any(name in imported for name in read)
         return Trace(text, variables, private, ordinary, self.holds_private, has_macro, is_secret)
 
-    def _is_source(self, label: str, text: str) -> bool:
+    def _find_if_source(self, label: str, text: str) -> bool:
         """A variable may have any name, so only the shortest values need their label."""
         label = "for_each" if label == "item" else label
         is_variable = not classifier.is_entity_id(label)
@@ -158,7 +171,7 @@ class Tracker:
             self.holds_private(label, text) or (is_variable and any(self._known.find(text)))
         )
 
-    def _is_under_secret_key(self, text: str) -> bool:
+    def _find_if_under_secret_key(self, text: str) -> bool:
         return any(classifier.kind_of(key) is Private.SECRET for key in self._labels.get(text, ()))
 
     def _typed_in(self, text: str, output: str) -> Iterator[Known]:
@@ -192,6 +205,11 @@ class Tracker:
             if state.is_template:
                 labels.setdefault(state.text.strip(), set()).add(name)
         return labels
+
+
+@cache
+def _may_read_any(text: str) -> bool:
+    return bool(_READS_ANY.search(text))
 
 
 @cache
