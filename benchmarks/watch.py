@@ -1,4 +1,7 @@
-"""`--watch` on the example home, from a save to the verdict, beside check_config."""
+"""`--watch` on the example home, from a save to its results, beside check_config.
+
+Each of the home's automations is edited in turn, so some edits bear on one test and some on all.
+"""
 
 import signal
 import subprocess
@@ -6,38 +9,70 @@ import time
 from pathlib import Path
 from statistics import median
 
-from homes import check_config, copied, edit
+from homes import check_config, copied
 from measuring import EXAMPLE, HASSAY, VARIABLES, judged
 
-ROUNDS = 7
+from hassay.project.project import Project
+
+TARGET = 0.2
+_PAUSE = 0.5  # between one verdict and the next save
 
 
 def run() -> bool:
     with copied(EXAMPLE) as home:
-        waits = {name: _waits(name, home) for name in ("check", "test")}
         peer = median(check_config(home).seconds for _ in range(3))
-    print(*(f"{name} {wait:.2f} s;" for name, wait in waits.items()), f"check_config {peer:.2f} s")
-    verdicts = [judged(f"{name} --watch", wait / peer, most=0.2) for name, wait in waits.items()]
-    return all(verdicts)
+        _, checks = _waits("check", home, every=3)
+    with copied(EXAMPLE) as home:
+        tests, verdicts = _waits("test", home)
+    print(f"check_config {peer:.2f} s")
+    for what, waits in {
+        "check --watch": checks,
+        "test --watch, to the tests' results": tests,
+        "test --watch, to the end of its checks": verdicts,
+    }.items():
+        spread = f"median {median(waits):.2f} s, longest {max(waits):.2f} s"
+        print(f"{what}: {spread}, of {len(waits)} edits")
+    row = "test --watch, from a save to the results of the tests that it can affect"
+    return all(
+        [
+            judged("check --watch, from a save to the verdict", median(checks) / peer, most=TARGET),
+            judged(row, median(tests) / peer, most=TARGET),
+        ]
+    )
 
 
-def _waits(command: str, home: Path) -> float:
+def _edit(home: Path, position: int) -> None:
+    """Gives an automation a variable, which changes its runs and no verdict."""
+    automations = [routine for routine in Project(home).routines if routine.domain == "automation"]
+    file, line, column = automations[position].source.key("alias").location
+    lines = (home / file).read_text().splitlines(keepends=True)
+    lines.insert(line, " " * (column - 1) + "variables: {edited: true}\n")
+    (home / file).write_text("".join(lines))
+
+
+def _waits(command: str, home: Path, every: int = 1) -> tuple[list[float], list[float]]:
+    """For each save, the seconds to the line that counts the tests, and to the verdict."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    automations = sum(routine.domain == "automation" for routine in Project(home).routines)
     with subprocess.Popen([*HASSAY, command, home, "--watch"], env=VARIABLES, **pipes) as process:
 
-        def verdict() -> None:
-            line = next(line for line in process.stdout if line.startswith(("Passed", "Failed")))
-            assert line.startswith("Passed"), line
+        def round_from(saved: float) -> tuple[float, float]:
+            to_tests = 0.0
+            for line in process.stdout:
+                if line.startswith("hassay: ") and line.endswith(" tests passed\n"):
+                    to_tests = time.perf_counter() - saved
+                elif line.startswith(("Passed", "Failed")):
+                    assert line.startswith("Passed") and (to_tests or command == "check"), line
+                    return to_tests, time.perf_counter() - saved
+            raise AssertionError(f"{command} --watch ended")
 
-        waits = []
+        rounds = []
         try:
-            verdict()
-            for number in range(ROUNDS):
-                time.sleep(2)  # as a person would
-                edit(home, number)
-                saved = time.perf_counter()
-                verdict()
-                waits.append(time.perf_counter() - saved)
+            round_from(time.perf_counter())
+            for position in range(0, automations, every):
+                time.sleep(_PAUSE)
+                _edit(home, position)
+                rounds.append(round_from(time.perf_counter()))
         finally:
             process.send_signal(signal.SIGINT)
-    return median(waits)
+    return [first for first, _ in rounds], [last for _, last in rounds]

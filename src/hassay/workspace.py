@@ -6,12 +6,14 @@ What runs the engine is imported on use, so that the static tiers do not wait fo
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from hassay.base.errors import CannotRun
 from hassay.base.files import write_whole
+from hassay.base.progress import Notice, emit
 from hassay.project.project import Project
 from hassay.report.model import Report
 from hassay.report.of_tests import items_of, percent
@@ -21,6 +23,7 @@ from hassay.source.problems import Skip
 
 if TYPE_CHECKING:
     from hassay.client.engines import Engines
+    from hassay.client.reuse import Reuse
     from hassay.scenarios.run import Writes
     from hassay.testing.run import TestRun
 
@@ -39,6 +42,7 @@ class Workspace:
         self._named = root  # as the user gave it, for messages
         self._project: Project | None = None
         self._engines: Engines | None = None
+        self._reuse: Reuse | None = None
 
     @classmethod
     def of(cls, project: Project, engines: Engines | None = None) -> Self:
@@ -107,11 +111,14 @@ class Workspace:
         jobs: int | None = None,
         coverage: CoverageWanted | None = None,
         writes: Writes | None = None,
+        watching: bool = False,
     ) -> Report:
         """The checks, then the behaviour tests and scenarios: the gate that a change must pass.
 
         By default no scenario's file is written, and one without stored outputs fails.
+        When `watching`, the tests come first, and reuse what they can of the last call's.
         """
+        ahead = self._tests_ahead(select, jobs) if watching else None
         withheld = self.project.sources.withheld.values()  # the checks would name these
         report = self.check() if check else Report(project=self.project, skipped=list(withheld))
         if not check:
@@ -124,7 +131,7 @@ class Workspace:
             report.skipped.append(Skip("behaviour tests", str(error)))
             return report
         with kept_on_failure(lambda: report):
-            outcome = self._run_tests(report, select, jobs)
+            outcome = self._run_tests(report, select, jobs, ahead)
             self._run_scenarios(report, select, writes)
         if not report.tests:
             folder = self.project.settings.paths.tests
@@ -143,12 +150,30 @@ class Workspace:
         self._engines = Engines(project)
         self._engines.head_start()
 
-    def _run_tests(self, report: Report, select: str | None, jobs: int | None) -> TestRun:
+    def _tests_ahead(self, select: str | None, jobs: int | None) -> TestRun | None:
+        """None if they cannot run. The checks may say why, so the usual order is then kept."""
+        from hassay.client.reuse import Reuse
+        from hassay.testing.run import run_tests
+
+        self._reuse = self._reuse or Reuse()
+        with suppress(CannotRun), self.engines.reusing(self._reuse):
+            self.project.require_loaded()
+            outcome = run_tests(self.engines, select, jobs)
+            if outcome.results:
+                emit(Notice(outcome.at_a_glance()))
+            return outcome
+        return None
+
+    def _run_tests(
+        self, report: Report, select: str | None, jobs: int | None, ahead: TestRun | None
+    ) -> TestRun:
         from hassay.testing.run import TestRun, run_tests
 
-        outcome = TestRun()
+        outcome = ahead or TestRun()
         try:
-            run_tests(self.engines, select, jobs, outcome)
+            if not ahead:
+                run_tests(self.engines, select, jobs, outcome)
+            report.summary += outcome.what_was_reused()
         finally:
             report.tests += outcome.results
             report.skipped += outcome.skipped

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 import time
@@ -31,6 +32,8 @@ def run(workspace: Workspace, is_watching: bool, command: Callable[[], int]) -> 
         while is_watching:
             before = stamps(root, known := read())
             command()
+            if not gc.get_freeze_count():
+                gc.freeze()  # what has been imported, which pytest's collections would walk over
             # A save during the run still counts, though the run may have read other files.
             before = stamps(root, read()) if stamps(root, known) == before else {}
             common.say("\nWatching for changes; Ctrl-C stops.\n", err=True)

@@ -27,7 +27,7 @@ _WATCHING_ENGINES = 4  # they are started once, so even a few tests repay them
 )
 @click.option("--fail-under", type=click.FloatRange(0, 100), help="The least coverage, in percent.")
 @click.option("--jobs", "-j", type=click.IntRange(1), help="Engines to run at once.")
-@click.option("--watch", is_flag=True, help="Keep the engine warm, and run again on each save.")
+@click.option("--watch", is_flag=True, help="On each save, run again what it can affect.")
 @scenario.update_option
 @common.version_option
 @common.format_option
@@ -67,6 +67,7 @@ def test(
             jobs=jobs or (workers_for(_WATCHING_ENGINES, None) if watch else None),
             coverage=wanted,
             writes=Writes.NOTHING if workspace.project.is_backup else Writes.asked(snapshot_update),
+            watching=watch,
         )
         report.strict = strict
         return report

@@ -14,6 +14,8 @@ from hassay.client.engine_input import describe
 from hassay.client.home import DEFAULT_START, Home
 from hassay.client.pool import Pool, Runtime
 from hassay.client.process import EngineProcess, RequestRefused
+from hassay.client.reuse import Conversation, Reuse
+from hassay.client.reuse.version import Version
 from hassay.client.self_test import require_supported
 from hassay.environments.environment import is_built
 from hassay.environments.launcher import Launcher
@@ -91,7 +93,14 @@ class Engine:
             self._remember()
         arguments = {"at": at, "given": given or {}, "cold": cold, "inspect": inspect}
         arguments |= {"presets": list(presets), "rehearsal": rehearsal}
-        return Home(self.process, self._owner.project.settings.test_timeout, arguments)
+        process: EngineProcess | Conversation = self.process
+        if (reuse := self._owner.reuse) and not (cold or inspect or rehearsal):
+            process = reuse.conversation(self.process, self._version, self._owner.node)
+        return Home(process, self._owner.project.settings.test_timeout, arguments)
+
+    def _version(self) -> Version:
+        states = self.process.ask("routine_states", SET_UP_SECONDS)
+        return Version(self._owner.project, self._owner.world, states)
 
     def _remember(self) -> None:
         with self._setting_up("remember") as engine:
@@ -114,6 +123,7 @@ class Engines:
         """With no pool it has its own, which closing ends."""
         self.project = project
         self.pool = pool or Pool()
+        self.reuse: Reuse | None = None
         self._owns_pool = pool is None
         self._lock = Lock()
         self._loaded: dict[EngineProcess, Engine] = {}
@@ -152,6 +162,17 @@ class Engines:
             if process not in self._loaded:
                 self._loaded[process] = Engine(process, self)
             yield self._loaded[process]
+
+    @contextmanager
+    def reusing(self, reuse: Reuse | None) -> Iterator[None]:
+        """For one round of tests, whose homes are answered from the last where they can be."""
+        self.reuse = reuse
+        if reuse:
+            reuse.begin_round()
+        try:
+            yield
+        finally:
+            self.reuse = None
 
     def beside(self, project: Project) -> Engines:
         """For another project, such as a changed copy. Closing it leaves its processes warm."""

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Self
 
 from hassay.client.process import EngineProcess, RequestRefused
+from hassay.client.reuse import Conversation
 from hassay.protocol import (
     Call,
     Guess,
@@ -23,7 +24,9 @@ class Home(HomeVerbs, RehearsalVerbs):
     `calls`, `errors` and `guesses` grow as the home runs; the owner may clear them.
     """
 
-    def __init__(self, process: EngineProcess, timeout: float, opening: dict[str, Any]) -> None:
+    def __init__(
+        self, process: EngineProcess | Conversation, timeout: float, opening: dict[str, Any]
+    ) -> None:
         self._process = process
         self.seconds_left = timeout  # of real time spent in the engine
         self.is_open = True
@@ -42,6 +45,11 @@ class Home(HomeVerbs, RehearsalVerbs):
     @property
     def now(self) -> datetime:
         return datetime.fromisoformat(self._now)
+
+    @property
+    def is_reused(self) -> bool:
+        """Every answer so far has come from an earlier run."""
+        return isinstance(self._process, Conversation) and self._process.is_reused
 
     def covered(self) -> list[tuple[int, str]]:
         return [(routine, path) for routine, path in self.covered_parts()]

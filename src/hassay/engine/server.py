@@ -12,6 +12,7 @@ from hassay.engine.clock import VirtualLoop
 from hassay.engine.errors import RequestError, Unsupported, failure_for, raise_own_fault
 from hassay.engine.home.home import Home
 from hassay.engine.home.moments import timestamp_of
+from hassay.engine.home.recording.footprint import Touches, routine_states
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.process import isolation, memory
 from hassay.engine.process.channel import Channel
@@ -30,6 +31,7 @@ from hassay.protocol import (
     Request,
     StateUpdate,
 )
+from hassay.protocol.footprint import FootprintVerbs
 from hassay.protocol.verbs import VERBS, EngineVerbs, Sender
 from hassay.source.nodes import Kind, Node
 
@@ -38,7 +40,7 @@ _ANY_TIME = 1_700_000_000
 _MANY_FORKS = 20  # about as many as repay moving into huge pages
 
 
-class Server(EngineVerbs):
+class Server(EngineVerbs, FootprintVerbs):
     def __init__(self, channel: Channel, scratch: Path) -> None:
         self._channel = channel
         channel.private = privacy.take_found
@@ -81,6 +83,10 @@ class Server(EngineVerbs):
             self._is_frozen, self._forks = True, 0
             gc.freeze()  # or the collector would copy every page into each fork
 
+    def routine_states(self) -> list[Any]:
+        assert self._shared
+        return routine_states(self._shared.hass)
+
     def recall(self, remembered: Remembered) -> None:
         compiling.recall(remembered)
 
@@ -118,12 +124,14 @@ class Server(EngineVerbs):
         presets: Sequence[Preset] = (),
         setting: Overlay | None = None,
         rehearsal: bool = False,
+        footprint: bool = False,
     ) -> NoReturn:
         assert self._shared
         if setting:
             home = new_home(self._loaded, at, setting)
         else:
             home = Home(self._loaded, timestamp_of(at)) if cold else self._shared
+        touches = Touches(self._loaded) if footprint else None
         for preset in presets:
             home.preset(preset)
         director = Rehearsal(home) if rehearsal else None
@@ -137,7 +145,7 @@ class Server(EngineVerbs):
                 self._reply(home, _answer(receiver, request))
             except RequestError as refusal:
                 self._refuse(refusal, ended=False)
-        self._reply(home, None)
+        self._reply(home, touches and touches.footprint())
         os._exit(0)
 
     def _reply(self, home: Home, value: Any) -> None:

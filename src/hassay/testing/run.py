@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from hassay.base.wording import count, some
 from hassay.client.engines import Engines
 from hassay.client.parallel import in_parallel, workers_for
 from hassay.protocol import Reached
@@ -20,6 +21,20 @@ class TestRun:
     results: list[TestResult] = field(default_factory=list)
     skipped: list[Skip] = field(default_factory=list)
     covered: set[Reached] = field(default_factory=set)
+    reused: set[tuple[str, str]] = field(default_factory=set)  # tests, by their name and file
+
+    def at_a_glance(self) -> str:
+        failed = [f'"{r.name}"' for r in self.results if r.outcome == "failed"]
+        passed = f"{count(len(self.results) - len(failed), 'test')} passed"
+        return f"{passed} and {len(failed):,} failed: {some(failed)}" if failed else passed
+
+    def what_was_reused(self) -> list[str]:
+        afresh = [f'"{r.name}"' for r in self.results if (r.name, r.file) not in self.reused]
+        if not (reused := len(self.results) - len(afresh)):
+            return []
+        tests = f"{reused:,} of {count(len(self.results), 'test')}"
+        lines = [f"Reused: the last run of {tests}, which this save cannot affect"]
+        return lines + [f"Ran afresh: {some(afresh)}"] * bool(afresh)
 
 
 def run_tests(
@@ -55,6 +70,8 @@ def run_tests(
         finally:
             home.close()
             outcome.covered.update(home.covered)
+            if home.is_reused:
+                outcome.reused.add((case.name, case.location.file))
 
     workers = workers_for(1 + len(cases) // _TESTS_PER_ENGINE, jobs)
     if any(case.test for case in cases):

@@ -191,6 +191,10 @@ class TestedHome:
     def is_booted(self) -> bool:
         return self._opened is not None
 
+    @property
+    def is_reused(self) -> bool:
+        return bool(self._opened and self._opened.is_reused)
+
     def boot(self) -> None:
         self._with_home(lambda home: None)
 

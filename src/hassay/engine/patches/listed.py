@@ -51,6 +51,11 @@ PATCHES: dict[str, Patch] = {
     ".helpers.template:render_with_context": Patch(
         "follows private values through templates", "template_str template"
     ),
+    ".core:EventBus.async_fire_internal": Patch(
+        "notes what a run fires and changes; without it, `--watch` reuses less",
+        "self event_type event_data",
+        is_harmless=True,
+    ),
     ".core:StateMachine.get": Patch("notes which entities are read", "self entity_id"),
     ".core:StateMachine.async_all": Patch("notes which domains are read", "self domain_filter"),
     ".helpers.entity:Entity._async_write_ha_state": Patch(

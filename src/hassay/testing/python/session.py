@@ -31,7 +31,7 @@ def run_python_tests(
     options = [
         *("--rootdir", str(root), "--confcutdir", str(root), "--override-ini", "addopts="),
         *("-p", "no:cacheprovider", "--continue-on-collection-errors", "--tb=short", "--color=no"),
-        *("-W", "ignore::pytest.PytestAssertRewriteWarning"),
+        *("-W", "ignore::pytest.PytestAssertRewriteWarning", "--no-header"),
     ]
     modules, path, wrote_bytecode = set(sys.modules), list(sys.path), sys.dont_write_bytecode
     sys.dont_write_bytecode = True  # the user's folder is never written
@@ -100,6 +100,13 @@ class _Listener:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "call" or not report.passed:
             self._record(report, (report.location[1] or 0) + 1)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None]:
+        home = (getattr(item, "funcargs", None) or {}).get("home")
+        yield
+        if getattr(home, "is_reused", False):
+            self._outcome.reused.add(_name_and_file(item.nodeid))
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self.stop = excinfo.value  # Ctrl-C, or `pytest.exit`
