@@ -189,7 +189,7 @@ class Bearing:
 
     def _guards(self, position: int) -> dict[str, tuple[Part, int]]:
         """By its path, each condition on the way to those steps."""
-        found = {}
+        found: dict[str, tuple[Part, int]] = {}
         for step in self._steps[position]:
             guards = (one for guard in step.guards if guard.holds for one in guard.conditions)
             for depth, guard in enumerate(guards):
