@@ -13,8 +13,8 @@ from hassay.ha.domains import HELPERS, domain_of
 from hassay.logic.literals import as_number
 from hassay.protocol import Request, StateUpdate
 from hassay.protocol.rehearsal import Take
+from hassay.testing.acts import act
 from hassay.testing.model import Step
-from hassay.testing.tested_home import act
 from hassay.trials.guesses import StateGuesser
 from hassay.trials.routes import Route, outcomes_wanted
 from hassay.trials.trial import Written
