@@ -1,39 +1,69 @@
-"""`hassay diff` on a change to one automation, against check_config, in processor time."""
+"""`hassay diff` on a change to one automation: against check_config, and in ten times the home.
+
+The figures are processor time. Each timed run follows one on another change, as a user's would.
+"""
 
 import re
 import subprocess
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from homes import check_config, copied
-from measuring import HASSAY, VERSION, expecting, judged, measure
+from measuring import HASSAY, VERSION, Cost, expecting, judged, measure
+from scale import COPIES, largest, multiply
 
 from hassay.logic.conditions import StateCondition
 from hassay.project.project import Project
+from hassay.source.nodes import Location
 
 
 def run(homes: list[Path]) -> bool:
     verdicts = []
     for source in homes:
         with copied(source) as home:
-            for command in ("init -q", "add -A", "-c user.name=a -c user.email=a@a commit -qm a"):
-                subprocess.run(["git", *command.split()], cwd=home, check=True)
-            if not _invert_a_condition(home):
-                print(f"{source.name}: it has no automation with a condition on `on`")
+            if not (costs := _diffs(home)):
+                print(f"{source.name}: it has too few conditions on `on`")
                 continue
-            own = expecting("Compared", measure([*HASSAY, "diff", home, "--ha-version", VERSION]))
             peer = check_config(home)
-        print(f"{source.name}: {own.processor:.1f} s against {peer.processor:.1f} s\n{own.output}")
-        verdicts.append(judged(source.name, own.processor / peer.processor, most=3))
+        first, own = (cost.processor for cost in costs)
+        print(f"{source.name}: {own:.1f} s ({first:.1f} s at first) against {peer.processor:.1f} s")
+        verdicts.append(judged(source.name, own / peer.processor, most=3))
+    return all([*verdicts, _scales(largest(homes))])
+
+
+def _scales(source: Path) -> bool:
+    costs = []
+    for copies in (1, COPIES):
+        with copied(source) as original, TemporaryDirectory() as folder:
+            multiply(original, Path(folder), copies)
+            costs.append(_diffs(Path(folder)))
+    verdicts = []
+    for when, small, large in zip(("first run", "a later run"), *costs, strict=True):
+        print(f"{when}: {large.processor:.1f} s against {small.processor:.1f} s")
+        ratio = large.processor / small.processor
+        verdicts.append(judged(f"{source.name} ten times, {when}", ratio, most=12))
     return all(verdicts)
 
 
-def _invert_a_condition(home: Path) -> bool:
+def _diffs(home: Path) -> list[Cost]:
+    """Of two changes, each of which turns one condition round."""
+    for command in ("init -q", "add -A", "-c user.name=a -c user.email=a@a commit -qm a"):
+        subprocess.run(["git", *command.split()], cwd=home, check=True)
+    places, costs = list(islice(_conditions_on_on(home), 2)), []
+    for place in reversed(places) if len(places) == 2 else ():
+        path = home / place.file
+        lines = (before := path.read_text()).split("\n")
+        lines[place.line - 1] = re.sub(r"\bon\b", "off", lines[place.line - 1])
+        path.write_text("\n".join(lines))
+        command = [*HASSAY, "diff", home, "--ha-version", VERSION]
+        costs.append(expecting(" situation", measure(command)))
+        path.write_text(before)
+    return costs
+
+
+def _conditions_on_on(home: Path) -> Iterator[Location]:
     automations = (r for r in Project(home).routines if r.domain == "automation")
     conditions = (c for r in automations if r.body is r.source for c in r.find(StateCondition))
-    for node in (one.node for c in conditions for one in c.expected if one.value == "on"):
-        path = home / node.location.file
-        lines = path.read_text().split("\n")
-        lines[node.location.line - 1] = re.sub(r"\bon\b", "off", lines[node.location.line - 1])
-        path.write_text("\n".join(lines))
-        return True
-    return False
+    return (one.node.location for c in conditions for one in c.expected if one.value == "on")

@@ -2,7 +2,8 @@
 
     python benchmarks/diff_recall.py [--changes 200] [--rewordings 50] [--seed 0] HOME...
 
-Each miss is printed, to be read: some changes alter no behaviour.
+Each miss is printed, to be read: some changes alter no behaviour. It comes with the reason for
+which the report lists it as skipped. One with no reason was called the same.
 """
 
 import argparse
@@ -105,7 +106,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--verbose", action="store_true", help="print what was shown too")
     options = parser.parse_args()
-    counts: Counter[tuple[str, bool]] = Counter()
+    counts: Counter[tuple[str, bool | str]] = Counter()
     with Pool() as pool:
         for index, home in enumerate(options.homes):
             project, chance = Project(home, VERSION), Random(f"{options.seed} {home.name}")
@@ -116,6 +117,7 @@ def main() -> None:
                 share = len(range(index, total, len(options.homes)))
                 for verdict in judge(project, sample(edits, share, chance), pool):
                     counts[label, verdict.is_shown] += 1
+                    counts[label, "listed"] += not verdict.is_shown and bool(verdict.remarks)
                     is_wrong = verdict.is_shown != (label == "changes")
                     if is_wrong or options.verbose:
                         mark = "ok" if not is_wrong else "ALARM" if verdict.is_shown else "MISS"
@@ -123,6 +125,7 @@ def main() -> None:
                         print("\n    ".join(lines), flush=True)
             totals = (
                 f"{counts[label, True]} of {counts[label, True] + counts[label, False]} {label}"
+                f" ({counts[label, 'listed']} more listed as skipped)"
                 for label in ("changes", "rewordings")
             )
             print(f"With {home.name}, a difference for {' and '.join(totals)}", flush=True)

@@ -91,13 +91,16 @@ automation:
     actions: {action: notify.c, data: {message: "{{ now() + 1 }}"}}
 """
 PRIVATE = {
-    "secrets.yaml": "limit: 4711\nword: plantedWordOfTheHouse\nhook: plantedHookOfTheHouse\n",
+    "secrets.yaml": "limit: 4711\nword: plantedWordOfTheHouse\nhook: plantedHookOfTheHouse\n"
+    "pause: 2833\n",
     "configuration.yaml": """
     automation:
       - alias: Tell
         triggers: {trigger: webhook, webhook_id: !secret hook}
         conditions: {condition: numeric_state, entity_id: sensor.a, above: !secret limit}
-        actions: {action: notify.a, data: {message: «Hello¦!secret word»}}
+        actions:
+          - delay: !secret pause
+          - {action: notify.a, data: {message: «Hello¦!secret word»}}
     """,
 }
 
@@ -144,6 +147,17 @@ def test_each_difference_is_said_with_its_smallest_situation(changed):
     assert (report.exit_status, report.skipped) == (0, [])
 
 
+def test_a_timeline_has_the_inputs_and_every_call_of_both_versions(changed):
+    (effect,) = (effect for effect in changed[1].effects if effect.name == "Pause")
+    assert [(one.time[11:19], one.side, one.text, one.differs) for one in effect.timeline] == [
+        ("12:00:00", "both", "the event ring comes", False),
+        ("12:00:00", "base", "notify.tablet", False),
+        ("12:00:00", "head", "notify.tablet", False),
+        ("12:01:01", "both", "the event ring comes", False),
+        ("12:01:01", "base", "notify.tablet", True),
+    ]
+
+
 def test_saved_tests_pass_on_the_head_and_fail_on_the_base(changed, pool):
     folder, report = changed
     tests = {f"tests/{path.name}": path.read_text() for path in (folder / "side1/tests").iterdir()}
@@ -161,7 +175,7 @@ def test_saved_tests_pass_on_the_head_and_fail_on_the_base(changed, pool):
 def test_what_was_not_reached_is_not_called_the_same(pool, tmp_path):
     report = compared(pool, tmp_path, {"configuration.yaml": SAME}, fail_on_difference=True)
     assert (report.effects, report.findings, report.exit_status) == ([], [], 0)
-    assert report.summary[-1] == "Changed and run, with no difference found: Reworded"
+    assert report.summary[-1] == "Reworded, and did the same in every situation: Reworded"
     skipped = " ".join(f"{skip.what}: {skip.why}" for skip in report.skipped)
     assert "no situation reached its changed step at configuration.yaml:13" in skipped
     assert "only on a value that hassay made up: Action notify.2026 not found" in skipped
@@ -216,6 +230,7 @@ def test_nothing_private_is_shown_or_saved(pool, tmp_path):
     text = " ".join(render(report, name) for name in ("markdown", "json", "terminal"))
     assert "## Behaviour: 1 difference" in text and "its webhook is called" in text
     assert "planted" not in text and "471" not in text
+    assert "47:13" not in text + repr(report.effects[0].timeline)  # when the secret delay ends
     assert not (tmp_path / "tests").exists()
 
 

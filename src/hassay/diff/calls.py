@@ -1,6 +1,7 @@
 """The calls that only one side made, grouped by automation and put in plain words."""
 
 import json
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -12,6 +13,11 @@ from hassay.logic.routines import Routine
 from hassay.protocol import Call
 
 FURTHEST = 6 * 3600  # two calls further apart than this are not one call moved
+
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
+# An object's address and a context's id differ from one process to the next.
+_ACCIDENTAL = re.compile(r" at 0x[0-9a-f]+|01[0-9A-HJKMNP-TV-Z]{24}")
+_PLACES = ("area_id", "floor_id", "label_id", "device_id")
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,20 @@ def canonical(value: Any) -> str:
         return int(float(text)) if float(text).is_integer() else float(text)
 
     return json.dumps(json.loads(json.dumps(value), parse_float=number), sort_keys=True)
+
+
+def essence(value: Any, key: str = "") -> Any:
+    """Without what only comes of how a value was written: quotes, line breaks, a list of one."""
+    if isinstance(value, dict):
+        return {name: essence(item, name) for name, item in value.items()}
+    if key in _PLACES or (key == "entity_id" and isinstance(value, list)):
+        return sorted(map(str, value if isinstance(value, list) else [value]))
+    if isinstance(value, list):
+        return list(map(essence, value))
+    if not isinstance(value, str):
+        return value
+    text = " ".join((value if "entry" in str(key) else _ACCIDENTAL.sub("", value)).split())
+    return text if not _NUMBER.fullmatch(text) else float(text) if "." in text else int(text)
 
 
 def grouped(

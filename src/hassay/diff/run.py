@@ -1,8 +1,8 @@
 """`hassay diff`, without the command line."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from itertools import groupby, islice
 from pathlib import Path
 
 from hassay.base.progress import Advance, emit
@@ -14,7 +14,7 @@ from hassay.diff.changes.excerpts import excerpts
 from hassay.diff.changes.subjects import Changes, Subject
 from hassay.diff.changes.version import Version
 from hassay.diff.problems import Seen, not_in_base
-from hassay.diff.reporting import effects as reporting
+from hassay.diff.reporting import effects, skips
 from hassay.diff.reporting.wording import has_secret_amounts
 from hassay.diff.saving import as_test
 from hassay.diff.search.search import Search
@@ -24,15 +24,14 @@ from hassay.privacy.masking import mask_yaml
 from hassay.project.project import Project
 from hassay.report.model import Report
 from hassay.rules.registry import all_rules
-from hassay.source.problems import Problem, Skip
+from hassay.source.problems import Problem
 from hassay.trials.trial import save_test
 
 _SITUATIONS = 100  # for one subject
 _IN_ALL = 1200  # shared out when there are many
 _FEWEST = 8
 _FOR_A_RELEASE = 6
-_PER_EXCERPT = 16
-_NOT_RUN = "the engine runs only automations, scripts and what is computed; see `hassay check`"
+_PER_EXCERPT = 16  # of those that get only a few situations
 
 
 @dataclass(frozen=True)
@@ -53,8 +52,7 @@ def compare(old: Engines, new: Engines, options: Options) -> Report:
     new.project.require_loaded()
     changes = Changes(Version("base", old), Version("head", new))
     report, subjects = Report(is_diff=True), changes.subjects
-    report.skipped += [Skip(f"the change to {name}", _NOT_RUN) for name in changes.others()]
-    report.skipped += new.project.sources.withheld.values()
+    report.skipped += skips.not_run(changes)
     if not subjects:
         report.summary.append(
             f"Compared {options.sides}: no automation, script or computed entity has changed, "
@@ -62,8 +60,19 @@ def compare(old: Engines, new: Engines, options: Options) -> Report:
         )
         return report
     most = max(_FEWEST, min(_SITUATIONS, _IN_ALL // len(subjects)))
-    search, noticed = _search(changes, subjects, most, True, options.is_thorough)
-    _add(report, [search], noticed, options.sides, True)
+    search = Search(changes, options.is_thorough)
+    invalid: dict[Hashable, Seen] = {}  # a script is in the excerpt of each of its callers
+    for batch in _batches(subjects):
+        with excerpts(changes, batch) as parts:
+            if batch[0].is_edited:
+                found = _no_longer_valid(changes, *parts)
+                invalid |= {(rule, one.at, one.message): (rule, one) for rule, one in found}
+            share = most if batch[0].is_edited else max(_FEWEST, most // 3)
+            if unsettled := [subject for subject in batch if not search.is_settled(subject)]:
+                _examine(search, unsettled, parts, share, len(subjects))
+    _add(report, search, list(invalid.values()), options.sides)
+    if same := list(skips.alike(search)):
+        report.summary.append(f"Reworded, and did the same in every situation: {some(same, 10)}")
     if options.tests_to and search.cases:
         report.summary += _save(search, options.tests_to)
     if report.effects and options.fail_on_difference:
@@ -78,41 +87,32 @@ def compare_releases(old: Engines, new: Engines) -> Report:
     """
     changes = Changes(Version("base", old), Version("head", new))
     report, subjects = Report(is_diff=True), changes.everything()
-    searches = []
+    search = Search(changes, is_thorough=True)
     for start in range(0, len(subjects), _PER_EXCERPT):
         batch = subjects[start : start + _PER_EXCERPT]
-        searches.append(_search(changes, batch, _FOR_A_RELEASE, False, True)[0])
-        emit(Advance("compared", start + len(batch), len(subjects), "subject"))
-    if searches:
+        with excerpts(changes, batch) as parts:
+            _examine(search, batch, parts, _FOR_A_RELEASE, len(subjects))
+    if subjects:
         sides = f"Home Assistant {old.project.ha_version} and {new.project.ha_version}"
-        _add(report, searches, [], sides, False)
+        _add(report, search, [], sides)
     return report
 
 
-def _search(
-    changes: Changes, subjects: list[Subject], most: int, is_edit: bool, is_thorough: bool
-) -> tuple[Search, list[Seen]]:
-    own = {routine for subject in subjects for routine in subject.routines.values()}
-    followers = {
-        subject: [r for r in changes.followers(subject) if r not in own] if is_edit else []
-        for subject in subjects
-    }
-    involved = own.union(*followers.values())
-    involved |= {changes.counterparts[r] for r in involved if r in changes.counterparts}
-    entities = [*(subject.entity for subject in subjects if subject.entity), *changes.derived]
-    with ExitStack() as stack:
-        parts = [stack.enter_context(part) for part in excerpts(changes, involved, entities)]
-        noticed = list(_no_longer_valid(changes, *parts)) if is_edit else []
-        base, head = in_parallel(lambda p: Stage(*p), zip(changes.versions, parts, strict=True), 2)
-        search = Search(changes, base, head, is_thorough)
-        for number, subject in enumerate(subjects, 1):
-            # Real calls of a script are better evidence than one with made-up fields.
-            if not search.callers_differ(subject) or any(search.unreached(subject)):
-                share = most if subject.is_edited else max(_FEWEST, most // 3)
-                search.examine(subject, share, followers[subject])
-            if is_edit and len(subjects) > _PER_EXCERPT:
-                emit(Advance("compared", number, len(subjects), "subject"))
-    return search, noticed
+def _batches(subjects: list[Subject]) -> Iterator[list[Subject]]:
+    """A situation costs more in a larger excerpt, so what gets many has one to itself."""
+    for is_edited, run in groupby(subjects, lambda subject: subject.is_edited):
+        while batch := list(islice(run, 1 if is_edited else _PER_EXCERPT // 4)):
+            yield batch
+
+
+def _examine(
+    search: Search, batch: list[Subject], parts: list[Engines], most: int, total: int
+) -> None:
+    base, head = in_parallel(lambda p: Stage(*p), zip(batch[0].versions, parts, strict=True), 2)
+    for subject in batch:
+        search.examine(subject, (base, head), most)
+        if total > _PER_EXCERPT:
+            emit(Advance("compared", len(search.tallies), total, "subject"))
 
 
 def _no_longer_valid(changes: Changes, base: Engines, head: Engines) -> Iterator[Seen]:
@@ -124,30 +124,23 @@ def _no_longer_valid(changes: Changes, base: Engines, head: Engines) -> Iterator
         yield from not_in_base(changes.base.project, problems(base), changes.head.project, new)
 
 
-def _add(
-    report: Report, searches: list[Search], noticed: list[Seen], sides: str, is_edit: bool
-) -> None:
-    project = searches[0].changes.head.project
-    for search in searches:
-        report.effects += reporting.effects(search)
-        report.skipped += reporting.skips(search)
-        noticed += reporting.new_errors(search)
+def _add(report: Report, search: Search, noticed: list[Seen], sides: str) -> None:
+    project = search.changes.head.project
+    report.effects += effects.effects(search)
+    report.skipped += skips.not_shown(search)
     rules = all_rules(project.root, project.settings)
-    report.findings, _ = filter_findings(project, [(rules[name], p) for name, p in noticed])
-    tallies = {subject: tally for search in searches for subject, tally in search.tallies.items()}
-    tried = count(sum(tally.situations for tally in tallies.values()), "situation")
-    report.summary.append(f"Compared {sides} in {tried}: {reporting.counted(list(tallies))}")
-    quiet = [name for search in searches for name in reporting.quiet(search)]
-    if quiet and is_edit:
-        report.summary.append(f"Changed and run, with no difference found: {some(quiet, 10)}")
+    problems = [(rules[name], one) for name, one in (*noticed, *effects.new_errors(search))]
+    report.findings, _ = filter_findings(project, problems)
+    tried = count(sum(tally.situations for tally in search.tallies.values()), "situation")
+    report.summary.append(f"Compared {sides} in {tried}: {effects.counted(list(search.tallies))}")
 
 
 def _save(search: Search, folder: Path) -> Iterator[str]:
-    changes, unsaved, saved = search.changes, [], 0
+    unsaved, saved = [], 0
     for case in search.cases.values():
-        name, when, _ = reporting.worded(search, case)
-        is_safe = not has_secret_amounts(case.subject, changes.versions)
-        test = as_test(case, *changes.versions, search.stages[1].guesses) if is_safe else None
+        name, when, _ = effects.worded(search, case)
+        is_safe = not has_secret_amounts(case.subject)
+        test = as_test(case, search.stages[case.subject][1].guesses) if is_safe else None
         text = test.as_yaml(f"{name}, {when}") if test else ""
         if text and mask_yaml(text) == text:  # masked, it would be another test
             save_test(folder, name, text)

@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Any
 
 from hassay.client.engines import Engines
-from hassay.diff.changes.version import Version
 from hassay.diff.search.search import Case
 from hassay.ha.domains import HELPERS, domain_of
 from hassay.logic.routines import Routine
@@ -20,8 +19,9 @@ from hassay.trials.runner import TrialRunner
 from hassay.trials.trial import Result, Trial, Written, seconds_of, wait
 
 
-def as_test(case: Case, base: Version, head: Version, guesses: StateGuesser) -> Trial | None:
+def as_test(case: Case, guesses: StateGuesser) -> Trial | None:
     """It is proven on the whole of both versions, as `hassay test` would run it."""
+    base, head = case.subject.versions
     runner = TrialRunner(head.engines, guesses)
     owners = (case.subject.routines.get(head), case.divergence.owner)
     involved = [routine for routine in owners if isinstance(routine, Routine)]

@@ -63,7 +63,8 @@ class Project:
         paths = self.settings.paths
         self.folder = (self.root / paths.config).resolve()
         pinned = self.sources.optional(self.sources.name(self.folder / ".HA_VERSION")).strip()
-        self.ha_version = ha_version or self.settings.ha_version or pinned or None
+        self.pinned = self.settings.ha_version or pinned or None
+        self.ha_version = ha_version or self.pinned
         if self.ha_version:
             note_release(self.ha_version)
         if before_loading:

@@ -16,12 +16,16 @@ _CARRIED: dict[str, dict[Path, str]] = {
     "mqtt": {("trigger", "payload_json"): "payload", ("trigger", "payload"): "payload"},
     "webhook": {("trigger", "json"): "json", ("trigger", "query"): "query"},
 }
+# What a trigger that stands in for an integration's may carry, as a button's or a sentence's does.
+OF_A_STAND_IN = ("event", "payload", "payload_json", "data", "slots", "sentence")
 _VERBS = {"fire": "event", "mqtt": "mqtt", "webhook": "webhook"}
 _BY_SELECTOR = {"boolean": True, "text": "text", "time": "06:30:00", "date": "2026-06-15"}
 
 
 def free_in(routine: Routine, trigger: Trigger | None) -> list[Path]:
     """The variables that are its sender's to choose."""
+    if trigger and _stands_in(trigger):
+        return [("trigger", key) for key in OF_A_STAND_IN if key not in trigger.node]
     if trigger:
         return list(_CARRIED.get(trigger.type, ()))
     return [(name,) for name in _fields(routine)] if routine.domain == "script" else []
@@ -37,6 +41,11 @@ def with_data(step: Written, routine: Routine, chosen: dict[Path, Any]) -> Writt
         inner = {p: 1 for p in _looked_at(routine) if p[1:] and p[:1] in usual}
         inner = {p: v for p, v in inner.items() if not isinstance(usual[p[:1]], str | dict | list)}
         return {verb: sent | {"data": holding(usual | inner | chosen, {})}}
+    if verb == "trigger":
+        alike = (t for t in routine.triggers if t.type == sent["trigger"] and _stands_in(t))
+        free = [path for trigger in alike for path in free_in(routine, trigger)]
+        every = dict.fromkeys(_looked_at(routine), 1) | chosen
+        return {verb: holding({p[1:]: v for p, v in every.items() if p[:2] in free}, {}) | sent}
     sent = dict(sent)
     for root, key in _CARRIED.get(_VERBS.get(verb, ""), {}).items():
         every = dict.fromkeys(_looked_at(routine), 1) | chosen
@@ -48,6 +57,10 @@ def with_data(step: Written, routine: Routine, chosen: dict[Path, Any]) -> Writt
         elif data is not None and required == "{}":
             sent[key] = data
     return {verb: sent}
+
+
+def _stands_in(trigger: Trigger) -> bool:
+    return trigger.type == "conversation" or (trigger.type == "device" and not trigger.targets())
 
 
 def _laid_over(under: Any, over: Any) -> Any:

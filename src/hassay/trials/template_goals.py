@@ -1,6 +1,6 @@
 """Makes a template true or false, where it is of a common shape."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import time
 from functools import lru_cache
 from operator import eq, ge, gt, le, lt, ne
@@ -11,17 +11,26 @@ from hassay.logic.literals import as_number
 from hassay.logic.scopes import Scope
 from hassay.logic.templates import Expression, Reading
 from hassay.logic.templates.functions import TESTS_THAT_COMPARE
-from hassay.logic.templates.paths import path_of
+from hassay.logic.templates.paths import Path, key_of
 from hassay.logic.triggers import Trigger
 from hassay.source.nodes import Node
 from hassay.trials.situation import Situation
 
 Goals = list[tuple[Expression, bool]]
+_Case = tuple[Scope, Goals, Expression]  # how a branch comes to be taken, and what it gives
 
+_FIND_A_TEXT = ("startswith", "endswith")
 _MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
 _TRUE = ("true", "on", "yes", "1", "enable")
 _KEEP_THE_NUMBER = ("abs", "default", "float", "int", "round", "lower", "string", "trim")
+_ORDINARY = 20  # for an attribute that nothing is known of
 _MOST_STEPS = 500  # variables can make a short template a very large expression
+
+
+class _Test(NamedTuple):
+    left: Expression
+    symbol: str
+    right: Expression
 
 
 class _Measure(NamedTuple):
@@ -85,7 +94,10 @@ class _Solver:
             situation.any_of(_ways(goal, want), lambda one, way: self._all(one, scope, way))
         elif kind == "variable" and (definition := _definition(goal)):
             self._make(situation, scope, definition, want)
-        elif kind == "variable" and goal.origin == "outside" and not _free(situation, goal):
+        elif kind == "variable" and len(goal.definitions) > 1:
+            ways = [[*guards, (one, want)] for _, guards, one in _cases(situation, scope, goal)]
+            situation.any_of(ways, lambda one, way: self._all(one, scope, way))
+        elif goal.origin == "outside" and not _free(situation, scope, goal):
             for setting in scope.variables.get(goal.name, ())[:1]:
                 if setting.node and setting.scope and setting.node.is_template:
                     inner = _started_by(situation.trigger, setting.scope)
@@ -97,9 +109,78 @@ class _Solver:
                 situation.one_of(Reading(str(name)), ["unavailable"])
         elif symbol := TESTS_THAT_COMPARE.get(goal.name if kind == "test" else kind):
             if len(operands) == 2:
-                _compare(situation, scope, operands[0], symbol, operands[1], want)
+                self._compare(situation, scope, _Test(operands[0], symbol, operands[1]), want)
+        elif kind == "method" and goal.name in _FIND_A_TEXT and len(operands) > 1:
+            _compare(situation, scope, operands[0], "==", operands[1], want)
         elif (measure := _measure(situation, scope, goal)) and measure.reading.attribute:
             situation.put(measure.reading, want)
+
+    def _compare(self, situation: Situation, scope: Scope, test: _Test, want: bool) -> None:
+        """A value that branches choose is compared through one of those branches."""
+        self._steps += 1
+        left, symbol, right = test
+        cases = _cases(situation, scope, left) if self._steps <= _MOST_STEPS else []
+        if not cases or not right.value.is_finite:
+            _compare(situation, scope, left, symbol, right, want)
+            return
+
+        def meet(attempt: Situation, case: _Case) -> None:
+            there, guards, one = case
+            self._all(attempt, there, guards)
+            if (value := one.value.only) is None:
+                self._compare(attempt, there, _Test(one, symbol, right), want)
+            else:
+                attempt.clashes += _holds(value, symbol, right.value.only) is (not want)
+
+        situation.any_of(cases, meet)
+
+
+def _cases(situation: Situation, scope: Scope, expression: Expression) -> list[_Case]:
+    """What it comes to on each branch, if branches choose it."""
+    operands = expression.operands
+    if expression.kind == "if":
+        return [(scope, [(operands[0], not n)], side) for n, side in enumerate(operands[1:])]
+    if operands and expression.callee in _KEEP_THE_NUMBER:
+        return _cases(situation, scope, operands[0])
+    if definition := _definition(expression):
+        return _cases(situation, scope, definition)
+    if len(written := expression.definitions) > 1:
+        return [
+            (scope, [*one.guards, *_passed_over(one, written[number + 1 :])], one)
+            for number, one in enumerate(written)
+        ]
+    there, outputs = _outputs(situation, scope, expression)
+    if len(outputs) == 1:
+        return _cases(situation, there, outputs[0])
+    return [(there, [*one.guards], one) for one in outputs]
+
+
+def _passed_over(definition: Expression, later: Iterable[Expression]) -> Goals:
+    """A later `set` would replace it."""
+    tested = {test for test, _ in definition.guards}
+    lasts = (guard for one in later for guard in one.guards[-1:])
+    return [(test, not outcome) for test, outcome in lasts if test not in tested]
+
+
+def _outputs(situation: Situation, scope: Scope, use: Expression) -> tuple[Scope, list[Expression]]:
+    """What the template of a variable from outside can print."""
+    for setting in scope.variables.get(use.name, ())[:1] if use.origin == "outside" else ():
+        if setting.node and setting.scope and setting.node.is_template:
+            there = _started_by(situation.trigger, setting.scope)
+            return there, [p for out in there.template(setting.node).outputs for p in _pieces(out)]
+    return scope, []
+
+
+def _holds(value: Any, symbol: str, other: Any) -> bool | None:
+    value = value.strip() if isinstance(value, str) else value
+    if type(other) in (int, float) and (number := as_number(value)) is not None:
+        value = number
+    try:
+        if symbol in _ORDERS:
+            return bool(_ORDERS[symbol](value, other))
+        return (value in other) == (symbol == "in")
+    except TypeError:
+        return None
 
 
 def _pieces(output: Expression) -> list[Expression]:
@@ -151,9 +232,8 @@ def _compare(
     if not measure:
         return
     options = _options(right, may_be_many=symbol in ("in", "not in"))
-    if other and not other.reading.attribute:
-        situation.put(other.reading, situation.guesses.usual(other.reading.entity))
-        held = situation.current(other.reading)
+    if other:
+        held = _pinned(situation, other.reading)
         number = as_number(held)
         options = [held if number is None else number * other.scale + other.offset] * bool(held)
     if symbol not in _MIRRORED:
@@ -180,22 +260,40 @@ def _at_an_hour(situation: Situation, symbol: str, limit: Any, want: bool) -> No
 _ORDERS = {"<": lt, "<=": le, ">": gt, ">=": ge, "==": eq, "!=": ne}
 
 
-def _free(situation: Situation, expression: Expression) -> Reading | None:
-    return situation.reading_at(path_of(expression))
+def _pinned(situation: Situation, reading: Reading) -> Any:
+    """Its value, which is an ordinary one unless something has been asked of it."""
+    is_state = not reading.attribute
+    situation.put(reading, situation.guesses.usual(reading.entity) if is_state else _ORDINARY)
+    held = situation.current(reading)
+    return situation.guesses.attribute(*reading) if held is None and not is_state else held
+
+
+def _free(situation: Situation, scope: Scope, expression: Expression) -> Reading | None:
+    return situation.reading_at(_path(situation, scope, expression)) if situation.free else None
+
+
+def _path(situation: Situation, scope: Scope, expression: Expression) -> Path | None:
+    """Through the variables that stand for a part of another."""
+    if expression.kind != "variable":
+        key = key_of(expression)
+        holder = None if key is None else _path(situation, scope, expression.operands[0])
+        return (*holder, key) if holder and key is not None else None
+    if definition := _definition(expression):
+        return _path(situation, scope, definition)
+    there, outputs = _outputs(situation, scope, expression)
+    if len(outputs) == 1 and (path := _path(situation, there, outputs[0])):
+        return path
+    return (expression.name,) if expression.origin != "template" else None
 
 
 def _measure(
     situation: Situation, scope: Scope, expression: Expression, depth: int = 20
 ) -> _Measure | None:
-    if reading := _free(situation, expression):
+    if reading := _free(situation, scope, expression):
         return _Measure(reading)
-    if depth and expression.kind == "variable" and expression.origin == "outside":
-        for setting in scope.variables.get(expression.name, ())[:1]:
-            if setting.node and setting.scope and setting.node.is_template:
-                there = _started_by(situation.trigger, setting.scope)
-                pieces = [p for out in there.template(setting.node).outputs for p in _pieces(out)]
-                if len(pieces) == 1 and (found := _measure(situation, there, pieces[0], depth - 1)):
-                    return found
+    there, outputs = _outputs(situation, scope, expression)
+    if depth and len(outputs) == 1 and (found := _measure(situation, there, outputs[0], depth - 1)):
+        return found
     if sources := expression.value.sources:
         return _Measure(_likeliest(situation, sources))
     operands = expression.operands
@@ -204,10 +302,18 @@ def _measure(
         return _measure(situation, scope, inner, depth - 1)
     if not depth or expression.kind not in _ARITHMETIC:
         return None
-    for side in (0, 1) if expression.kind in ("+", "*") else (0,):
-        number = as_number(operands[1 - side].value.only)
-        if number and (measure := _measure(situation, scope, operands[side], depth - 1)):
-            return _ARITHMETIC[expression.kind](measure, number)
+    left, right = (_measure(situation, scope, one, depth // 2) for one in operands)
+    numbers = [as_number(one.value.only) for one in operands]
+    if left and right:  # one of two readings stays where it is
+        held = as_number(_pinned(situation, right.reading))
+        is_apart = held is not None and left.reading != right.reading
+        numbers[1] = (held or 0) * right.scale + right.offset if is_apart else None
+    if left and numbers[1] is not None and (numbers[1] or expression.kind in ("+", "-")):
+        return _ARITHMETIC[expression.kind](left, numbers[1])
+    if right and numbers[0] and expression.kind != "/":
+        if expression.kind == "-":
+            return _Measure(right.reading, -right.scale, numbers[0] - right.offset)
+        return _ARITHMETIC[expression.kind](right, numbers[0])
     return None
 
 

@@ -1,24 +1,40 @@
 """The part of each version that a change involves, with the same surroundings for both."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import product
+
 from hassay.client.engines import Engines
-from hassay.diff.changes.subjects import Changes
+from hassay.diff.changes.subjects import Changes, Subject
 from hassay.diff.changes.version import Version
 from hassay.ha.domains import ENTITY_ID, domain_of
 from hassay.logic.routines import Routine
 from hassay.logic.steps import Call
 from hassay.logic.templates.analysis import ids_in
+from hassay.project.inventory import SUN_SENSORS
 from hassay.project.project import Project
 from hassay.trials.excerpt import excerpt
 
 
-def excerpts(changes: Changes, involved: set[Routine], entities: list[str]) -> list[Engines]:
-    """The base's and the head's. The caller closes them."""
-    parts = [v.engines.beside(_excerpt(v, involved, entities)) for v in changes.versions]
-    for version, part in zip(changes.versions, parts, strict=True):
-        _keep_those_looped_over(version, part)
-        _add_templated_actions(version, part)
-    _share_stand_ins(*parts)
-    return parts
+@contextmanager
+def excerpts(changes: Changes, subjects: list[Subject]) -> Iterator[list[Engines]]:
+    """The base's and the head's."""
+    involved = {r for one in subjects for r in (*one.routines.values(), *changes.followers(one))}
+    involved |= {changes.counterparts[r] for r in involved if r in changes.counterparts}
+    entities = [
+        name for one in subjects if one.entity for name in changes.computed_from(one.entity)
+    ]
+    with ExitStack() as stack:
+        parts = [
+            stack.enter_context(version.engines.beside(_excerpt(version, involved, entities)))
+            for version in changes.versions
+        ]
+        for version, part in zip(changes.versions, parts, strict=True):
+            _keep_those_not_named(version, part)
+            _add_templated_actions(version, part)
+        _share_stand_ins(*parts)
+        _leave_out_the_sun(parts)
+        yield parts
 
 
 def _excerpt(version: Version, involved: set[Routine], entities: list[str]) -> Project:
@@ -30,14 +46,15 @@ def _excerpt(version: Version, involved: set[Routine], entities: list[str]) -> P
     return excerpt(version.wiring, own, entities)
 
 
-def _keep_those_looped_over(version: Version, part: Engines) -> None:
+def _keep_those_not_named(version: Version, part: Engines) -> None:
     """With no snapshot, an excerpt has only the devices that it names itself."""
     templates = (node for node in part.project.configuration.root.walk() if node.is_template)
     reads = {tuple(read) for node in templates for read in version.wiring.analyse(node)["reads"]}
+    examples = {n for r in part.project.routines for n in version.wiring.named_in(r.body["fields"])}
     part.world["stand_ins"] |= {
         name: stand_in
         for name, stand_in in version.wiring.stand_ins.items()
-        if reads & {("domain", domain_of(name)), ("everything", "")}
+        if (name in examples or reads & {("domain", domain_of(name)), ("everything", "")})
         and name not in part.world["computed"]
     }
 
@@ -61,3 +78,16 @@ def _share_stand_ins(base: Engines, head: Engines) -> None:
         taken = {*own["computed"], *own["stand_ins"]}
         own["stand_ins"] |= {n: s for n, s in other["stand_ins"].items() if n not in taken}
         own["stand_ins"] = dict(sorted(own["stand_ins"].items()))
+
+
+def _leave_out_the_sun(parts: list[Engines]) -> None:
+    """Unless either may read it, since setting it up is a third of the cost of a situation."""
+    tops = [part.project.configuration.root for part in parts]
+    tops += [one for part in parts for one in part.project.configuration.blueprints.values()]
+    tops += [one for part in parts for one in part.project.configuration.helper_entries]
+    texts = [node.text for top in tops for node in top.walk()]
+    if any("import" in text for text in texts):
+        texts += [file.text for part in parts for file in part.project.macros.values()]
+    if not any("sun" in text for text in texts) and not any(p.project.snapshot for p in parts):
+        for part, name in product(parts, ("sun.sun", *SUN_SENSORS)):
+            part.world["computed"].pop(name, None)

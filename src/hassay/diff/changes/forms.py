@@ -23,8 +23,8 @@ from hassay.source.nodes import Kind, Node
 
 Scoped = tuple[Scope, Node]  # a value, with the variables that its templates see
 
-_PROSE = names("alias description metadata note")
-_OF_A_ROUTINE = _PROSE | names("id icon trace")
+PROSE = names("alias description metadata note")
+_OF_A_ROUTINE = PROSE | names("id icon trace")
 _OLD_KEYS = {
     "routine": {"trigger": "triggers", "condition": "conditions", "action": "actions"},
     "trigger": {"platform": "trigger"},
@@ -65,7 +65,7 @@ class Forms:
             items = tuple(self.value(item, is_deep) for item in listed)
             return () if not is_deep and all("sequence" in item for item in listed) else items
         if node.is_mapping:
-            prose = _PROSE if "sequence" in node else ()  # an option of a `choose`
+            prose = PROSE if "sequence" in node else ()  # an option of a `choose`
             kept = ((str(k), self.value(v, is_deep)) for k, v in node.items() if k not in prose)
             return frozenset(kept)
         return self._template(node.text) if node.is_template else repr(node.value)
@@ -82,7 +82,7 @@ class Forms:
             held = node["condition"] if node["condition"].is_list else node[part.type]
             rest = {k: v for k, v in fields.items() if k not in ("condition", part.type)}
             fields = rest | ({"conditions": held} if held else {})
-        kept = {k: v for k, v in fields.items() if k not in _PROSE - self._spoken}
+        kept = {k: v for k, v in fields.items() if k not in PROSE - self._spoken}
         sent = _sent(kept) if isinstance(part, Call) else {}
         data = frozenset((key, self._setting(key, v, True, False)) for key, v in sent.items())
         return part.role, part.type, self._fields(kept, is_deep), data

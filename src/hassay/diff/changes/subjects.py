@@ -35,6 +35,7 @@ class Subject:
     """What a situation sets off, or looks at."""
 
     name: str
+    versions: tuple[Version, Version]
     routines: dict[Version, Routine]
     entity: str = ""
     hunks: list[Hunk] = field(default_factory=list)  # with none, all of it is tried
@@ -107,14 +108,19 @@ class Changes:
                     found[name] = list(dict.fromkeys([*found.get(name, ()), *behind]))
         return found
 
+    def computed_from(self, entity_id: str) -> list[str]:
+        """It, and what is computed from it and from no other altered entity."""
+        behind = (name for name, altered in self.derived.items() if altered == [entity_id])
+        return list(dict.fromkeys((entity_id, *behind)))
+
     def is_settable(self, entity_id: str) -> bool:
         """To give a state to what the change computes would hide the change."""
         return entity_id not in self.derived or domain_of(entity_id) in SET_BY_PEOPLE
 
     def followers(self, subject: Subject) -> list[Routine]:
-        """The automations that what it does can trigger, in either version."""
+        """The unchanged automations that what it does can trigger, in either version."""
         found = []
-        for version, routine in subject.routines.items():
+        for version, routine in subject.routines.items() if subject in self.subjects else ():
             wiring = version.wiring
             makers = [routine, *wiring.scripts_called_by(routine)]
             written = {use.entity for r in makers for use in wiring.uses(r) if use.how == "writes"}
@@ -124,12 +130,16 @@ class Changes:
                 kinds = {t.text for one in other.find(EventTrigger) for t in one.event_types}
                 if {*heard, wiring.entity_of(other)} & written or kinds & events:
                     found.append(self.owner(other))
-        return list(dict.fromkeys(found))
+        return [routine for routine in dict.fromkeys(found) if routine not in self._examined]
 
     def others(self) -> list[str]:
         """The integrations with changes that are no part of any subject."""
         old, new = map(_other_entries, self.versions)
         return sorted(domain for domain in old | new if old.get(domain) != new.get(domain))
+
+    @cached_property
+    def _examined(self) -> set[Routine]:
+        return {routine for subject in self.subjects for routine in subject.routines.values()}
 
     @cached_property
     def _old(self) -> set[Routine]:
@@ -162,10 +172,11 @@ class Changes:
     def _of_routine(self, routine: Routine) -> Subject:
         pair = (self.counterparts.get(routine), routine)
         routines = {self.base if r in self._old else self.head: r for r in pair if r}
-        return Subject(routine.name, routines)
+        return Subject(routine.name, self.versions, routines)
 
     def _of_entity(self, name: str) -> Subject:
-        return Subject(name, {v: r for v in self.versions if (r := v.holder(name))}, name)
+        holders = {v: r for v in self.versions if (r := v.holder(name))}
+        return Subject(name, self.versions, holders, name)
 
     def _hunks(self, subject: Subject) -> list[Hunk]:
         sites: list[list[Site]] = []
@@ -209,9 +220,12 @@ class Changes:
                     if use.part and use.routine not in chains:
                         chains[use.routine] = (use.part, *chains[callee])
                         pending.append(use.routine)
-            for caller, chain in chains.items():
-                if caller.domain == "automation":
-                    ways[self.owner(caller)][version] = caller, chain
+            # With no automation to run it, a script that does may still show more than it can.
+            callers = [r for r in chains if r.domain == "automation"] or [
+                r for r in chains if r.domain == "script" and r is not routine
+            ]
+            for caller in callers:
+                ways[self.owner(caller)][version] = caller, chains[caller]
         for by_version in ways.values():
             version, (caller, chain) = next(reversed(by_version.items()))
             call = Site(version, caller, chain[0])

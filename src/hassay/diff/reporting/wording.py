@@ -3,7 +3,8 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from datetime import datetime
 from itertools import takewhile
 from typing import Any
 
@@ -11,18 +12,19 @@ from hassay.base.wording import count, lasting, some
 from hassay.diff.calls import Pair, SideCall
 from hassay.diff.changes.forms import variables_of
 from hassay.diff.changes.subjects import Subject
-from hassay.diff.changes.version import Version
 from hassay.diff.search.comparing import Divergence, StateDifference, changed_keys
 from hassay.diff.search.stage import Stage
 from hassay.diff.situations.choices import Choices
 from hassay.diff.situations.dials import START
-from hassay.diff.situations.plan import Plan
+from hassay.diff.situations.plan import Plan, States
 from hassay.logic.literals import as_number, clock_of
+from hassay.logic.routines import Routine
 from hassay.logic.triggers import SunTrigger
 from hassay.privacy.credentials import MASK
 from hassay.privacy.masking import mask_data
 from hassay.protocol import StateUpdate
 from hassay.protocol.history import LOCATION
+from hassay.trials.messages import OF_A_STAND_IN
 from hassay.trials.trial import Written
 
 # What a device does when it is told to: after "used to", and after "now".
@@ -43,21 +45,20 @@ _LONGEST_VALUE = 70
 class Wording:
     def __init__(self, stages: Sequence[Stage], subject: Subject) -> None:
         self._guesses = [stage.guesses for stage in reversed(stages)]
-        self._hides_amounts = has_secret_amounts(subject, (stage.version for stage in stages))
+        self._hides_amounts = has_secret_amounts(subject)
 
     def name(self, entity_id: str) -> str:
         return str(self._attribute(entity_id, "friendly_name") or entity_id)
 
     def when(self, plan: Plan, choices: Sequence[Choices] = ()) -> str:
         moves = [self._move(name, plan.before.get(name, {}), s) for name, s in plan.after.items()]
-        clauses = [*moves, *map(self._step, plan.sent)]
+        clauses = [*moves, *map(self.step, plan.sent)]
         if isinstance(plan.trigger, SunTrigger):
             clauses.append(f"{plan.trigger.event} comes round")
         elif plan.early:
             exactly = "%H:%M:%S" if plan.moment.second else "%H:%M"
             clauses.append(f"the clock reaches {self._amount(plan.moment.strftime(exactly))}")
-        for name, state in plan.given.items():
-            clauses += [f"{what} is {value}" for what, value in self._readings(name, state)]
+        clauses += self.standing(plan.given)
         if plan.lead:
             clauses.append(f"nothing has changed for {lasting(plan.lead)}")
         is_timed = plan.moment.time() != START.time() or any(one.clocks for one in choices)
@@ -67,11 +68,21 @@ class Wording:
             times.insert(0, f"{plan.moment:%A}" if is_weekly else f"{plan.moment:%A %d %B}")
         clauses += [f"it is {' at '.join(times)}"] * bool(times)
         text = _joined(clauses) if clauses else "the home is at rest"
-        for later in plan.later:
-            text += (
-                f", and {lasting(later.seconds)} later {_joined([*map(self._step, later.steps)])}"
-            )
+        for seconds, steps in plan.later:
+            happening = _joined([*map(self.step, steps)])
+            length = self._amount(lasting(seconds))
+            text += f", and {length} later {happening}" if steps else f", and after {length}"
         return f"when {text}"
+
+    def standing(self, states: States) -> list[str]:
+        readings = (one for name, state in states.items() for one in self._readings(name, state))
+        return [f"{what} is {value}" for what, value in readings]
+
+    def time(self, moment: str) -> str:
+        """To the second. One that could tell of a secret time or delay is made the usual start."""
+        exact = datetime.fromisoformat(moment)
+        shown = START.replace(tzinfo=exact.tzinfo) if self._hides_amounts else exact
+        return shown.isoformat(timespec="seconds")
 
     def outcome(self, divergence: Divergence, plan: Plan) -> str:
         """What several devices do alike is said once."""
@@ -173,7 +184,7 @@ class Wording:
                     self._amount(_short(shown(name, key, value))),
                 )
 
-    def _step(self, step: Written) -> str:
+    def step(self, step: Written) -> str:
         ((verb, sent),) = step.items()
         if verb == "set":
             states: dict[str, Any] = {n: {"state": s} for n, s in sent.items()}
@@ -198,7 +209,8 @@ class Wording:
         if verb == "webhook":
             return f"its webhook is called{carrying}"
         kind = " ".join(sent[key] for key in ("type", "subtype") if key in sent) or sent["trigger"]
-        return f"its {kind} trigger fires"
+        data = {key: value for key, value in sent.items() if key in OF_A_STAND_IN}
+        return f"its {kind} trigger fires" + (f" with {_short(mask_data(data))}" if data else "")
 
     def _amount(self, text: str) -> str:
         return MASK if self._hides_amounts and re.search(r"\d", text) else text
@@ -207,10 +219,10 @@ class Wording:
         return next(filter(None, (one.attribute(entity_id, name) for one in self._guesses)), None)
 
 
-def has_secret_amounts(subject: Subject, versions: Iterable[Version]) -> bool:
+def has_secret_amounts(subject: Subject) -> bool:
     """A value just beside a secret threshold or time would give it away."""
     tops = []
-    for version in versions:
+    for version in subject.versions:
         wiring, routine = version.wiring, subject.routines.get(version)
         routines = [routine, *wiring.scripts_called_by(routine)] if routine else []
         named = [subject.entity, *(wiring.named_in(routine.body) if routine else ())]
@@ -221,6 +233,10 @@ def has_secret_amounts(subject: Subject, versions: Iterable[Version]) -> bool:
                 tops += [part.node, *(value for _, value in variables_of(part))]
     secrets = (node for top in tops for node in top.walk() if node.secret)
     return any(as_number(node.value) is not None or clock_of(node.text) for node in secrets)
+
+
+def titled(owner: Routine | str) -> str:
+    return f'{owner.domain} "{owner.name}"' if isinstance(owner, Routine) else owner or "the home"
 
 
 def shown(entity_id: str, attribute: str, value: Any) -> Any:

@@ -7,18 +7,14 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from hassay.diff.calls import Group, Pair, SideCall, canonical, grouped
+from hassay.diff.calls import Group, Pair, SideCall, canonical, essence, grouped
 from hassay.diff.ledger import Ledger
 from hassay.diff.search.stage import Seen
 from hassay.ha.domains import names
 from hassay.logic.routines import Routine
 
 _AT_ONCE = 0.46  # seconds; Home Assistant spreads its time triggers over 0.45
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
-# An object's address and a context's id differ from one process to the next.
-_ACCIDENTAL = re.compile(r" at 0x[0-9a-f]+|01[0-9A-HJKMNP-TV-Z]{24}")
 _LOOKS = names("friendly_name icon entity_picture id editable last_triggered")
-_PLACES = names("area_id floor_id label_id device_id")
 
 
 class StateDifference(NamedTuple):
@@ -38,6 +34,7 @@ class Divergence:
     group: Group = field(default_factory=lambda: Group(None))
     states: list[StateDifference] = field(default_factory=list)
     shared: Counter[Hashable] = field(default_factory=Counter)  # calls that both made, by target
+    calls: list[SideCall] = field(default_factory=list)  # all that either made
 
     @property
     def marks(self) -> frozenset[Hashable]:
@@ -62,26 +59,29 @@ class Divergence:
 
 
 def calls_that_differ(
-    old: Seen, new: Seen, counterparts: Mapping[Routine, Routine]
+    old: list[SideCall], new: list[SideCall], counterparts: Mapping[Routine, Routine]
 ) -> list[Divergence]:
     """Entity by entity, so that it does not matter how targets are shared out among calls."""
     ledger: Ledger[SideCall] = Ledger(_AT_ONCE)
     shared: Counter[Hashable] = Counter()
-    for made in (*old.calls, *new.calls):
-        data = canonical(_plain(made.call["data"]))
+    for made in (*old, *new):
+        data = canonical(essence(made.call["data"]))
         for entity_ids in [[name] for name in made.call["entity_id"]] or [[]]:
             one = replace(made, call=made.call | {"entity_id": entity_ids})
             key = one.target, data
             shared[one.target] += bool(ledger.add(made.side == "head", key, one.timestamp, one))
     groups = grouped(ledger.left(False), ledger.left(True), float("inf"), counterparts)
-    return [Divergence(g.routine, _regrouped(g, counterparts), shared=shared) for g in groups]
+    return [
+        Divergence(g.routine, _regrouped(g, counterparts), shared=shared, calls=[*old, *new])
+        for g in groups
+    ]
 
 
 def _regrouped(group: Group, counterparts: Mapping[Routine, Routine]) -> Group:
     """In so short a run, calls that are alike in all but their time are the same calls, moved."""
     alike: dict[Hashable, tuple[list[SideCall], list[SideCall]]] = defaultdict(lambda: ([], []))
     for made in group.calls:
-        alike[made.target, canonical(_plain(made.call["data"]))][made.side == "head"].append(made)
+        alike[made.target, canonical(essence(made.call["data"]))][made.side == "head"].append(made)
     moved: list[Pair] = []
     gone: list[SideCall] = []
     new: list[SideCall] = []
@@ -107,7 +107,7 @@ def states_that_differ(old: Seen, new: Seen, name: str, attributes: bool) -> lis
         differing = [
             StateDifference(name, key, a, b, time, steps)
             for key, a, b in pairs
-            if canonical(_plain(a, key)) != canonical(_plain(b, key))
+            if canonical(essence(a, key)) != canonical(essence(b, key))
         ]
         if differing and not differing[0].attribute:
             return differing[:1]
@@ -116,7 +116,7 @@ def states_that_differ(old: Seen, new: Seen, name: str, attributes: bool) -> lis
 
 
 def changed_keys(pair: Pair) -> list[str]:
-    old, new = (_plain(made.call["data"]) for made in pair)
+    old, new = (essence(made.call["data"]) for made in pair)
     return [key for key in old | new if canonical(old.get(key)) != canonical(new.get(key))]
 
 
@@ -126,20 +126,6 @@ def _readings(old: Any, new: Any, attributes: bool) -> Iterator[tuple[str, Any, 
         for key in old["attributes"] | new["attributes"]:
             if key not in _LOOKS:
                 yield key, old["attributes"].get(key), new["attributes"].get(key)
-
-
-def _plain(value: Any, key: str = "") -> Any:
-    """Without what only comes of how a value was written: quotes, line breaks, a list of one."""
-    if isinstance(value, dict):
-        return {name: _plain(item, name) for name, item in value.items()}
-    if key in _PLACES or (key == "entity_id" and isinstance(value, list)):
-        return sorted(map(str, value if isinstance(value, list) else [value]))
-    if isinstance(value, list):
-        return list(map(_plain, value))
-    if not isinstance(value, str):
-        return value
-    text = " ".join((value if "entry" in str(key) else _ACCIDENTAL.sub("", value)).split())
-    return text if not _NUMBER.fullmatch(text) else float(text) if "." in text else int(text)
 
 
 def _sort_of(value: Any) -> Hashable:

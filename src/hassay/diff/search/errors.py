@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from hassay.client.engines import Engines
@@ -37,6 +38,7 @@ class Raised(NamedTuple):
     reason: str
     node: Node
     cause: Cause
+    time: datetime | None = None  # of one that ended a run
 
 
 def raised_in(
@@ -74,7 +76,7 @@ def raised_in(
             error.get("routine") in guessed and not _WHATEVER_THE_STATE.search(error["text"])
         ) or _reads_data(templates, is_called)
         cause = "made up" if is_made_up else _cause(version, trial, held, templates, error["text"])
-        yield Raised(routine, reason, node, cause)
+        yield Raised(routine, reason, node, cause, datetime.fromisoformat(error["time"]))
     for line in logged:
         match = ENTITY_ERROR.search(line)
         if match and (name := match[1] or match[2]) in version.entities:

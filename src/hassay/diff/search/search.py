@@ -1,39 +1,33 @@
 """Runs situations on both versions, and keeps the smallest that shows each kind of difference."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from hassay.client.parallel import in_parallel
-from hassay.diff.changes.subjects import Changes, Subject
-from hassay.diff.problems import kind_of
-from hassay.diff.search.comparing import (
-    Divergence,
-    StateDifference,
-    calls_that_differ,
-    states_that_differ,
-)
+from hassay.diff.changes.subjects import Changes, Site, Subject
+from hassay.diff.search.comparing import Divergence
+from hassay.diff.search.contrast import Contrast, ErrorKind
 from hassay.diff.search.errors import Raised
-from hassay.diff.search.stage import Seen, Stage
+from hassay.diff.search.evidence import Evidence, Tally
+from hassay.diff.search.stage import Seen, Stages
 from hassay.diff.situations.choices import Choices
+from hassay.diff.situations.climbing import Reached
 from hassay.diff.situations.dials import START
 from hassay.diff.situations.plan import Plan
 from hassay.diff.situations.planner import Planner
-from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of, names
-from hassay.logic.routines import Routine
+from hassay.ha.domains import ANY_ENTITYS_STATES
 from hassay.logic.templates import Reading
 from hassay.protocol import StateUpdate
-from hassay.source.nodes import Node
 from hassay.trials.runner import Unfinished
 from hassay.trials.shrinking import shrink
 
-_MOST_WATCHED = 40
 _MOST_SHRUNK = 6  # kinds of difference, of one subject
 _MOST_UNFINISHED = 8
 _WORK_EACH = 60  # for each situation that a subject may have
 _BRIEF = 300  # seconds
 _PATIENCE = 24  # situations with nothing new, once there is something to show
-_ONLY_A_RECORD = names("script scene button input_button notify")  # of when it was last used
+_CAUSES = ("home", "outage", "made up")  # the most telling first
 
 
 @dataclass
@@ -47,54 +41,56 @@ class Case:
     choices: list[Choices] = field(default_factory=list)
 
 
-@dataclass
-class Tally:
-    """How one subject fared."""
-
-    situations: int = 0
-    work: float = 0  # runs, calls and time, since a long situation costs as much as many
-    differs: bool = False
-    has_acted: bool = False  # it made a call or, as an entity, had a state
-    obstacle: str = ""
-
-
 class Search:
-    def __init__(self, changes: Changes, base: Stage, head: Stage, is_thorough: bool) -> None:
+    def __init__(self, changes: Changes, is_thorough: bool) -> None:
         """Unless it is thorough, it leaves each subject at the first difference."""
         self._is_thorough = is_thorough
-        self.changes, self.stages = changes, (base, head)
+        self.changes, self.evidence = changes, Evidence(changes.head)
         self.cases: dict[Hashable, Case] = {}
         self.tallies: dict[Subject, Tally] = {}
-        self._guesses = {stage.version: stage.guesses for stage in self.stages}
-        self._old_errors: set[Hashable] = set()
-        self._errors: dict[Hashable, tuple[Raised, Subject, Plan]] = {}
+        self.stages: dict[Subject, Stages] = {}
+        self._contrasts: dict[Subject, Contrast] = {}
+        self._old_errors: set[ErrorKind] = set()
+        self._errors: dict[ErrorKind, tuple[Raised, Subject, Plan]] = {}
         self._known: dict[tuple[Subject, str], list[Divergence]] = {}
-        self._followers: dict[Subject, list[Routine]] = {}
+        self._reached: dict[tuple[Subject, str], Reached] = {}
+        self._partings: list[tuple[Plan, Site]] = []  # that have not been followed up
 
     @property
     def new_errors(self) -> list[tuple[Raised, Subject, Plan]]:
         """The head's, that the base raised in no situation."""
         return [error for kind, error in self._errors.items() if kind not in self._old_errors]
 
-    def examine(self, subject: Subject, most: int, followers: list[Routine]) -> None:
-        """`followers` are unchanged automations, whose differences are then this one's doing."""
-        self._followers[subject] = followers
+    def is_settled(self, subject: Subject) -> bool:
+        """Real calls of a script are better evidence than one with made-up fields."""
+        return self.callers_differ(subject) and not any(
+            gap.lack == "unreached" for gap in self.evidence.untried(subject, Tally())
+        )
+
+    def examine(self, subject: Subject, stages: Stages, most: int) -> None:
+        self.stages[subject], self._partings = stages, []
+        self._contrasts[subject] = Contrast(self.changes, subject, stages)
         tally = self.tallies[subject] = Tally()
-        planner = Planner(self.changes, self._guesses, subject, self._witnesses(subject))
+        guesses = {stage.version: stage.guesses for stage in stages}
+        planner = Planner(self.changes, guesses, subject, self._witnesses(subject))
         own: list[Case] = []
         unfinished = idle = 0
         for plan in islice(planner.plans(), most):
             try:
                 # Time is costly, so a long run is followed to its end only if it begins to differ.
                 is_long = plan.spare > _BRIEF and tally.situations > 0
-                found = self._compare(subject, plan.watched_for(-plan.spare * is_long))
-                found = self._compare(subject, plan) if found else []
+                found = self._compare(subject, brief := plan.watched_for(-plan.spare * is_long))
+                planner.reached[repr(plan.trial)] = self._reached[subject, repr(brief.trial)]
+                found = self._compare(subject, plan) if found or self._partings else []
             except Unfinished as error:
                 tally.obstacle, unfinished = str(error), unfinished + 1
                 if unfinished >= _MOST_UNFINISHED + tally.situations or "timed" in str(error):
                     break
                 continue
             tally.situations, idle = tally.situations + 1, idle + 1
+            if self._partings and not (found or tally.differs):
+                planner.follow_up(*self._partings[0])
+            self._partings = []
             for divergence in found:
                 tally.differs = True
                 if not (case := self._like(divergence, plan)):
@@ -106,9 +102,11 @@ class Search:
                 if is_same and plan.size < case.plan.size:
                     case.plan, case.divergence = plan, divergence
             is_done = not self._is_thorough or (
-                idle >= _PATIENCE and not any(self.unreached(subject))
+                idle >= _PATIENCE and not any(self.evidence.untried(subject, tally))
             )
             if (tally.differs and is_done) or tally.work > most * _WORK_EACH:
+                break
+            if idle == 2 * _PATIENCE and self.evidence.is_rewording(subject, tally):
                 break
         for case in own[:_MOST_SHRUNK] if self._is_thorough else ():
             if case is own[0] or tally.work < 2 * most * _WORK_EACH:
@@ -124,20 +122,6 @@ class Search:
             return None
         return min(known, key=lambda case: len(case.divergence.marks ^ divergence.marks))
 
-    def unreached(self, subject: Subject) -> Iterator[tuple[str, Node]]:
-        """The role and the place of each edited part that no situation came to."""
-        (base, head), tally = self.stages, self.tallies.get(subject, Tally())
-        for hunk in subject.hunks:
-            edits = [site for site in hunk if site in subject.edits]
-            kept = [site for site in edits if site.version is head.version]
-            for site in kept or edits:
-                stage = head if kept else base
-                # A changed trigger that no longer fires has shown what it does.
-                has_shown = site.part.role == "trigger" and tally.differs
-                if not (has_shown or stage.has_reached(site.routine, site.part)):
-                    yield f"{'changed' if kept else 'removed'} {site.part.role}", site.part.node
-                    break
-
     def callers_differ(self, subject: Subject) -> bool:
         scripts = [routine for routine in subject.routines.values() if routine.domain == "script"]
         return any(
@@ -151,100 +135,39 @@ class Search:
         return [case.plan for case in self.cases.values() if case.divergence.owner in used][:4]
 
     def _compare(self, subject: Subject, plan: Plan) -> list[Divergence]:
-        trial = plan.trial
+        trial, contrast = plan.trial, self._contrasts[subject]
         if (key := (subject, repr(trial))) not in self._known:
-            watched = self._watched(subject)
-            involved = [*subject.routines.values(), *self._followers[subject]]
+            involved = [*subject.routines.values(), *contrast.followers]
             involved += [self.changes.counterparts.get(routine, routine) for routine in involved]
-            old, new = in_parallel(lambda s: s.run(trial, watched, involved), self.stages, 2)
-            self.tallies[subject].work += new.runs + len(new.calls) + trial.seconds / 120
-            self.tallies[subject].has_acted |= _has_acted(subject, old, new)
-            stopped = self._note_errors(subject, plan, old, new)
-            self._known[key] = self._divergences(subject, old, new, stopped)
+            old, new = in_parallel(
+                lambda stage: stage.run(trial, contrast.watched, involved), self.stages[subject], 2
+            )
+            self._note(subject, plan, old, new)
+            self._reached[key] = old.reached | new.reached
+            self._known[key] = contrast.divergences(old, new)
         return self._known[key]
 
-    def _note_errors(self, subject: Subject, plan: Plan, old: Seen, new: Seen) -> set[str]:
-        """Gives the sides that stopped at a made-up value, where the other did not."""
-        before, after = ({self._kind(one): one for one in seen.errors} for seen in (old, new))
-        self._old_errors |= before.keys()
-        order = ("home", "outage", "made up")
-        for kind, error in after.items():
-            known = self._errors.get(kind)
-            if not known or order.index(error.cause) < order.index(known[0].cause):
+    def _note(self, subject: Subject, plan: Plan, old: Seen, new: Seen) -> None:
+        tally, contrast = self.tallies[subject], self._contrasts[subject]
+        tally.work += new.runs + len(new.calls) + plan.trial.seconds / 120
+        held = [states[subject.entity] for _, states in new.samples if subject.entity in states]
+        tally.readings |= {repr((one["state"], one["attributes"])) for one in held}
+        tally.has_acted |= any(one["state"] not in ANY_ENTITYS_STATES for one in held)
+        tally.has_acted |= bool(new.calls if subject.entity else old.requests or new.requests)
+        if site := contrast.parting(old, new):
+            tally.has_parted = True
+            self._partings.append((plan, site))
+        self.evidence.note(old)
+        self.evidence.note(new)
+        self._old_errors.update(map(contrast.kind_of, old.errors))
+        for error in new.errors:
+            known = self._errors.get(kind := contrast.kind_of(error))
+            if not known or _CAUSES.index(error.cause) < _CAUSES.index(known[0].cause):
                 self._errors[kind] = error, subject, plan
-        involved: set[object] = {subject.entity, *self._followers[subject]}
-        for version, routine in subject.routines.items():
-            own = (routine, *version.wiring.scripts_called_by(routine))
-            involved.update(map(self.changes.owner, own))
-        return {
-            side
-            for side, one, other in (("base", before, after), ("head", after, before))
-            for kind, error in one.items()
-            if error.cause == "made up" and kind not in other and kind[0] in involved
-        }
-
-    def _kind(self, error: Raised) -> tuple[Routine | str, Hashable]:
-        owner = self.changes.owner(error.owner) if isinstance(error.owner, Routine) else error.owner
-        return owner, kind_of(("", error.reason))
-
-    def _divergences(
-        self, subject: Subject, old: Seen, new: Seen, stopped: set[str]
-    ) -> list[Divergence]:
-        differing = calls_that_differ(old, new, self.changes.counterparts)
-        for group in (one.group for one in differing):
-            # What a run did not get to says nothing.
-            group.gone = [] if "head" in stopped else group.gone
-            group.new = [] if "base" in stopped else group.new
-            if _is_left_to_chance(subject):
-                group.altered = [(a, b) for a, b in group.altered if a.target != b.target]
-        differing = [one for one in differing if one.group.calls]
-        if subject.entity:
-            found = [replace(one, owner=subject.entity) for one in differing if not one.owner]
-            for name in self._watched(subject) if not stopped else ():
-                if states := self._states(old, new, name, name == subject.entity):
-                    found.append(Divergence(name, states=states))
-            return found
-        owner = self.changes.owner(next(iter(subject.routines.values())))
-        if differing or stopped:
-            return [one for one in differing if one.owner in (owner, *self._followers[subject])]
-        # As when two calls change places, or one goes to an automation.
-        ends = [replace(seen, samples=seen.samples[-1:]) for seen in (old, new)]
-        states = [
-            one._replace(steps=len(new.samples) - 1)
-            for name in self._watched(subject)
-            if name not in self.changes.derived and all(stage.has(name) for stage in self.stages)
-            for one in states_that_differ(ends[0], ends[1], name, False)
-        ]
-        return [Divergence(owner, states=states)] * bool(states)
-
-    def _states(self, old: Seen, new: Seen, name: str, is_own: bool) -> list[StateDifference]:
-        """An entity that a version no longer computes may still be there, as a stand-in."""
-        for seen, stage in zip((old, new), self.stages, strict=True):
-            for _, states in seen.samples if name not in stage.version.entities else ():
-                states.pop(name, None)
-        if domain_of(name) in _ONLY_A_RECORD and all(
-            name in s.version.entities for s in self.stages
-        ):
-            return []
-        return states_that_differ(old, new, name, is_own)
-
-    def _watched(self, subject: Subject) -> list[str]:
-        changes = self.changes
-        if subject.entity:
-            behind = (n for n, altered in changes.derived.items() if altered == [subject.entity])
-            return list(dict.fromkeys((subject.entity, *behind)))[:_MOST_WATCHED]
-        written = (
-            use.entity
-            for version, routine in subject.routines.items()
-            for one in (routine, *version.wiring.scripts_called_by(routine))
-            for use in version.wiring.uses(one)
-            if use.how == "writes" and domain_of(use.entity) not in _ONLY_A_RECORD
-        )
-        return list(dict.fromkeys(written))[:_MOST_WATCHED]
 
     def _shrink(self, case: Case) -> None:
         """What is left in `given` is what the difference hangs on."""
-        kind, guesses = case.divergence.kind, self.stages[1].guesses
+        kind, guesses = case.divergence.kind, self.stages[case.subject][1].guesses
 
         def showing(plan: Plan) -> Divergence | None:
             try:
@@ -276,22 +199,3 @@ class Search:
                 plan = explicit if showing(explicit) else plan
         if divergence := showing(plan):
             case.plan, case.divergence = plan, divergence
-
-
-def _has_acted(subject: Subject, old: Seen, new: Seen) -> bool:
-    if not subject.entity:
-        return bool(old.requests or new.requests)
-    held = (states.get(subject.entity) for _, states in new.samples)
-    return bool(new.calls) or any(one and one["state"] not in ANY_ENTITYS_STATES for one in held)
-
-
-def _is_left_to_chance(subject: Subject) -> bool:
-    """Whether it picks its data at random, and no step that makes the data has changed."""
-    sites = [site for hunk in subject.hunks for site in hunk]
-    routines = [
-        one
-        for version, routine in subject.routines.items()
-        for one in (routine, *version.wiring.scripts_called_by(routine))
-    ]
-    texts = (node.text for routine in routines for node in routine.body.walk() if node.is_template)
-    return all(s.part.role != "action" for s in sites) and any("random" in t for t in texts)

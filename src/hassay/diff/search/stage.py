@@ -1,4 +1,4 @@
-"""An excerpt of one version, running: what it does in a trial, and which parts have been run."""
+"""An excerpt of one version, running: what it does in a trial, and which parts it comes to."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -15,11 +15,10 @@ from hassay.diff.search.errors import Raised, raised_in
 from hassay.ha.domains import domain_of
 from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
-from hassay.logic.steps import Wait
 from hassay.logic.triggers import TimePatternTrigger
 from hassay.protocol import StateUpdate
+from hassay.testing.acts import act
 from hassay.testing.model import Step
-from hassay.testing.tested_home import act
 from hassay.trials.guesses import StateGuesser
 from hassay.trials.runner import Unfinished
 from hassay.trials.trial import Trial, Written
@@ -29,6 +28,8 @@ from hassay.trials.trial import Trial, Written
 class Seen:
     calls: list[SideCall] = field(default_factory=list)
     errors: list[Raised] = field(default_factory=list)
+    reached: dict[Part, set[bool | None]] = field(default_factory=dict)  # with conditions' results
+    doubtful: set[Part] = field(default_factory=set)  # it raised, or its answer was made up
     runs: int = 0
     requests: int = 0  # calls, listed or not, but for those of scripts
     # At the start and after each step: the time, and the entities that are watched.
@@ -40,7 +41,7 @@ class Stage:
         self.version, self.engines = version, engines
         whole = {routine.source: routine for routine in version.project.routines}
         self.routines = [whole.get(r.source, r) for r in engines.project.routines]
-        self._reached: set[tuple[Routine, str]] = set()
+        self._parts = [{part.path: part for part in routine.walk()} for routine in self.routines]
         try:
             with engines.take() as engine, engine.open() as home:
                 self.guesses = StateGuesser(version.wiring, home)
@@ -51,10 +52,6 @@ class Stage:
     def has(self, entity_id: str) -> bool:
         state = self.guesses.states.get(entity_id)
         return state is not None and not state["attributes"].get("restored")
-
-    def has_reached(self, routine: Routine, part: Part) -> bool:
-        traced = part.parent if isinstance(part.parent, Wait) else part
-        return (routine, traced.path) in self._reached
 
     def run(self, trial: Trial, watched: Collection[str], involved: Collection[Routine]) -> Seen:
         """Raises Unfinished unless the trial is taken to its end."""
@@ -70,7 +67,7 @@ class Stage:
                     if step and all(map(self.has, step.get("set", ()))):
                         self._act(home, step)
                     seen.samples.append((home.now, home.states(names) if names else {}))
-                activity, covered = home.activity(), home.covered()
+                activity, coverage = home.activity(), home.coverage()
         except (RequestRefused, TimedOut) as error:
             raise Unfinished(str(error).partition("\n")[0]) from None
         seen.runs, logged = len(activity["runs"]), activity["logged"]
@@ -82,14 +79,12 @@ class Stage:
         seen.errors = list(
             raised_in(self.version, self.engines, self.routines, trial, home, logged)
         )
-        # A part that raised, or whose answer was made up, has not shown what it does.
         numbers = (one["node"] for one in (*home.errors, *home.guesses) if not one.get("entities"))
         doubtful = {self.engines.node(n).location for n in numbers if n is not None}
-        for position, path in covered:
-            routine = self.routines[position]
-            parts = (part for part in routine.walk() if part.path == path) if doubtful else ()
-            if not any(part.node.location in doubtful for part in parts):
-                self._reached.add((routine, path))
+        for position, path, result in coverage:
+            if part := self._parts[position].get(path):
+                seen.reached.setdefault(part, set()).add(result)
+        seen.doubtful = {part for part in seen.reached if part.node.location in doubtful}
         return seen
 
     def _act(self, home: Home, step: Written) -> None:
@@ -99,6 +94,9 @@ class Stage:
             # A script, webhook or button that only the other version has does nothing here.
             if refusal.ended or step.keys().isdisjoint(("call", "trigger", "webhook")):
                 raise
+
+
+Stages = tuple[Stage, Stage]  # the base's and the head's
 
 
 def _is_restless(routine: Routine) -> bool:

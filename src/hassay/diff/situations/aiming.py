@@ -1,34 +1,38 @@
 """Situations in which a run comes to one part, and that part decides what happens next."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from random import Random
 from typing import NamedTuple
 
-from hassay.diff.changes.forms import Scoped
 from hassay.diff.changes.subjects import Site
-from hassay.diff.changes.version import Version
-from hassay.diff.situations.dials import is_a_goal, is_test
-from hassay.diff.situations.plan import Later, Plan
+from hassay.diff.situations.dials import holding, is_a_goal
+from hassay.diff.situations.guards import guards_of
+from hassay.diff.situations.plan import BEFORE, Plan
+from hassay.diff.situations.ways import Way
+from hassay.ha.domains import domain_of
 from hassay.logic.conditions import GroupCondition
 from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
-from hassay.logic.scopes import Scope
-from hassay.logic.steps import Call, Delay, Wait, WaitForTemplate, WaitForTrigger
-from hassay.logic.templates import Expression
-from hassay.logic.triggers import StateTrigger, SunTrigger, TimePatternTrigger, Trigger
-from hassay.trials.guesses import StateGuesser, seconds
+from hassay.logic.steps import Call
+from hassay.logic.templates.paths import Path
+from hassay.logic.triggers import (
+    StateTrigger,
+    SunTrigger,
+    TemplateTrigger,
+    TimePatternTrigger,
+    Trigger,
+)
+from hassay.protocol import StateUpdate
+from hassay.trials.guesses import StateGuesser
 from hassay.trials.messages import free_in
 from hassay.trials.reaching import meet, meet_guards, reach
 from hassay.trials.situation import Situation
 from hassay.trials.stimuli import LONGEST, Stimulus, stimulate
-from hassay.trials.template_goals import Goals, meet_goals, meet_template
-from hassay.trials.trial import Written, change
+from hassay.trials.template_goals import meet_goals
+from hassay.trials.trial import Written
 
 _MOST_ONWARD = 12
-_MOST_WAYS = 6
-_LOGICAL = ("and", "or", "not")
 
 
 class Aim(NamedTuple):
@@ -36,7 +40,7 @@ class Aim(NamedTuple):
 
     site: Site | None = None
     want: bool | None = None
-    way: tuple[Scope, Goals] | None = None
+    way: Way | None = None
     which: int = 0  # of the trigger's entities
     seed: int | None = None
 
@@ -45,25 +49,42 @@ def draft(
     guesses: StateGuesser, routine: Routine | None, start: Trigger | Written | None, aim: Aim
 ) -> tuple[int, Plan]:
     """With the number of its demands that clash. It starts with a trigger, a call or nothing."""
+    found = _draft(guesses, routine, start, aim, is_way_first=False)
+    if found[0] and aim.way:
+        return min(_draft(guesses, routine, start, aim, True), found, key=lambda one: one[0])
+    return found
+
+
+def _draft(
+    guesses: StateGuesser,
+    routine: Routine | None,
+    start: Trigger | Written | None,
+    aim: Aim,
+    is_way_first: bool,
+) -> tuple[int, Plan]:
     situation = Situation(guesses, None if aim.seed is None else Random(aim.seed))
     trigger = start if isinstance(start, Trigger) else None
     situation.trigger, situation.which = trigger, aim.which
-    situation.free = free_in(routine, trigger) if routine and start else ()
+    situation.free = choosable(routine, trigger) if routine and start else ()
     # Where the trigger takes any value, the conditions choose it.
     is_open = isinstance(trigger, TimePatternTrigger) or (
         isinstance(trigger, StateTrigger) and not trigger.to
     )
     stimulus = stimulate(situation, trigger, aim.which) if trigger and not is_open else None
-    if aim.site:
-        for part in (*aim.site.via, aim.site.part):
-            reach(situation, part)
-    if aim.way:
-        meet_goals(situation, *aim.way)
+    way = aim.way or []
+    for scope, goals in way if is_way_first else ():
+        meet_goals(situation, scope, goals)
+    for part in (*aim.site.via, aim.site.part) if aim.site else ():
+        meet_guards(situation, guards_of(part))
+    for scope, goals in () if is_way_first else way:
+        meet_goals(situation, scope, goals)
     if aim.site:
         _make_decisive(situation, aim.site, aim.want)
     if trigger and not stimulus:
         stimulus = stimulate(situation, trigger, aim.which)
     stimulus = stimulus or Stimulus(others=[start] if isinstance(start, dict) else [])
+    if isinstance(trigger, TemplateTrigger) and not stimulus.after:
+        _make_due(situation, trigger)
     # Sunset moves from day to day.
     early = 0 if not stimulus.is_clock else 600 if isinstance(trigger, SunTrigger) else 1
     plan = Plan(
@@ -76,10 +97,25 @@ def draft(
         before=stimulus.before,
         after=stimulus.after,
         others=() if stimulus.is_clock else tuple(stimulus.others),
-        data=situation.data if situation.free else None,
+        data={} if situation.free else None,
         hold=stimulus.hold,
     )
+    for path, value in situation.data.items():
+        plan = plan.setting(guesses, path, value)
     return situation.clashes, plan
+
+
+def _make_due(situation: Situation, trigger: TemplateTrigger) -> None:
+    """A template that no state sets off may wait for the clock to reach a helper's time."""
+    due = situation.moment + timedelta(minutes=1)
+    for name in situation.guesses.wiring.named_in(trigger.node):
+        if domain_of(name) == "input_datetime":
+            situation.fix(name, StateUpdate(state=holding(situation.guesses, name, due)))
+
+
+def choosable(routine: Routine, trigger: Trigger | None) -> list[Path]:
+    """The variables that a situation can fill as it likes."""
+    return [*free_in(routine, trigger), *[BEFORE] * isinstance(trigger, StateTrigger)]
 
 
 def at_clock(guesses: StateGuesser, plan: Plan, clock: time) -> Plan:
@@ -93,76 +129,19 @@ def at_clock(guesses: StateGuesser, plan: Plan, clock: time) -> Plan:
     return plan if plan.early else replace(plan, moment=moment - timedelta(seconds=plan.hold))
 
 
-def ways(own: list[Scoped], other: list[Scoped]) -> list[tuple[Scope, Goals]]:
-    """For each expression that the other version lacks, how it comes to count, either way."""
-
-    def texts(templates: list[Scoped]) -> Iterator[tuple[Scope, Expression, str]]:
-        for scope, node in templates:
-            template = scope.template(node)
-            for one in template.expressions:
-                constant = one.value.only if one.kind == "variable" else ""
-                yield scope, one, "".join(f"{template.source(one)}{constant}".split())
-
-    known = {text for _, _, text in texts(other)}
-    changed = {one: scope for scope, one, text in texts(own) if text not in known}
-    chosen: dict[Expression, Scope] = {}
-    for one, scope in changed.items():
-        if one.is_reached and changed.keys().isdisjoint(one.operands):
-            chosen[_test_around(one) or one] = scope
-    found: list[tuple[Scope, Goals]] = []
-    for one, scope in sorted(chosen.items(), key=lambda entry: not _is_logic(entry[0])):
-        goals = [*one.guards, *_neutral(one)]
-        outcomes = [[(one, True)], [(one, False)]] if _is_logic(one) else [[]]
-        found += [(scope, way) for o in outcomes if (scope, way := [*o, *goals]) not in found]
-    return [way for way in found if way[1]][: 2 * _MOST_WAYS]
-
-
-def waits_ended(guesses: StateGuesser, site: Site, hold: float) -> tuple[Later, ...]:
-    """What ends each wait on the way to a part, and the part itself if it is one."""
-    later, passed = [], hold
-    for pause in pauses_before(site):
-        if isinstance(pause, Delay):
-            passed += seconds(pause.length, 60)
-        elif steps := _ending(guesses, pause, site.part):
-            later.append(Later(passed + 1, steps))
-            passed = 0
-    return tuple(later)
-
-
 def goals_from(site: Site) -> list[Part]:
     """The commands and events that are written from a part onwards."""
     every = list(site.routine.walk())
     return [part for part in every[every.index(site.part) :] if is_a_goal(part)]
 
 
-def goals_within(version: Version, call: Part) -> list[Part]:
+def goals_within(site: Site) -> list[Site]:
     """The first few of the scripts that a step runs."""
+    version, _, call, via = site
     called = call.scripts if isinstance(call, Call) else []
     scripts = (r for r in version.routines if called and f"{r.domain}.{r.key}" in called)
-    return [part for script in scripts for part in script.walk() if is_a_goal(part)][:4]
-
-
-def pauses_before(site: Site) -> list[Delay | Wait]:
-    found: list[Part] = []
-    for last in (*site.via, site.part):
-        chain = [last, *_around(last)]
-        for part in reversed(chain):
-            steps = part.branch.steps if part.branch else []
-            found += steps[: steps.index(part)] if part in steps else []
-            found += [part] * isinstance(part, Wait)
-    return [part for part in found if isinstance(part, Delay | Wait) and part.is_live]
-
-
-def _ending(guesses: StateGuesser, pause: Wait, part: Part) -> tuple[Written, ...]:
-    situation = Situation(guesses)
-    if isinstance(pause, WaitForTrigger) and pause.triggers:
-        stimulus = stimulate(
-            situation, next((t for t in pause.triggers if t is part), pause.triggers[0])
-        )
-        return () if stimulus.is_clock else (*stimulus.undoing, *stimulus.steps)
-    if isinstance(pause, WaitForTemplate):
-        meet_template(situation, pause.scope, pause.template_node)
-    return tuple(change(*entry) for entry in situation.states.items())
+    goals = ((script, part) for script in scripts for part in script.walk() if is_a_goal(part))
+    return [Site(version, *goal, (*via, call)) for goal in goals][:4]
 
 
 def _make_decisive(situation: Situation, site: Site, want: bool | None) -> None:
@@ -177,33 +156,10 @@ def _make_decisive(situation: Situation, site: Site, want: bool | None) -> None:
     following = [part] if is_a_goal(part) else goals_from(site)
 
     def go_on(attempt: Situation, goal: Part) -> None:
-        meet_guards(attempt, [guard for guard in goal.guards if part not in guard.conditions])
-        if inner := goals_within(site.version, goal):
-            attempt.any_of(inner, reach)
+        meet_guards(attempt, [guard for guard in guards_of(goal) if part not in guard.conditions])
+        if inner := goals_within(site._replace(part=goal)):
+            attempt.any_of([one.part for one in inner], reach)
 
     behind = [g for g in following if any(part in guard.conditions for guard in g.guards)]
     if goals := (behind or following)[:_MOST_ONWARD]:
         situation.any_of(goals, go_on)
-
-
-def _around(part: Part) -> list[Part]:
-    return [part.parent, *_around(part.parent)] if part.parent else []
-
-
-def _is_logic(expression: Expression) -> bool:
-    return is_test(expression) or expression.kind in _LOGICAL
-
-
-def _test_around(expression: Expression | None) -> Expression | None:
-    while expression and not _is_logic(expression):
-        expression = expression.parent
-    return expression
-
-
-def _neutral(expression: Expression) -> Goals:
-    """The other sides of each `and` and `or` that it is in, such that it decides them."""
-    goals: Goals = []
-    while (parent := expression.parent) and parent.kind in _LOGICAL:
-        goals += [(one, parent.kind == "and") for one in parent.operands if one is not expression]
-        expression = parent
-    return goals

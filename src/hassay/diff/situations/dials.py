@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 from hassay.client.home import DEFAULT_START
@@ -17,29 +17,40 @@ from hassay.logic.scopes import Scope
 from hassay.logic.steps import Call, Command
 from hassay.logic.templates import Expression, Reading, Template
 from hassay.logic.templates.functions import TESTS_THAT_COMPARE
-from hassay.logic.templates.paths import Path
+from hassay.logic.templates.paths import Path, whole_path
 from hassay.logic.triggers import StateTrigger, TimeTrigger
 from hassay.protocol import StateUpdate
 from hassay.source.nodes import Node
 from hassay.trials.guesses import StateGuesser, merged, seconds
 from hassay.trials.situation import Situation
+from hassay.trials.stimuli import LONGEST
 from hassay.trials.template_goals import meet_goals
 
 Input = Reading | Path  # a state or attribute, or a place in an event's or a call's data
 START = datetime.fromisoformat(DEFAULT_START)
 
+_EARLIER = START.replace(hour=6, tzinfo=UTC)
 _FREE_FORM = names("sensor number input_number counter text input_text")
 _TO_A_NUMBER = names("float int round")
 _WEEKLY = re.compile(r"weekday|%[aAwu]")
 _YEARLY = re.compile(r"\.month|\.day\b|%[bBmdj]")
-_MOST_OF_A_DOMAIN = 2
+_TO_A_TIME = names("as_timestamp as_datetime strptime")
+_UNITS = {r"minute|\b60\b": 60, r"hour|3600": 3600, r"\bdays|86400": 86400}
+_MOST_OF_A_DOMAIN = 4
 
 
 class Dials:
     """Of one version."""
 
-    def __init__(self, version: Version, guesses: StateGuesser, free: Sequence[Path] = ()) -> None:
-        self._version, self._guesses, self._free = version, guesses, free
+    def __init__(
+        self,
+        version: Version,
+        guesses: StateGuesser,
+        free: Sequence[Path] = (),
+        handed: Sequence[str] = (),
+    ) -> None:
+        """`free` data can be chosen. A variable may name any of the `handed` entities."""
+        self._version, self._guesses, self._free, self._handed = version, guesses, free, handed
         # For each input, the thresholds that it is held against and the values that it may equal.
         self.edges: dict[Input, set[float]] = {}
         self.words: dict[Input, list[Any]] = {}
@@ -58,7 +69,7 @@ class Dials:
             for bound in filter(None, bounds):
                 self.clocks |= {bound.clock} if bound.clock else set()
                 for name in guesses.wiring.existing([bound.entity]):
-                    self._offer(Reading(name), *(holding(guesses, name, h) for h in (11, 13)))
+                    self._beside_now(name)
             self._week(bool(part.weekdays))
         elif isinstance(part, SunCondition):
             for event, offset in (
@@ -132,11 +143,17 @@ class Dials:
                 self.edges.setdefault(key, set()).update(numbers[:12])
             if key not in self.numeric:
                 self._offer(key, *[w for w in untraced if isinstance(w, str)][:6])
+        for path in self._sent_to([template for _, template in read]):
+            self._offer(path, *[word for word in untraced if isinstance(word, str)][:8], "text")
+            self.edges.setdefault(path, set()).update(numbers[:12])
         text = " ".join(template.text for _, template in read)
         for key in clocks:  # these are moved by the clock itself
             self.words.pop(key, None)
         if clocks or any(r.kind == "time" for _, template in read for r in template.reads):
             self._times([template for _, template in read], numbers, text)
+            for key in (key for key in inputs if domain_of(key.entity) == "input_datetime"):
+                self._beside_now(key.entity)
+            self._ages([template for _, template in read], text)
 
     def _offer(self, key: Input, *words: Any) -> None:
         if not isinstance(key, Reading) or (
@@ -144,6 +161,10 @@ class Dials:
         ):
             known = self.words.setdefault(key, [])
             known += [word for word in words if word not in known]
+
+    def _beside_now(self, name: str) -> None:
+        moments = (START + timedelta(hours=hours) for hours in (-1, 1))
+        self._offer(Reading(name), *(holding(self._guesses, name, one) for one in moments))
 
     def _watching(self, part: Watching) -> None:
         guesses, wiring = self._guesses, self._guesses.wiring
@@ -156,6 +177,13 @@ class Dials:
                 edges = (edge for edge in guesses.bounds(part) if edge is not None)
                 self.edges.setdefault(key, set()).update(edges)
 
+    def _sent_to(self, templates: list[Template]) -> list[Path]:
+        """The places in an event's or a call's data that these read, and no test was traced to."""
+        paths = (whole_path(use) for template in templates for use in template.variables)
+        free = (path for path in paths if any(path[: len(root)] == root for root in self._free))
+        own = (path for path in free if path[1:2] != ("from_state",) and path not in self.words)
+        return list(dict.fromkeys(own))
+
     def _read_by(self, template: Template) -> Iterator[Reading]:
         wiring = self._guesses.wiring
         for expression in template.expressions:
@@ -165,6 +193,10 @@ class Dials:
         for read in template.reads:
             if read.kind in ("entity", "attribute") and read.name:
                 yield Reading(read.name, read.attribute)
+            elif read.kind in ("entity", "attribute"):
+                yield from (
+                    Reading(name, read.attribute) for name in self._handed[:_MOST_OF_A_DOMAIN]
+                )
             elif read.kind == "members":
                 yield from map(Reading, wiring.members(read.name)[:3])
             elif read.kind == "domain":
@@ -219,19 +251,33 @@ class Dials:
         if _YEARLY.search(text):
             self.days |= {START.date().replace(month=month) for month in range(1, 13)}
             self.days |= {START.date().replace(day=int(n)) for n in numbers if 1 <= n <= 30}
+
+    def _ages(self, templates: list[Template], text: str) -> None:
+        """Any number may be a length of time, in any unit that the templates hint at."""
+        expressions = [one for template in templates for one in template.expressions]
+        constants = (one.value.only for one in expressions if one.kind == "constant")
+        numbers = [n for n in constants if type(n) in (int, float) and n > 0]
+        units = [1, *(unit for sign, unit in _UNITS.items() if re.search(sign, text))]
+        lengths = sorted({n * unit for n in numbers for unit in units if n * unit < 1e9})
         if re.search("last_(changed|updated|triggered)", text):
-            self.lengths |= {n for n in numbers if 0 < n <= 86400}
+            self.lengths |= {length for length in lengths if length <= LONGEST}
+        now = START.replace(tzinfo=self._guesses.zone)
+        moments = [now + sign * timedelta(seconds=n + 2) for n in lengths for sign in (-1, 1)]
+        for key in _read_as_times(expressions):
+            if key.attribute or domain_of(key.entity) in ("sensor", "input_text"):
+                self._offer(key, *(moment.isoformat() for moment in moments[:40]))
 
     def _week(self, matters: bool) -> None:
         self.days |= {START.date() + timedelta(n) for n in range(len(WEEKDAYS)) if matters}
 
 
-def with_numbers(
+def as_templates_need(
     background: dict[str, StateUpdate], templates: list[tuple[Scope, Node]]
 ) -> dict[str, StateUpdate]:
-    """Ordinary states, with a number wherever these templates need one."""
+    """Ordinary states, with a number or a time wherever these templates need one."""
     found = dict(background)
-    for one in (e for scope, node in templates for e in scope.template(node).expressions):
+    expressions = [e for scope, node in templates for e in scope.template(node).expressions]
+    for one in expressions:
         if one.callee in _TO_A_NUMBER or one.kind in ("-", "*", "/", "<", "<=", ">", ">="):
             read = (s for operand in one.operands[:2] for s in operand.value.sources)
             for name, attribute in (source for source in read if source.entity in found):
@@ -240,11 +286,20 @@ def with_numbers(
                 elif one.callee and as_number(found[name].get("state")) is None:
                     number = StateUpdate(state="20") if domain_of(name) in _FREE_FORM else {}
                     found[name] = merged(found[name], number)
+    for name, attribute in _read_as_times(expressions):
+        if name in found and (attribute or domain_of(name) == "sensor"):
+            moment = _EARLIER.isoformat()
+            update = StateUpdate(attributes={attribute: moment}) if attribute else {"state": moment}
+            found[name] = merged(found[name], update)
     return found
 
 
-def holding(guesses: StateGuesser, entity_id: str, hour: int) -> str:
-    moment = START.replace(hour=hour)
+def _read_as_times(expressions: list[Expression]) -> list[Reading]:
+    converting = (one for one in expressions if one.callee in _TO_A_TIME and one.operands)
+    return list(dict.fromkeys(s for one in converting for s in one.operands[0].value.sources))
+
+
+def holding(guesses: StateGuesser, entity_id: str, moment: datetime) -> str:
     if domain_of(entity_id) != "input_datetime":
         return moment.replace(tzinfo=guesses.zone).isoformat()
     return str(moment if guesses.attribute(entity_id, "has_date") else moment.time())

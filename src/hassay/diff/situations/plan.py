@@ -5,16 +5,18 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple, Self
 
 from hassay.diff.situations.dials import START, Input
+from hassay.logic.literals import as_number
 from hassay.logic.routines import Routine
 from hassay.logic.templates import Reading
 from hassay.logic.templates.paths import Path
-from hassay.logic.triggers import Trigger
+from hassay.logic.triggers import StateTrigger, Trigger
 from hassay.protocol import StateUpdate
 from hassay.trials.guesses import StateGuesser, merged
 from hassay.trials.messages import with_data
 from hassay.trials.trial import Trial, Written, change, wait
 
 States = dict[str, StateUpdate]
+BEFORE: Path = ("trigger", "from_state")
 
 
 class Later(NamedTuple):
@@ -71,12 +73,28 @@ class Plan:
 
     def setting(self, guesses: StateGuesser, key: Input, value: Any) -> Self:
         """If it is the input that moves, this is what it moves to."""
+        if not isinstance(key, Reading) and key[:2] == BEFORE:
+            return self._coming_from(guesses, key[2:], value)
         if not isinstance(key, Reading):
             return self if self.data is None else replace(self, data={**self.data, key: value})
         if key.entity in self.after:
             return replace(self, after=_with(guesses, self.after, key, value))
         before = {name: state for name, state in self.before.items() if name != key.entity}
         return replace(self, given=_with(guesses, self.given, key, value), before=before)
+
+    def _coming_from(self, guesses: StateGuesser, place: Path, value: Any) -> Self:
+        for name in self.after:
+            if len(place) == 2 and place[0] == "attributes":
+                key = Reading(name, str(place[1]))
+                return replace(self, before=_with(guesses, self.before, key, value))
+            is_open = isinstance(self.trigger, StateTrigger) and not self.trigger.from_
+            # Where any other state would do, a number was put for it.
+            is_fitting = isinstance(value, str) or as_number(guesses.usual(name)) is not None
+            if place == ("state",) and is_open and is_fitting:
+                is_a_move = str(value) != self.after[name].get("state")
+                if is_a_move and guesses.can_be(Reading(name), value):
+                    return replace(self, before=_with(guesses, self.before, Reading(name), value))
+        return self
 
     def moving(self, guesses: StateGuesser, key: Reading, first: Any, last: Any) -> Self:
         """With this as the one thing that happens."""

@@ -10,24 +10,20 @@ from hassay.diff.calls import FURTHEST
 from hassay.diff.changes.forms import Scoped, templates_of
 from hassay.diff.changes.subjects import Changes, Hunk, Site, Subject
 from hassay.diff.changes.version import Version
-from hassay.diff.situations.aiming import (
-    Aim,
-    draft,
-    goals_from,
-    goals_within,
-    pauses_before,
-    waits_ended,
-    ways,
-)
+from hassay.diff.situations.aiming import Aim, choosable, draft, goals_from, goals_within
 from hassay.diff.situations.choices import Choices
-from hassay.diff.situations.dials import START, Dials, is_a_goal, with_numbers
+from hassay.diff.situations.climbing import Reached, climb
+from hassay.diff.situations.dials import START, Dials, as_templates_need, is_a_goal
+from hassay.diff.situations.guards import guards_of
 from hassay.diff.situations.plan import Later, Plan, States
 from hassay.diff.situations.timing import clocks_of, past_the_changes, whole_run
-from hassay.diff.situations.variations import gambles, in_turn, moved, varied
+from hassay.diff.situations.variations import gambles, in_turn, moved, together, varied
+from hassay.diff.situations.waits import pauses_before, through_waits
+from hassay.diff.situations.ways import ways
 from hassay.ha.domains import domain_of, names
 from hassay.logic.parts import Watching
 from hassay.logic.routines import Routine
-from hassay.logic.steps import Delay, Pause, Wait
+from hassay.logic.steps import Call, Delay, Pause, Wait
 from hassay.logic.templates import Reading
 from hassay.logic.triggers import (
     StartOrStopTrigger,
@@ -35,12 +31,13 @@ from hassay.logic.triggers import (
     TimePatternTrigger,
     Trigger,
 )
-from hassay.trials.guesses import StateGuesser, seconds
-from hassay.trials.messages import free_in
+from hassay.protocol import StateUpdate
+from hassay.trials.guesses import StateGuesser, merged, seconds
 from hassay.trials.stimuli import LONGEST
 from hassay.trials.trial import Written, change
 
 _MOST_TRIGGERS = 12
+_MOST_FOLLOWED_UP = 2
 _SWITCHED = ("turn_on", "turn_off")
 # What can be asked of a computed entity, with no data.
 _ACTIONS = {
@@ -68,15 +65,38 @@ class Planner:
         self._any = guesses[changes.head]
         self._linger, self._needed = whole_run(subject), past_the_changes(subject)
         self.choices: list[Choices] = []  # of the hunks that have been planned for
+        self.reached: dict[str, Reached] = {}  # by its trial, in each plan that has been run
+        self._leads: list[Iterator[Plan]] = []
 
     def plans(self) -> Iterator[Plan]:
+        """Each is to be run, and `reached` told of it, before the next is asked for."""
         streams = [self._of_hunk(hunk) for hunk in self._subject.hunks or self._whole()]
         streams += [self._of_entity()] if self._subject.entity else []
         seen = set()
-        for plan in map(self._finished, in_turn(streams)):
+        for plan in map(self._finished, self._with_leads(in_turn(streams))):
             if (key := repr(plan.trial)) not in seen:
                 seen.add(key)
                 yield plan
+
+    def follow_up(self, plan: Plan, site: Site) -> None:
+        """Only one version came to this step, and yet no call differed."""
+        if len(self._leads) < _MOST_FOLLOWED_UP:
+            self._leads.append(self._beyond(site, replace(plan, watch=(1,))))
+
+    def _with_leads(self, plans: Iterator[Plan]) -> Iterator[Plan]:
+        for plan in plans:
+            yield plan
+            yield from (one for lead in self._leads for one in islice(lead, 2))
+
+    def _beyond(self, site: Site, plan: Plan) -> Iterator[Plan]:
+        guesses, routine = self._guesses[site.version], self._subject.routines[site.version]
+        for goal in _goals(site)[:4]:
+            aimed = draft(guesses, routine, plan.trigger, Aim(goal))[1]
+            yield (laid := replace(plan, given={**aimed.given, **plan.given}))
+            yield from climb(guesses, goal, laid, self._reached_in, self._choices)
+
+    def _reached_in(self, plan: Plan) -> Reached:
+        return self.reached.get(repr(self._finished(plan).trial), {})
 
     def _whole(self) -> list[Hunk]:
         sites = [
@@ -95,27 +115,42 @@ class Planner:
         bases = [(site, self._spanning(site, plan, bases)) for site, plan in bases]
         bases[:0] = [(s, _overlaid(p, w)) for w in self._witnesses for s, p in bases[:2]]
         yield from (plan for _, plan in bases)
+        if not self._subject.entity:  # whose steps leave no trace
+            yield from self._arriving(bases)
         streams = [self._turned(site, plan, choices) for site, plan in bases]
         streams += [in_turn(self._followed(site, plan, choices) for site, plan in bases)]
         streams += [in_turn(found[1] for _, found in aimed)]
+        streams += [in_turn(together(self._any, plan, choices) for _, plan in bases[:2])]
         yield from in_turn(streams)
         if bases:  # the way there may be what failed
-            onward = [
-                site._replace(part=part)
-                for site in hunk[:4]
-                for goal in goals_from(site)[:3]
-                for part in (goal, *goals_within(site.version, goal))
-            ]
+            onward = [goal for site in hunk[:4] for goal in _goals(site)[:6]]
             guards = [
                 site._replace(part=condition)
                 for site in (*hunk[:4], *onward)
                 for part in (*site.via, site.part)
-                for guard in part.guards
+                for guard in guards_of(part)
                 for condition in guard.conditions
             ]
             wider = self._choices([*hunk, *dict.fromkeys(guards), *onward])
             turned = (varied(self._any, plan, wider) for _, plan in bases[:2])
             yield from in_turn([*turned, gambles(self._any, [plan for _, plan in bases], wider)])
+
+    def _arriving(self, bases: list[tuple[Site, Plan]]) -> Iterator[Plan]:
+        """Puts first a base that gets to its part and on to a command, if none did."""
+        for site, plan in bases[:1]:
+            goals = _goals(site)
+            stops = [[site]] * (site.part.role != "trigger") + [goals] * bool(goals)
+            for stop in stops:
+                arrived = (p for _, p in bases if any(s.part in self._reached_in(p) for s in stop))
+                guesses = self._guesses[site.version]
+                found = next(arrived, None) or (
+                    yield from climb(guesses, stop[0], plan, self._reached_in, self._choices)
+                )
+                if not found:
+                    return
+                if all(found is not other for _, other in bases):
+                    bases.insert(0, (site, found))
+                plan = found
 
     def _aimed(self, site: Site, hunk: Hunk) -> tuple[list[Plan], list[Plan]]:
         """The best way to meet each aim, and the ways by other triggers and entities."""
@@ -143,7 +178,7 @@ class Planner:
         if isinstance(part, Trigger) and best and best[0].early:
             return _at_its_times(part, best[0], hunk), []
         rest += [draft(guesses, routine, s, aims[0]._replace(seed=1))[1] for s in starts[:2]]
-        return best, rest
+        return best, sorted(rest, key=lambda plan: isinstance(plan.trigger, StartOrStopTrigger))
 
     def _entities_of(self, version: Version, start: Trigger | Written, hunk: Hunk) -> list[int]:
         """The positions of a trigger's entities, with those that the other version lacks first."""
@@ -182,22 +217,26 @@ class Planner:
         guesses, soon = self._guesses[site.version], plan.hold + 1
         undoing = tuple(change(name, plan.before[name]) for name in plan.after)
         pauses = pauses_before(site)
-        ended = waits_ended(guesses, site, plan.hold)
+        waited = list(through_waits(guesses, site, plan))
+        ended = waited[0].later if waited else ()
         if ended and isinstance(site.part.parent, Wait):  # each move that might end it
             for other in islice(moved(guesses, Plan(), choices), 12):
                 steps = (*(change(*entry) for entry in other.before.items()), *other.stimulus)
                 yield replace(plan, later=(*ended[:-1], ended[-1]._replace(steps=steps)))
+        yield from waited
+        for goal in _goals(site)[:1]:
+            yield from islice(through_waits(guesses, goal, plan), 3)
         if ended:
-            yield replace(plan, later=ended)
-            yield replace(plan, later=ended[:-1])  # the last is left to time out
-            yield from islice(varied(guesses, replace(plan, later=ended), choices), 8)
+            yield from islice(varied(guesses, waited[0], choices), 8)
+        for length in choices.lengths[:4] if plan.stimulus else ():  # since it last ran
+            yield replace(plan, later=(Later(soon + length, (*undoing, *plan.stimulus)),))
         if self._linger > 1 and plan.stimulus:
             yield replace(plan, later=(Later(soon, undoing),))
             yield replace(plan, later=(Later(soon, (*undoing, *plan.stimulus)),))
         delays = sum(seconds(p.length, 60) for p in pauses if isinstance(p, Delay))
         if isinstance(site.part, Pause) and plan.stimulus:  # one version has then stopped waiting
-            waited = min(soon + delays + seconds(site.part.length, 0), LONGEST)
-            yield replace(plan, later=(Later(waited, (*undoing, *plan.stimulus)),))
+            over = min(soon + delays + seconds(site.part.length, 0), LONGEST)
+            yield replace(plan, later=(*plan.later, Later(over, (*undoing, *plan.stimulus))))
         if pauses:
             is_awaited = isinstance(site.part, Wait) or isinstance(site.part.parent, Wait)
             for key, values in choices.values.items():
@@ -233,14 +272,19 @@ class Planner:
         yield from bases[: None if len(versions) == 2 else 1]
         if len(versions) == 2:
             streams = [varied(self._any, plan, choices) for plan in bases]
+            streams += [together(self._any, bases[-1], choices)]
             yield from in_turn([*streams, moved(self._any, bases[0], choices)])
             yield from gambles(self._any, bases, choices)
 
     def _choices(self, hunk: Hunk) -> Choices:
         sides = []
         for version, routine in self._subject.routines.items():
-            free = [path for t in _triggers(routine) for path in free_in(routine, t)]
-            sides.append(dials := Dials(version, self._guesses[version], free))
+            free = [path for t in _triggers(routine) for path in choosable(routine, t)]
+            calls = (call for site in hunk for call in site.via if isinstance(call, Call))
+            tops = [*(call.passed for call in calls), routine.body["fields"]]
+            tops += [trigger.node for trigger in routine.triggers]
+            handed = list(dict.fromkeys(n for top in tops for n in version.wiring.named_in(top)))
+            sides.append(dials := Dials(version, self._guesses[version], free, handed))
             for site in hunk[:40]:
                 parts = site.part.walk() if site.part.role == "condition" else [site.part]
                 for part in (*parts, *site.via) if site.version is version else ():
@@ -264,7 +308,8 @@ class Planner:
 
     def _finished(self, plan: Plan) -> Plan:
         def kept(states: States) -> States:
-            return {name: s for name, s in states.items() if self._changes.is_settable(name)}
+            settable = filter(self._changes.is_settable, states)
+            return {name: _lasting(self._any, name, states[name]) for name in settable}
 
         plan = replace(
             plan,
@@ -273,9 +318,8 @@ class Planner:
             before=kept(plan.before),
             after=kept(plan.after),
         )
-        rounds = (
-            3 if any(later.steps[-1:] == tuple(plan.stimulus[-1:]) for later in plan.later) else 1
-        )
+        is_again = any(step in plan.stimulus for later in plan.later for step in later.steps[-1:])
+        rounds = 3 if is_again else 1
         linger = min(self._linger * rounds, LONGEST)
         spare = max(0, linger - (plan.hold + self._needed) * rounds)
         return replace(plan, spare=spare).watched_for(linger + plan.early * (plan.early > 1))
@@ -294,12 +338,28 @@ class Planner:
                 if name in version.entities
                 for one in version.entity_templates(name)
             ]
-            found |= with_numbers(self._guesses[version].background(named), templates)
+            found |= as_templates_need(self._guesses[version].background(named), templates)
         return found
 
 
 def _triggers(routine: Routine | None) -> list[Trigger | None]:
     return [*routine.triggers] if routine and routine.triggers else [None]
+
+
+def _goals(site: Site) -> list[Site]:
+    """The commands from a part onwards, with those of a script in place of its call."""
+    found = []
+    for goal in goals_from(site)[:_MOST_TRIGGERS]:
+        found += goals_within(site._replace(part=goal)) or [site._replace(part=goal)]
+    return found
+
+
+def _lasting(guesses: StateGuesser, name: str, state: StateUpdate) -> StateUpdate:
+    """A timer with no duration of its own would end as soon as it was started."""
+    is_started = domain_of(name) == "timer" and state.get("state") in ("active", "paused")
+    if is_started and guesses.attribute(name, "duration") == "0:00:00":
+        return merged(state, StateUpdate(attributes={"duration": "1:00:00"}))
+    return state
 
 
 def _matters(site: Site, hunk: Hunk) -> bool:

@@ -5,16 +5,11 @@ from itertools import product
 
 from hassay.diff.calls import FURTHEST
 from hassay.diff.changes.subjects import Subject
-from hassay.diff.situations.aiming import (
-    goals_from,
-    pauses_before,
-)
+from hassay.diff.situations.aiming import goals_from
+from hassay.diff.situations.waits import pauses_before
 from hassay.logic.parts import Part, Watching
 from hassay.logic.steps import Pause, Repeat, Wait
-from hassay.logic.triggers import (
-    TimePatternTrigger,
-    TimeTrigger,
-)
+from hassay.logic.triggers import TimePatternTrigger, TimeTrigger
 from hassay.trials.guesses import seconds
 from hassay.trials.stimuli import LONGEST
 

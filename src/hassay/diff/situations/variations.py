@@ -1,18 +1,17 @@
 """Other situations, made from one by changing its inputs."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from itertools import permutations, product
 from random import Random
 
-from hassay.diff.situations.aiming import (
-    at_clock,
-)
+from hassay.diff.situations.aiming import at_clock
 from hassay.diff.situations.choices import Choices
 from hassay.diff.situations.dials import START
 from hassay.diff.situations.plan import Plan
+from hassay.ha.domains import domain_of
 from hassay.logic.templates import Reading
 from hassay.trials.guesses import StateGuesser
 
@@ -40,6 +39,24 @@ def varied(guesses: StateGuesser, plan: Plan, choices: Choices) -> Iterator[Plan
     yield from in_turn([*states[:2], clocks, days, in_turn(states[2:]), leads])
     for day, clock in product(choices.days[1:7], _beside(choices.clocks[:4])):
         yield at_clock(guesses, replace(plan, moment=datetime.combine(day, START.time())), clock)
+
+
+def together(guesses: StateGuesser, plan: Plan, choices: Choices) -> Iterator[Plan]:
+    """More and more inputs of a kind at one value, for a template that counts or sums them."""
+    alike: dict[tuple[str, str], list[Reading]] = defaultdict(list)
+    for key in choices.values:
+        if isinstance(key, Reading) and key.entity not in plan.after:
+            alike[domain_of(key.entity), key.attribute].append(key)
+
+    def growing(keys: list[Reading], value: object) -> Iterator[Plan]:
+        grown = plan.setting(guesses, keys[0], value)
+        for key in keys[1:]:
+            if value in choices.values[key]:
+                yield (grown := grown.setting(guesses, key, value))
+
+    return in_turn(
+        growing(keys, value) for keys in alike.values() for value in choices.values[keys[0]][:4]
+    )
 
 
 def moved(guesses: StateGuesser, plan: Plan, choices: Choices) -> Iterator[Plan]:

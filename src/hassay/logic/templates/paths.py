@@ -12,7 +12,7 @@ def path_of(expression: Expression) -> Path | None:
     """None unless it is a variable from outside the template, or a fixed place in one."""
     if expression.kind == "variable":
         return (expression.name,) if expression.origin != "template" else None
-    key = _key(expression)
+    key = key_of(expression)
     holder = None if key is None else path_of(expression.operands[0])
     return (*holder, key) if holder and key is not None else None
 
@@ -21,7 +21,7 @@ def whole_path(variable: Expression) -> Path:
     """As far as this use of a variable looks into it."""
     path: Path = (variable.name,)
     at = variable
-    while (up := at.parent) and up.operands[:1] == [at] and (key := _key(up)) is not None:
+    while (up := at.parent) and up.operands[:1] == [at] and (key := key_of(up)) is not None:
         path, at = (*path, key), up
     return path
 
@@ -41,7 +41,8 @@ def holding(values: Mapping[Path, Any], under: Any = None) -> Any:
     return [whole.get(at, whole[keys[0]]) for at in range(max(map(abs, positions)) + 1)]
 
 
-def _key(expression: Expression) -> str | int | None:
+def key_of(expression: Expression) -> str | int | None:
+    """The key or position that it looks up in its first operand, if that is fixed."""
     if expression.kind == "attribute":
         return expression.name
     is_get = expression.kind == "method" and expression.name == "get"

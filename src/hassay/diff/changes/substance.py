@@ -1,0 +1,95 @@
+"""The names, amounts and operators of some logic, which a rewording keeps and a change does not."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any
+
+from hassay.diff.changes.forms import PROSE, variables_of
+from hassay.ha.domains import names
+from hassay.logic import literals
+from hassay.logic.parts import Part
+from hassay.logic.steps import Call
+from hassay.logic.templates import Expression, read_template
+from hassay.source.nodes import Node
+
+_KINDS = names("condition trigger platform")  # their values name a kind of part
+# Under any other key, a value is the same wherever it stands.
+_TELLING_KEYS = {
+    "above": ">",
+    "below": "<",
+    **{key: key for key in names("from to not_from not_to after before mode")},
+}
+_MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
+_ONLY_STRUCTURE = names("output variable list dict item if and == in ~ macro")
+_ONLY_READS = names("states is_state state_attr is_state_attr state attributes bool float")
+
+
+def of_part(part: Part, macros: Mapping[str, Node]) -> set[Hashable]:
+    """Less the parts within it, and with the variables that it reads."""
+    left_out = {child.node for child in part.children}
+    left_out |= {length.node for length in part.durations if length.seconds is not None}
+    left_out |= {part.action} if isinstance(part, Call) and part.scripts else set()
+    found: set[Hashable] = {("for", length.seconds) for length in part.durations}
+    found |= {"not"} if part.type == "not" else {"or"} if part.type == "or" else set()
+    for node in (part.node, *(value for _, value in variables_of(part))):
+        found.update(of_node(node, macros, left_out))
+    return found
+
+
+def of_node(
+    node: Node, macros: Mapping[str, Node], left_out: set[Node], key: object = ""
+) -> Iterator[Hashable]:
+    if node in left_out or key in PROSE:
+        return
+    if node.is_mapping:
+        for name, value in node.items():
+            yield from of_node(value, macros, left_out, name)
+    elif node.is_list:
+        for item in node.as_list():
+            yield from of_node(item, macros, left_out, key)
+    elif node.is_template:
+        yield from _of_template(node.text, macros, set())
+    elif key not in _KINDS and node.value is not None:
+        for word in literals.entity_ids(node) or [_value(node.secret or node.value)]:
+            yield (_TELLING_KEYS[str(key)], word) if key in _TELLING_KEYS else word
+
+
+def _of_template(text: str, macros: Mapping[str, Node], seen: set[str]) -> Iterator[Hashable]:
+    template = read_template(text)
+    for expression in template.expressions:
+        yield from _of_expression(expression)
+    for file, _ in template.imports:
+        if file in macros and file not in seen:
+            seen.add(file)
+            # One name may stand in many macros, so a file counts as a whole.
+            yield repr(sorted(map(repr, _of_template(macros[file].text, macros, seen))))
+
+
+def _of_expression(one: Expression) -> Iterator[Hashable]:
+    parent = one.parent
+    if one.kind in ("constant", "text"):
+        value = one.value.only
+        if parent and parent.kind in _MIRRORED:
+            is_limit = parent.operands[1] is one
+            yield parent.kind if is_limit else _MIRRORED[parent.kind], _value(value)
+        elif not isinstance(value, bool) and str(value).strip():
+            yield _value(value)
+    elif one.kind in ("!=", "not in"):
+        yield "not"
+    elif one.kind in _MIRRORED or one.kind in ("-", "/"):
+        if one.kind not in _MIRRORED or all(side.kind != "constant" for side in one.operands):
+            yield one.kind, tuple(frozenset(_leaves(side)) for side in one.operands)
+    elif one.kind not in _ONLY_STRUCTURE and one.name not in _ONLY_READS:
+        yield one.name or one.kind
+
+
+def _leaves(one: Expression) -> Iterator[Hashable]:
+    yield _value(one.value.only) if one.kind == "constant" else one.name
+    for operand in one.operands:
+        yield from _leaves(operand)
+
+
+def _value(value: Any) -> Hashable:
+    if isinstance(value, bool):
+        return ("off", "on")[value]
+    number, text = literals.as_number(value), " ".join(str(value).split())
+    return number if number is not None else literals.clock_of(text) or text
