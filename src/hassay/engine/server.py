@@ -80,6 +80,7 @@ class Server(EngineVerbs, FootprintVerbs):
                 self.validate()  # which finds values that the schemas accept
             self._shared = Home(self._loaded, _ANY_TIME)
             patches.check_private_names()
+            memory.classify_common_types()
             self._is_frozen, self._forks = True, 0
             gc.freeze()  # or the collector would copy every page into each fork
 

@@ -207,8 +207,10 @@ class Home(HomeVerbs):
             raise RequestError(f"the template failed: {error}") from None
 
     def require(self, names: list[str], recorded: bool = False) -> None:
-        known = [*self.hass.states.async_entity_ids(), *self._actions()]
         for name in names:
+            if not recorded and self._exists(name):
+                continue
+            known = [*self.hass.states.async_entity_ids(), *self._actions()]
             if not matching(known, name) and matching(self._device_actions(), name):
                 continue
             if not (found := matching(known, name)):
@@ -347,6 +349,11 @@ class Home(HomeVerbs):
             return work()
 
         return self._loop.complete(run())
+
+    def _exists(self, name: str) -> bool:
+        domain, _, action = name.partition(".")
+        actions = self.hass.services.async_services_for_domain(domain)
+        return name in self.hass.states._states or action in actions
 
     def _actions(self) -> list[str]:
         services = self.hass.services.async_services()

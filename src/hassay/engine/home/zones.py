@@ -21,6 +21,7 @@ class Zones:
     def __init__(self, loaded: LoadedConfig, devices: dict[str, Device]) -> None:
         self._loaded = loaded
         self._devices = devices
+        self._trackers = [name for name in devices if domain_of(name) in PRESENCE_DOMAINS]
         self._given: dict[str, dict[str, Any]] = {}  # kept through restarts
         self._captured = {
             state["entity_id"]: point_in(state.get("attributes", {}))
@@ -49,9 +50,9 @@ class Zones:
             hass.bus.async_listen(EVENT_CORE_CONFIG_UPDATE, place_home)
         for zone, point in list(self._centres(hass)):
             await self._reshape(hass, zone, {"latitude": point[0], "longitude": point[1]})
-        for name, device in self._devices.items():
-            is_placed = "latitude" in device.attributes or "state" in given.get(name, ())
-            if domain_of(name) in PRESENCE_DOMAINS and not is_placed:
+        for name in self._trackers:
+            device = self._devices[name]
+            if "latitude" not in device.attributes and "state" not in given.get(name, ()):
                 whole = located(hass, name, StateUpdate(state=device.state), device.attributes)
                 device.change(**whole["attributes"])
         return rest

@@ -119,6 +119,9 @@ PATCHES: dict[str, Patch] = {
     ".helpers.restore_state:RestoreStateData.async_dump_states": Patch(
         "states are saved only when a restart will read them", "self", is_harmless=True
     ),
+    ".components.homeassistant.triggers.state:async_track_state_change_event": Patch(
+        "state triggers are built once for all tests", is_optional=True, is_harmless=True
+    ),
     "jinja2:Environment.make_globals": Patch("a macro renders sooner", "self d", is_harmless=True),
     "jinja2:Environment.compile": Patch(
         "compiles each template once, within the budget", "self source", is_harmless=True
@@ -133,6 +136,7 @@ PATCHES: dict[str, Patch] = {
 PRIVATE_NAMES: dict[str, str | None] = {
     ".core:State.__init__": "self entity_id state attributes last_changed last_reported"
     " last_updated context validate_entity_id state_info last_updated_timestamp",
+    ".core:State._cache": None,
     ".core:StateMachine._states": None,
     ".core:EventBus._listeners": None,
     ".core:ServiceRegistry._hass": None,

@@ -37,6 +37,7 @@ _WATCHED = _REFUSED | _WRITES.keys()
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _PR_SET_PDEATHSIG = 1
 
+_prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
 _forking = False
 
 
@@ -75,8 +76,8 @@ def fork() -> int:
         pid = os.fork()
     finally:
         _forking = False
-    if pid == 0 and sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if pid == 0 and _prctl:
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     return pid
 
 

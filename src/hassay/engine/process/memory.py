@@ -2,10 +2,25 @@
 
 import ctypes
 import sys
+from asyncio import Future, Task
+from collections import abc
+from datetime import datetime, timedelta
+from itertools import product
 from pathlib import Path
 
 _HUGE_PAGE = 2 << 20
 _MADV_COLLAPSE = 25
+_COMMON = (type(None), bool, int, float, str, list, tuple, dict, datetime, timedelta, Future, Task)
+_KINDS = (
+    *(abc.Awaitable, abc.Coroutine, abc.Generator, abc.Iterable, abc.Mapping, abc.Sequence),
+    *(abc.MutableMapping, abc.MutableSequence, abc.MutableSet),
+)
+
+
+def classify_common_types() -> None:
+    """The first `isinstance(x, Mapping)` for a type visits every subclass, in each fork anew."""
+    for common, kind in product(_COMMON, _KINDS):
+        issubclass(common, kind)
 
 
 def use_huge_pages() -> None:

@@ -1,7 +1,7 @@
 """Boots Home Assistant in two stages, the first of which every test can share.
 
 The first stage loads what does not depend on the time: registries, stand-ins, plain helpers,
-scripts and automations, with no trigger attached. The second runs at the test's own start time.
+scripts and automations, with no trigger listening. The second runs at the test's own start time.
 """
 
 import copy
@@ -11,7 +11,7 @@ from typing import Any
 
 from homeassistant import config as config_module
 from homeassistant import loader
-from homeassistant.core import Context, State
+from homeassistant.core import Context
 from homeassistant.helpers import entity_registry, translation
 from homeassistant.helpers.entity import entity_sources
 from homeassistant.helpers.entity_component import DATA_INSTANCES
@@ -20,6 +20,7 @@ from homeassistant.util import dt as dt_util
 from jinja2 import TemplateError
 
 from hassay.engine import bootstrap, patches
+from hassay.engine.home.booting import state_triggers
 from hassay.engine.home.booting.runnable import runnable_config
 from hassay.engine.loaded_config import LoadedConfig, data_of, has_platform, manifest
 from hassay.engine.stand_ins.device import Device
@@ -79,16 +80,25 @@ class Instance:
         configured |= {entry["domain"].text for entry in loaded.running_entries}
         self._timed += sorted(configured - PLATFORMS - hass.config.components - set(self._timed))
         await self._do_ahead()
+        await state_triggers.build_ahead(hass)
+        self._renew_states()
 
     def restamp(self) -> None:
         """Gives the first stage's states the start time, as if they had been written then."""
-        now, context, states = dt_util.utcnow(), Context(), self.hass.states._states
+        now, context = dt_util.utcnow(), Context()
         timestamp = now.timestamp()
+        for state in self.hass.states._states.values():
+            state.last_changed = state.last_updated = state.last_reported = now
+            state.last_updated_timestamp, state.context = timestamp, context
+            state._cache.clear()
+
+    def _renew_states(self) -> None:
+        """Nothing else holds the copies, and they lie together, so a fork copies few pages."""
+        states = self.hass.states._states
         for old in list(states.values()):
-            states[old.entity_id] = State(
-                *(old.entity_id, old.state, old.attributes, now, now, now, context),
-                *(False, old.state_info, timestamp),
-            )
+            states[old.entity_id] = new = copy.copy(old)
+            new._cache = {}
+        self.restamp()
 
     async def load_timed(self) -> None:
         for domain in self._timed:

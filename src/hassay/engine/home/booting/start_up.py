@@ -3,13 +3,12 @@
 from collections.abc import Container
 from typing import Any
 
-from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
 from homeassistant.helpers.script import _set_result_unless_done
 
 from hassay.engine.clock import VirtualLoop
 from hassay.engine.home.booting.futile_loops import FutileLoops, counts_rounds, loops_around
 from hassay.engine.home.recording.runs import Run, current_part, current_run
-from hassay.engine.home.states import has_triggers
+from hassay.engine.home.states import entity_object, has_triggers
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
 from hassay.logic.routines import Part
@@ -40,10 +39,10 @@ def remembered_states(hass: Any, loaded: LoadedConfig) -> dict[str, StateUpdate]
     """
     snapshot = loaded.snapshot.get("states", ())
     known = {state["entity_id"] for state in snapshot if state["state"] not in ANY_ENTITYS_STATES}
+    computed = (s["entity_id"] for s in snapshot if s["entity_id"] not in loaded.world["stand_ins"])
     waiting = {
         entity.entity_id
-        for entities in hass.data[DATA_DOMAIN_ENTITIES].values()
-        for entity in entities.values()
+        for entity in filter(None, (entity_object(hass, name) for name in computed))
         if has_triggers(entity) or _keeps_a_total(entity) or _is_untracked(entity, known)
     }
     return {
