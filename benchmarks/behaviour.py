@@ -1,9 +1,11 @@
 """200 tests on 200 automations, beside pytest-homeassistant-custom-component.
 
-Each test has its own start time and its own Home Assistant.
+Each test has its own start time and its own Home Assistant. Whole commands are timed, each held to
+one core, so that hassay gains nothing from having two processes.
 """
 
 import json
+import os
 import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -16,8 +18,9 @@ from hassay.environments.environment import Environment
 
 VERSION = "2026.10.4"  # the newest that the peer supports
 PEER = "pytest-homeassistant-custom-component==0.13.375"
-ROOMS = 200
+ROOMS = TESTS = 200
 ROUNDS = 3
+ONE_CORE = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
 PEER_TEST = """
 import asyncio, json, pathlib
 from datetime import timedelta
@@ -107,16 +110,17 @@ def run() -> bool:
 
         def timed(label: str, tests: int, command: list, rounds: int = 1) -> float:
             write_home(Path(folder), tests)
-            sign = f"{tests} passed" if command is pytest else f"Passed: {tests:,} test"
+            sign = f"{tests} passed" if "peer.py" in command else f"Passed: {tests:,} test"
             cost = typical([expecting(sign, measure(command, Path(folder))) for _ in range(rounds)])
-            print(f"{label:24}{tests:5} tests{cost.seconds:7.1f} s{cost.megabytes:5.0f} MB")
-            return cost.seconds / tests
+            spent = f"{cost.seconds:7.1f} s{cost.processor:7.1f} s of processor"
+            print(f"{label:28}{tests:5} tests{spent}{cost.megabytes:5.0f} MB", flush=True)
+            return cost.seconds
 
         for command in (pytest, hassay):
             timed("fetching and compiling", 1, command)
-        peer_each = timed("the peer", 200, pytest)
-        usual = timed("hassay", 200, hassay, ROUNDS)
-        alone = timed("hassay, one engine", 200, [*hassay, "--jobs", "1"], ROUNDS)
-        many = timed("hassay", 2000, hassay)
-    print(f"{peer_each / alone:.1f} times with one engine; {peer_each / many:.1f} at 2,000 tests")
-    return judged("times the peer's speed", peer_each / usual, least=10)
+        peer_takes = timed("the peer, on one core", TESTS, [*ONE_CORE, *pytest])
+        alone = timed("hassay, on one core", TESTS, [*ONE_CORE, *hassay, "--jobs", "1"], ROUNDS)
+        usual = timed("hassay, an engine a core", TESTS, hassay, ROUNDS)
+    print(f"{peer_takes / usual:.1f} times the peer's speed with an engine a core")
+    row = f"{TESTS} behaviour tests, one engine against one process of the peer, times faster"
+    return judged(row, peer_takes / alone, least=10)
