@@ -157,7 +157,8 @@ def run(name, arguments, folder, variables):
     ) as process:
         first = process.stdout.readline()
         if name == "sim":
-            first += process.stdout.readline()
+            while "/hassay-login" not in first and (line := process.stdout.readline()):
+                first += line
             process.send_signal(signal.SIGINT)
         return first + process.stdout.read()
 

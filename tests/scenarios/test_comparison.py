@@ -14,8 +14,8 @@ from hassay.scenarios.folders import read_folder
 from hassay.scenarios.haeo import Haeo
 from hassay.scenarios.pictures import draw
 from hassay.scenarios.pictures.chart import Panel, Trace, chart
-from hassay.scenarios.sim import shifted
 from hassay.scenarios.tables import table
+from hassay.sim.inputs import shifted
 from scenario_support import scenario, state
 
 quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from hassay.cli import common
+from hassay.cli import _watch, common
 from hassay.cli.scenario import subject_options
 
 
@@ -34,8 +34,9 @@ def sim(
     """Browse a scenario or a configuration, on loopback."""
     from hassay.base.errors import CannotRun
     from hassay.project.settings import read_settings
-    from hassay.scenarios.sim import simulate
     from hassay.scenarios.subjects import Subjects
+    from hassay.sim.files import Files
+    from hassay.sim.run import simulate
 
     signal.signal(signal.SIGHUP, signal.default_int_handler)  # the terminal was closed
     subjects = Subjects(integration, ha_version, adapter)
@@ -44,4 +45,5 @@ def sim(
         found = path if path.exists() else scenarios / path
         if not found.exists():
             raise CannotRun(f"{path}: there is no such folder, here or in {scenarios}")
-        simulate(found, subjects, port, interval, common.show)  # the link needs its token
+        files = Files(found, subjects, _watch.stamps)
+        simulate(files, port, interval, common.show)  # the link needs its token

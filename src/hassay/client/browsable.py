@@ -1,6 +1,7 @@
 """A home in real time, whose frontend the host carries from loopback to a Unix socket."""
 
 import json
+import secrets
 import select
 import socket
 import socketserver
@@ -8,7 +9,7 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -20,23 +21,48 @@ from hassay.client.process import EngineProcess, RequestRefused
 from hassay.environments.environment import Environment
 from hassay.environments.launcher import Launch
 from hassay.protocol import EngineInput, IntegrationSource, Overlay
+from hassay.protocol.sim import LOGIN_PATH
 from hassay.protocol.verbs import FrontendVerbs
 
 
 class BrowsableHome(ScenarioHome, FrontendVerbs):
-    """It answers the browser while it is being asked something, so keep it waiting."""
+    """It answers the browser while it is being asked something, so keep it attending."""
 
-    origin: str
+    def ask(self, verb: str, /, **arguments: Any) -> Any:
+        self.seconds_left = SET_UP_SECONDS
+        return super().ask(verb, **arguments)
 
-    def wait(self, seconds: float) -> None:
-        self.seconds_left = seconds + SET_UP_SECONDS
-        super().wait(seconds)
+
+@dataclass
+class Address:
+    """Where the browser finds one home after another."""
+
+    port: int
+    listener: socket.socket
+    token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
+
+    @property
+    def link(self) -> str:
+        return f"http://127.0.0.1:{self.port}{LOGIN_PATH}?token={self.token}"
+
+    @contextmanager
+    def home(
+        self, environment: Environment, subject: EngineInput | IntegrationSource, setting: Overlay
+    ) -> Iterator[BrowsableHome]:
+        (file,) = environment.folder.glob("lib/*/*/homeassistant/components/frontend/manifest.json")
+        environment.install(json.loads(file.read_bytes())["requirements"])
+        setting = Overlay(**setting)
+        setting["listener"] = self.listener.fileno()
+        with closing(EngineProcess(_HandingDown(environment, setting["listener"]))) as process:
+            load(process, subject)
+            try:
+                yield BrowsableHome(process, SET_UP_SECONDS, datetime.now(UTC), setting)
+            except RequestRefused as refusal:
+                raise CannotRun(str(refusal)) from None
 
 
 @contextmanager
-def browsable(
-    environment: Environment, subject: EngineInput | IntegrationSource, setting: Overlay, port: int
-) -> Iterator[BrowsableHome]:
+def address_on(port: int) -> Iterator[Address]:
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="hassay-"))
         path = str(Path(folder, "http"))  # in a folder that only this user can enter
@@ -44,24 +70,12 @@ def browsable(
             proxy = stack.enter_context(_Proxy(port, path))
         except OSError as error:
             raise CannotRun(f"port {port}: {error.strerror}; choose another with --port") from None
-        (file,) = environment.folder.glob("lib/*/*/homeassistant/components/frontend/manifest.json")
-        environment.install(json.loads(file.read_bytes())["requirements"])
-        with socket.socket(socket.AF_UNIX) as listener:
-            listener.bind(path)
-            listener.listen()
-            setting = Overlay(**setting)
-            setting["listener"] = listener.fileno()
-            launcher = _HandingDown(environment, listener.fileno())
-            process = stack.enter_context(closing(EngineProcess(launcher)))
-            load(process, subject)
+        listener = stack.enter_context(socket.socket(socket.AF_UNIX))
+        listener.bind(path)
+        listener.listen()
         threading.Thread(target=proxy.serve_forever, daemon=True).start()
         stack.callback(proxy.shutdown)
-        try:
-            home = BrowsableHome(process, SET_UP_SECONDS, datetime.now(UTC), setting)
-            home.origin = f"http://127.0.0.1:{proxy.server_address[1]}"
-            yield home
-        except RequestRefused as refusal:
-            raise CannotRun(str(refusal)) from None
+        yield Address(proxy.server_address[1], listener)
 
 
 class _HandingDown:

@@ -21,7 +21,7 @@ from hassay.protocol.home import (
 from hassay.protocol.messages import Failure, Reply, Request
 from hassay.protocol.nodes import NodeTable, decode_nodes
 from hassay.protocol.observations import Observation, Observed
-from hassay.protocol.scenario import Entry, EntryResult, IntegrationSource, Overlay, Site
+from hassay.protocol.scenario import Entry, EntryResult, IntegrationSource, Overlay
 
 __all__ = [
     "HISTORY_READERS",
@@ -50,7 +50,6 @@ __all__ = [
     "Reply",
     "Request",
     "RunSeen",
-    "Site",
     "StandIn",
     "StateUpdate",
     "StepReply",

@@ -1,4 +1,4 @@
-"""What a scenario and `sim` add to a home."""
+"""What a scenario adds to a home."""
 
 from __future__ import annotations
 
@@ -11,13 +11,7 @@ class Overlay(TypedDict):
     inputs: list[dict[str, Any]]  # states, in the shape of Home Assistant's API
     config: dict[str, Any]  # core settings, such as the time zone
     listener: NotRequired[int]  # an inherited socket to serve the frontend on, in real time
-
-
-class Site(TypedDict):
-    """What the frontend shows."""
-
-    dashboards: list[dict[str, Any]]  # each with url_path, title and config
-    www: str | None  # a folder of cards and images, which the engine serves as they are
+    stores: NotRequired[dict[str, Any]]  # what an earlier home left, so that a login lasts
 
 
 class IntegrationSource(TypedDict):

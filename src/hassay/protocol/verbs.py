@@ -17,7 +17,8 @@ from hassay.protocol.history import FeedResult, Input
 from hassay.protocol.home import Activity, Preset, Reached, StateUpdate, TimelineEntry
 from hassay.protocol.observations import Observed
 from hassay.protocol.rehearsal import Take, TakeResult
-from hassay.protocol.scenario import Entry, EntryResult, IntegrationSource, Site
+from hassay.protocol.scenario import Entry, EntryResult, IntegrationSource
+from hassay.protocol.sim import Answer, Change, Question, Site
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 VERBS: builtins.set[str] = set()
@@ -192,10 +193,23 @@ class ScenarioVerbs(Sender):
 
 
 class FrontendVerbs(Sender):
-    @verb
-    def serve(self, site: Site) -> str:
-        """The path and query of the link that logs a browser in."""
+    """For a home in real time. It runs, and serves the browser, only while it is being asked."""
 
     @verb
-    def add_dashboard_cards(self, url_path: str, cards: list[dict[str, Any]]) -> None:
-        """An integration's entities are known only once it has started."""
+    def serve(self, site: Site, token: str) -> None:
+        """The token is the one that logs a browser in."""
+
+    @verb
+    def attend(self, seconds: float) -> list[Question]:
+        """Runs for so long, or until the browser wants something of the host."""
+
+    @verb
+    def answer(self, number: int, answer: Answer) -> None: ...
+
+    @verb
+    def take_in(self, world: EngineInput | None, site: Site) -> Change:
+        """Reloads what differs. With no world, only the site is new."""
+
+    @verb
+    def stop(self) -> dict[str, Any]:
+        """Gives the stores that keep browsers logged in."""

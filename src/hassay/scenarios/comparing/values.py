@@ -71,6 +71,8 @@ class Series(NamedTuple):
     name: str
     unit: str
     points: dict[datetime, float]  # in order of time
+    attribute: str
+    key: str  # of the value, in each item
 
 
 def time_of(item: Any) -> datetime | None:
@@ -97,7 +99,7 @@ def series_of(state: State) -> Iterator[Series]:
             steps = (state["entity_id"], attribute, key)
             name = " ".join(step for step in steps if step not in ("forecast", "value"))
             unit = attributes.get("unit_of_measurement") if key == "value" else None
-            yield Series(name, str(unit or ""), dict(sorted(points.items())))
+            yield Series(name, str(unit or ""), dict(sorted(points.items())), attribute, key)
 
 
 def all_series(states: States) -> dict[str, Series]:

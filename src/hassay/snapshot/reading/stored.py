@@ -48,18 +48,31 @@ def holds_stores(folder: Path) -> bool:
 def read_stores(folder: Path, place: str) -> dict[str, Any]:
     """`place` is what messages call the `.storage` folder."""
 
-    def read(wanted: Iterable[str]) -> dict[str, str]:
-        present = (name for name in wanted if (folder / name).exists())
-        return {n: read_text(folder / n, f"{place}/{n}", MAX_STORE_BYTES) for n in present}
-
-    texts = read(STORES)
-    texts |= read(dashboard_stores(place, texts))
+    texts = _read(folder, place, STORES)
+    texts |= _read(folder, place, dashboard_stores(place, texts))
     above = folder.resolve().parent
     version, custom = None, None
     if (above / ".HA_VERSION").is_file():
         version = read_text(above / ".HA_VERSION", ".HA_VERSION").strip()
         custom = [path.parent.name for path in above.glob("custom_components/*/manifest.json")]
     return from_stores(place, texts, version, custom)
+
+
+def read_dashboards(folder: Path, place: str) -> list[dict[str, Any]]:
+    """Whole, each with its URL path and title. A repository may keep these and no other store."""
+    texts = _read(folder, place, ("lovelace", "lovelace_dashboards"))
+    listed = dashboard_stores(place, texts)
+    return _dashboards(_Stores(place, texts | _read(folder, place, listed)), listed)
+
+
+def read_resources(folder: Path, place: str) -> list[dict[str, Any]]:
+    name = "lovelace_resources"
+    return _Stores(place, _read(folder, place, [name])).items(name, "items", "url")
+
+
+def _read(folder: Path, place: str, wanted: Iterable[str]) -> dict[str, str]:
+    present = (name for name in wanted if (folder / name).exists())
+    return {n: read_text(folder / n, f"{place}/{n}", MAX_STORE_BYTES) for n in present}
 
 
 def config_entries_in(place: str, text: bytes) -> list[dict[str, Any]]:

@@ -1,0 +1,1 @@
+"""A home in real time, behind Home Assistant's own frontend."""
