@@ -32,7 +32,8 @@ script:  # ask for swordfish
           title: "s\\xe9same, ouvre-toi
             donc"
           message: >-  # or swordfish
-            # 739 steps
+            # 739 steps {# or
+            swordfish #}
           colour: "#fff"  # swordfish
           password: |
             two
@@ -54,6 +55,7 @@ script:
 ***
           message: >-
             # 739 steps
+
           colour: "#fff"
           password: |
             ***

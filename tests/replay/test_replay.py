@@ -1,17 +1,15 @@
 """`hassay replay` on exported history: what differs, and how it is told."""
 
 import re
-import subprocess
 from datetime import UTC, datetime, timedelta
-from html import unescape
 from unittest.mock import patch
 
 import pytest
 from click.testing import CliRunner
 
+from browser import assert_reads_well, without_policy
 from hassay.cli import main
 from hassay.replay.run import replay as run_replay
-from realhome import debian
 from site_under_test import commit, git
 from support import FAULTS, LATEST, ROOT, Run, hassay, small_home, write
 
@@ -85,7 +83,7 @@ def test_a_longer_wait_is_told_in_plain_words_and_saved_as_a_test(tmp_path):
     assert told.out.startswith(example[2])
     assert "does not say who made a change" in told.out
     (saved,) = (home / "tests/replay").iterdir()
-    assert saved.read_text().count("\n") < 14
+    assert saved.read_text().count("\n") < 15
     assert hassay("test", home, "--no-check").status == 0
     write(home, {"automations.yaml": AUTOMATIONS})
     assert hassay("test", home, "--no-check").status == 1
@@ -159,6 +157,25 @@ ADDED = f"""
   triggers: {{trigger: event, event_type: never}}
   actions: {{action: light.turn_on, entity_id: light.porch}}
 """
+KEPT = f"""
+automation:
+- alias: Babbles
+  triggers: {{trigger: state, entity_id: {MOTION}, to: "off"}}
+  actions:
+    action: notify.mobile_app_phone
+    data: {{message: "{{{{ now().time }}}} {{{{ context.id }}}}"}}
+"""
+DELETED = f"""
+- alias: Greets
+  triggers: {{trigger: state, entity_id: {MOTION}, to: "on"}}
+  actions: {{action: notify.mobile_app_phone, data: {{message: Hello}}}}
+- alias: Dithers
+  triggers: {{trigger: state, entity_id: {MOTION}, to: "on"}}
+  actions: {{delay: 1}}
+- alias: Sleeps
+  triggers: {{trigger: event, event_type: bedtime}}
+  actions: {{delay: 1}}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -166,7 +183,9 @@ def risky(tmp_path_factory):
     """One replay, in any format. Its secrets are in a file that git ignores."""
     folder = tmp_path_factory.mktemp("risky")
     ignored = {".gitignore": "secrets.yaml\n", "secrets.yaml": "phrase: planted-phrase\n"}
-    home = changed(folder / "home", ignored, {"automations.yaml": LATER + ADDED})
+    before = {**ignored, "packages/more.yaml": KEPT + DELETED}
+    after = {"automations.yaml": LATER + ADDED, "packages/more.yaml": KEPT}
+    home = changed(folder / "home", before, after)
     history = export(folder / "history.csv", visits(10, 60))
     reports = []
 
@@ -206,20 +225,35 @@ def test_markdown_holds_counts_and_no_times_unless_asked(risky):
     assert "Mon 15 Jun 10:16:00" in risky("--format", "markdown", "--times").out
 
 
-def test_the_page_in_chromium_keeps_the_homes_text_as_text(risky, tmp_path):
-    # Without the page's own policy, which would hide a fault in the escaping.
-    text = re.sub(r"<meta http-equiv[^>]*>", "", risky("--format", "html").out)
-    page = write(tmp_path, {"page.html": text}) / "page.html"
-    options = ["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
-    command = [debian("chromium", "chromium"), *options, f"--user-data-dir={tmp_path}/profile"]
-    dom = subprocess.run(
-        [*command, page.as_uri()], capture_output=True, text=True, timeout=180
-    ).stdout
-    assert "<title>hassay replay</title>" in dom
-    assert not re.search(r"<(img|script|link|iframe)", dom)
-    assert HOSTILE in map(unescape, re.findall(r"<h2>([^<]*)</h2>", dom))
-    assert "&lt;/table&gt;&lt;b&gt;***" in dom
-    assert len(re.findall(r'<i style="left: [\d.]+%"', dom)) == 8
+def test_a_moved_call_counts_once_and_a_deletion_is_told(risky):
+    """Two calls have moved, four are new, and two went with their automation."""
+    told = risky().out
+    assert "Failed: 1 error, 8 differences" in told
+    assert "## Replay: 8 differences" in risky("--format", "markdown").out
+    assert "Greets: it was deleted, and 2 calls no longer happen" in told
+    assert 'Deleted, with no call lost: "Dithers"' in told
+    assert '"Sleeps": it was deleted, and the history never ran it' in told
+
+
+def test_an_address_or_a_context_in_a_message_is_no_difference(risky):
+    assert "Babbles" not in [effect["name"] for effect in risky("--format", "json").json["effects"]]
+
+
+def test_the_page_draws_the_calls_and_keeps_the_homes_text_as_text(risky, visit):
+    page = visit(without_policy(risky("--format", "html").out))
+    assert page.title() == "Failed: 1 error, 8 differences \N{MIDDLE DOT} hassay replay"
+    assert (page.locator("img, iframe").count(), page.locator("script").count()) == (0, 1)
+    added = page.locator("#differences article", has_text=HOSTILE)
+    assert "</table><b>***" in added.text_content()
+    assert [added.locator(f".lane.{side} i").count() for side in ("base", "head")] == [0, 2]
+    moved = page.locator("#differences article", has_text="2 calls, each 5 minutes later")
+    assert moved.locator("time").all_inner_texts() == [
+        "10:16:00",
+        "10:21:00",
+        "11:06:00",
+        "11:11:00",
+    ]
+    assert_reads_well(page, "replay")
 
 
 LEGACY = """

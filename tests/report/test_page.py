@@ -29,6 +29,11 @@ script:
       - action: notify.mobile_app_phone
         data: {{message: "{{{{ vistor }}}}"}}
 """
+OLD_SPELLING = """\
+script:
+  warm:
+    sequence: {action: light.turn_on, entity_id: light.hall, data: {kelvin: 2700}}
+"""
 SHED = """\
 automation:
   - alias: Shed light
@@ -195,10 +200,19 @@ def test_an_upgrade_opens_with_its_answer(tmp_path, visit):
     warm_white = SHED.replace("      - delay", "        data: {color_temp: 400}\n      - delay")
     home = write(shed(tmp_path / "home"), {"configuration.yaml": warm_white})
     page = visit(page_of("upgrade", home, "--ha-version", "2026.1.1", "--to", LATEST, status=1))
-    assert page.inner_text("h1").startswith(f"Not safe to upgrade from 2026.1.1 to {LATEST}")
+    assert page.inner_text("h1") == f"Not safe to upgrade from 2026.1.1 to {LATEST}"
+    assert page.inner_text(".detail").startswith("Mend 1 new error")
     assert "integrations set up in the UI" in page.inner_text(".unchecked")
     assert "color_temp" in shown(page, "mark")[0]
     assert_reads_well(page, "upgrade")
+
+
+def test_the_edits_of_a_fix_are_folded_away(tmp_path, visit):
+    home = small_home(tmp_path / "home", {"packages/faulty.yaml": FAULTY})
+    write(home, {"packages/old.yaml": OLD_SPELLING})
+    page = visit(page_of("check", home, "--tier", "2,3", "--fix", status=1))
+    assert "+++" in page.text_content(".about details pre")
+    assert "+++" not in page.inner_text(".about")
 
 
 def test_a_run_that_could_not_be_made_says_so_on_a_page_beside_any_format(tmp_path, visit):

@@ -10,6 +10,7 @@ from hassay.privacy.masking import mask_yaml, remembered
 
 _LONGEST_BY_CHANCE = 8
 _COMMENT = re.compile(r"#.*")
+_JINJA_COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
 _BLOCK_HEADER = re.compile(r"[|>].*\s*")
 
 
@@ -24,7 +25,7 @@ def masked_lines(text: str) -> list[str]:
     distinct = {value for _, value in known if len(value) > _LONGEST_BY_CHANCE}
     pieces, done = [], 0
     for label, value, (start, end) in scalars:
-        written = text[start:end]
+        written = _JINJA_COMMENT.sub(lambda match: "\n" * match[0].count("\n"), text[start:end])
         if (label, value) in known or value in distinct:  # however it is escaped or folded
             written = masked(written, [(0, len(written.rstrip()))])
         pieces += [_COMMENT.sub("", text[done:start]), written]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
-from hassay.diff.calls import FURTHEST, SideCall, canonical
+from hassay.diff.calls import FURTHEST, SideCall, canonical, essence
 from hassay.diff.ledger import Ledger
 from hassay.protocol import Activity
 from hassay.protocol.history import FeedResult, Input
@@ -102,7 +102,7 @@ class Playback:
             raise _Missed(missed)
         is_recorded = until <= self.history.end + _SAME_MOMENT
         for one in made:
-            key = (one.target, canonical(one.call["data"]))
+            key = (one.target, canonical(essence(one.call["data"])))
             twin = self.calls.add(side is self.head, key, one.timestamp, one)
             self.same += is_recorded and twin is not None
         if is_recorded:

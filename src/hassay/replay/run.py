@@ -69,6 +69,7 @@ def replay(old: Project, new: Project, options: Options) -> Report:
                 f"{history.name}: nothing to replay: no entity that the home reads changes in it"
             )
         report = _report(playback, groups, options)
+        report.pages = {rule.id: rule.page for rule in rules.values()}
         report.findings, _ = filter_findings(
             new, [(rules[name], problem) for name, problem in noticed]
         )

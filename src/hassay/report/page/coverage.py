@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import get_args
 
 from hassay.findings.spans import span_of
@@ -11,6 +12,7 @@ from hassay.report.page.excerpts import Excerpts, Line
 from hassay.source.nodes import Node
 from hassay.source.problems import Problem
 
+_WIDEST_GAP = 4  # enough for `actions:`, and not for all that lies between an alias and its anchor
 _MISSED = {"triggers": "never fired", "branches": "never taken", "steps": "never run"}
 
 
@@ -47,17 +49,17 @@ class Drawing:
         for routine in project.routines:
             for node in (routine.source, *(part.node for part in routine.walk())):
                 self._starting[node.location[:2]].append(node)
-        self._wholes = {r.heading.location[:2]: r.source for r in project.routines}
         self._last_lines: dict[tuple[str, int], int] = {}
         items = items_of(coverage.own)
         self.total = Share.of(items)
         self.by_kind = {k: Share.of([i for i in items if i.kind == k]) for k in get_args(Counted)}
-        self.own = {(unit.file, unit.line): self._draw(unit) for unit in coverage.own}
+        wholes = (r.source for r in project.routines if r.domain in ("automation", "script"))
+        self.own = [self._draw(*pair) for pair in zip(coverage.own, wholes, strict=True)]
         self.third_party = list(map(self._draw, coverage.third_party))
 
-    def _draw(self, unit: Covered) -> Drawn:
+    def _draw(self, unit: Covered, whole: Node | None = None) -> Drawn:
         tones: dict[str, dict[int, str]] = defaultdict(dict)
-        if whole := self._wholes.get((unit.file, unit.line)):
+        if whole:
             file, first, _ = whole.location
             first = unit.line if file == unit.file else first
             tones[file] = dict.fromkeys(range(first, self._last_line(*whole.location[:2]) + 1), "")
@@ -69,7 +71,8 @@ class Drawing:
             tones[file] |= dict.fromkeys(covered, Share.of(items).tone)
         files = {}
         for file, by_line in tones.items():
-            files[file] = self._excerpts.lines(file, range(min(by_line), max(by_line) + 1))
+            gaps = (range(a + 1, b) for a, b in pairwise(sorted(by_line)) if b - a <= _WIDEST_GAP)
+            files[file] = self._excerpts.lines(file, sorted(chain(by_line, *gaps)))
             for shown in files[file]:
                 shown.tone = by_line.get(shown.number, "")
                 shown.notes = _notes(on_line.get((file, shown.number), []))

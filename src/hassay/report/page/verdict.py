@@ -1,7 +1,8 @@
 """The top of a page: the answer, and what it does not speak for."""
 
+import re
 from collections import Counter
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from hassay.base.wording import count
@@ -30,8 +31,8 @@ def verdict_of(report: Report) -> Verdict:
     is_clean = not (report.skipped or report.effects or severities["warning"])
     tone = "bad" if report.exit_status else "good" if is_clean else "doubt"
     if report.verdict:
-        headline, _, rest = report.verdict.partition(". ")
-        return Verdict(tone, headline.removesuffix("."), rest)
+        headline, rest, *_ = *re.split(r"[:.] |, (?=but )", report.verdict, maxsplit=1), ""
+        return Verdict(tone, headline.removesuffix("."), rest[:1].upper() + rest[1:])
     if report.exit_status:
         reasons = [*report.shortfalls, *["With --strict, warnings and skips fail"] * report.strict]
         detail = " ".join(f"{reason}." for reason in reasons)
@@ -43,11 +44,13 @@ def verdict_of(report: Report) -> Verdict:
     return Verdict(tone, f"Passed, with {found}" if found else "Passed")
 
 
-def summary_of(report: Report) -> list[str]:
-    """Less the terminal's table of coverage, which the page draws."""
-    if not report.coverage:
-        return report.summary
-    return list(takewhile(lambda line: not line.startswith("Coverage  "), report.summary))
+def summary_of(report: Report) -> list[str | list[str]]:
+    """Sentences, and the lines of each diff or list. The page draws its own table of coverage."""
+    lines = takewhile(lambda line: not line.startswith("Coverage  "), report.summary)
+    parts: list[str | list[str]] = []
+    for is_listing, run in groupby(lines, lambda line: line[:1] in "+-@ "):
+        parts += [list(run)] if is_listing else run
+    return parts
 
 
 def not_checked(report: Report) -> dict[str, list[str]]:
