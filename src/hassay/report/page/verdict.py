@@ -49,7 +49,8 @@ def summary_of(report: Report) -> list[str | list[str]]:
     lines = takewhile(lambda line: not line.startswith("Coverage  "), report.summary)
     parts: list[str | list[str]] = []
     for is_listing, run in groupby(lines, lambda line: line[:1] in "+-@ "):
-        parts += [list(run)] if is_listing else run
+        alike = list(run)
+        parts += [alike] if is_listing else alike
     return parts
 
 
