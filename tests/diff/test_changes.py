@@ -6,6 +6,7 @@ from diff_support import projects
 from hassay.client.engines import Engines
 from hassay.diff.changes.subjects import Changes
 from hassay.diff.changes.version import Version
+from hassay.diff.search.evidence import Evidence, has_other_settings
 
 MACROS = "{% macro a() %}«1¦2»{% endmacro %}{% macro b() %}3{% endmacro %}"
 MACROS += "{% macro c() %}{{ a() }}{% endmacro %}"
@@ -70,6 +71,32 @@ def test_a_rewording_is_no_change(tmp_path, files):
 )
 def test_what_only_looks_like_one_is_a_change(tmp_path, files):
     assert len(changes_in(tmp_path, files).subjects) == 1
+
+
+def template(text):
+    return automation(condition=f'"{{{{ {text} }}}}"')
+
+
+@pytest.mark.parametrize(
+    ("files", "is_more"),
+    [
+        (template("«a > 3¦3 < a»"), False),
+        (template("«is_state('fan.a', 'on')¦states('fan.a') == 'on'»"), False),
+        (template("«a and b¦b and a»"), False),
+        (automation("«{action: a.b}¦{sequence: {action: a.b}}»"), False),
+        (template("a or b «or¦and» c"), True),
+        (template("«a > b¦b > a»"), True),
+        (template("a == 'on' or b == 'off' or c == '«on¦off»'"), True),
+        (template("[a, b] | «max¦min»"), True),
+        (automation(condition="{condition: time, «after¦before»: '7:00'}"), True),
+        (automation(more="«¦, initial_state: false»"), True),
+    ],
+)
+def test_what_is_more_than_a_rewording_is_told_without_a_run(tmp_path, files, is_more):
+    changes = changes_in(tmp_path, files)
+    (subject,) = changes.subjects
+    is_odd = any(Evidence(changes.head).without_effect(subject)) or has_other_settings(subject)
+    assert is_odd == is_more
 
 
 def test_a_change_is_followed_through_entities_and_scripts(tmp_path):

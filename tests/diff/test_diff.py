@@ -175,7 +175,7 @@ def test_saved_tests_pass_on_the_head_and_fail_on_the_base(changed, pool):
 def test_what_was_not_reached_is_not_called_the_same(pool, tmp_path):
     report = compared(pool, tmp_path, {"configuration.yaml": SAME}, fail_on_difference=True)
     assert (report.effects, report.findings, report.exit_status) == ([], [], 0)
-    assert report.summary[-1] == "Reworded, and did the same in every situation: Reworded"
+    assert report.summary[-1] == "Looks reworded, and did the same each time: Reworded"
     skipped = " ".join(f"{skip.what}: {skip.why}" for skip in report.skipped)
     assert "no situation reached its changed step at configuration.yaml:13" in skipped
     assert "only on a value that hassay made up: Action notify.2026 not found" in skipped

@@ -72,7 +72,7 @@ def compare(old: Engines, new: Engines, options: Options) -> Report:
                 _examine(search, unsettled, parts, share, len(subjects))
     _add(report, search, list(invalid.values()), options.sides)
     if same := list(skips.alike(search)):
-        report.summary.append(f"Reworded, and did the same in every situation: {some(same, 10)}")
+        report.summary.append(f"Looks reworded, and did the same each time: {some(same, 10)}")
     if options.tests_to and search.cases:
         report.summary += _save(search, options.tests_to)
     if report.effects and options.fail_on_difference:

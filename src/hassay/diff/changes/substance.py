@@ -1,7 +1,8 @@
 """The names, amounts and operators of some logic, which a rewording keeps and a change does not."""
 
-from collections.abc import Hashable, Iterator, Mapping
-from typing import Any
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from hassay.diff.changes.forms import PROSE, variables_of
 from hassay.ha.domains import names
@@ -23,45 +24,58 @@ _ONLY_STRUCTURE = names("output variable list dict item if and == in ~ macro")
 _ONLY_READS = names("states is_state state_attr is_state_attr state attributes bool float")
 
 
-def of_part(part: Part, macros: Mapping[str, Node]) -> set[Hashable]:
+class Term(NamedTuple):
+    """How often it stands there counts, unless it is only sent: one call may be split in two."""
+
+    what: Hashable
+    is_counted: bool = True
+
+
+def beyond(own: Iterable[Term], other: Iterable[Term]) -> set[Hashable]:
+    """What the first has and the second lacks, or has less often."""
+    mine, theirs = Counter(own), Counter(other)
+    lacking = {term.what for term in mine} - {term.what for term in theirs}
+    return lacking | {term.what for term in mine - theirs if term.is_counted}
+
+
+def of_part(part: Part, macros: Mapping[str, Node]) -> Iterator[Term]:
     """Less the parts within it, and with the variables that it reads."""
     left_out = {child.node for child in part.children}
-    left_out |= {length.node for length in part.durations if length.seconds is not None}
+    lengths = [length for length in part.durations if length.seconds is not None]
+    left_out |= {length.node for length in lengths}
     left_out |= {part.action} if isinstance(part, Call) and part.scripts else set()
-    found: set[Hashable] = {("for", length.seconds) for length in part.durations}
-    found |= {"not"} if part.type == "not" else {"or"} if part.type == "or" else set()
+    yield from (Term(("for", length.seconds)) for length in lengths)
+    yield from [Term(part.type)] * (part.type in ("not", "or"))
     for node in (part.node, *(value for _, value in variables_of(part))):
-        found.update(of_node(node, macros, left_out))
-    return found
+        yield from of_node(node, macros, left_out, is_sent=part.role == "action")
 
 
 def of_node(
-    node: Node, macros: Mapping[str, Node], left_out: set[Node], key: object = ""
-) -> Iterator[Hashable]:
-    if node in left_out or key in PROSE:
-        return
-    if node.is_mapping:
-        for name, value in node.items():
-            yield from of_node(value, macros, left_out, name)
-    elif node.is_list:
-        for item in node.as_list():
-            yield from of_node(item, macros, left_out, key)
-    elif node.is_template:
-        yield from _of_template(node.text, macros, set())
-    elif key not in _KINDS and node.value is not None:
-        for word in literals.entity_ids(node) or [_value(node.secret or node.value)]:
-            yield (_TELLING_KEYS[str(key)], word) if key in _TELLING_KEYS else word
+    top: Node, macros: Mapping[str, Node], left_out: set[Node], is_sent: bool = False
+) -> Iterator[Term]:
+    pending: list[tuple[object, Node]] = [("", top)]
+    for key, node in pending:
+        if node in left_out or key in PROSE:
+            continue
+        if node.is_mapping or node.is_list:
+            pending += node.items() if node.is_mapping else [(key, n) for n in node.as_list()]
+        elif node.is_template:
+            yield from _of_template(node.text, macros, set())
+        elif key not in _KINDS and node.value is not None:
+            place = _TELLING_KEYS.get(str(key))
+            for word in literals.entity_ids(node) or [_value(node.secret or node.value)]:
+                yield Term((place, word) if place else word, not is_sent)
 
 
-def _of_template(text: str, macros: Mapping[str, Node], seen: set[str]) -> Iterator[Hashable]:
+def _of_template(text: str, macros: Mapping[str, Node], seen: set[str]) -> Iterator[Term]:
     template = read_template(text)
-    for expression in template.expressions:
-        yield from _of_expression(expression)
+    for one in template.expressions:
+        is_printed = one.kind in ("constant", "text") and one.parent in template.outputs
+        yield from (Term(what, not is_printed) for what in _of_expression(one))
     for file, _ in template.imports:
         if file in macros and file not in seen:
             seen.add(file)
-            # One name may stand in many macros, so a file counts as a whole.
-            yield repr(sorted(map(repr, _of_template(macros[file].text, macros, seen))))
+            yield from _of_template(macros[file].text, macros, seen)
 
 
 def _of_expression(one: Expression) -> Iterator[Hashable]:
@@ -71,7 +85,7 @@ def _of_expression(one: Expression) -> Iterator[Hashable]:
         if parent and parent.kind in _MIRRORED:
             is_limit = parent.operands[1] is one
             yield parent.kind if is_limit else _MIRRORED[parent.kind], _value(value)
-        elif not isinstance(value, bool) and str(value).strip():
+        elif not isinstance(value, bool) and (one.kind == "constant" or str(value).strip()):
             yield _value(value)
     elif one.kind in ("!=", "not in"):
         yield "not"

@@ -1,13 +1,14 @@
 """How far the situations have put each changed part to the test."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Literal, NamedTuple
 
 from hassay.diff.changes import substance
 from hassay.diff.changes.subjects import Hunk, Site, Subject
+from hassay.diff.changes.substance import Term
 from hassay.diff.changes.version import LOOKS, Version
 from hassay.diff.search.stage import Seen
 from hassay.logic.parts import Part
@@ -82,29 +83,32 @@ class Evidence:
         return subject.is_edited and tally.has_acted and not is_open
 
     def without_effect(self, subject: Subject) -> Iterator[Gap]:
-        """The first edited part with a name, an amount or an operator that the other side lacks.
+        """The edited parts with a name, an amount or an operator that the other version lacks.
 
         It is for a subject that showed no difference, where such a part is more than a rewording.
         """
         held = {site: _substance(site, subject) for site in subject.edits}
-        for site, own in held.items():
-            others = (one for at, one in held.items() if at.version is not site.version)
-            if own.difference(*others):
-                yield Gap("no effect", site, all(s.version is not self._head for s in held))
-                return
+        old, new = (
+            [term for site in held if site.version is version for term in held[site]]
+            for version in subject.versions
+        )
+        odd = substance.beyond(old, new) | substance.beyond(new, old)
+        for site in (site for site in held if any(term.what in odd for term in held[site])):
+            yield Gap("no effect", site, all(at.version is not self._head for at in held))
 
 
 def has_other_settings(subject: Subject) -> bool:
     """Whether what is no trigger, condition or step is more than reworded."""
 
-    def held(version: Version) -> set[Hashable]:
+    def held(version: Version) -> list[Term]:
         routine, entity = subject.routines.get(version), version.entities.get(subject.entity)
         tops = [routine.body] if routine and not entity else [entity] if entity else []
         left_out = _apart_from_settings(routine, tops)
         macros = version.project.macros
-        return {one for top in tops for one in substance.of_node(top, macros, left_out)}
+        return [one for top in tops for one in substance.of_node(top, macros, left_out)]
 
-    return len({frozenset(held(version)) for version in subject.versions}) > 1
+    old, new = map(held, subject.versions)
+    return bool(substance.beyond(old, new) or substance.beyond(new, old))
 
 
 def _apart_from_settings(routine: Routine | None, tops: list[Node]) -> set[Node]:
@@ -115,7 +119,7 @@ def _apart_from_settings(routine: Routine | None, tops: list[Node]) -> set[Node]
     return found | {top["mode"] for top in tops if top["mode"].text == "single"}
 
 
-def _substance(site: Site, subject: Subject) -> set[Hashable]:
+def _substance(site: Site, subject: Subject) -> list[Term]:
     """Steps that have moved into a script are still there."""
     version, part = site.version, site.part
     parts = [part]
@@ -125,4 +129,4 @@ def _substance(site: Site, subject: Subject) -> set[Hashable]:
         own = set(part.scripts) - shared
         scripts = (r for r in version.routines if f"{r.domain}.{r.key}" in own)
         parts += [inner for script in scripts for inner in script.walk()]
-    return {one for part in parts for one in substance.of_part(part, version.project.macros)}
+    return [one for part in parts for one in substance.of_part(part, version.project.macros)]

@@ -84,7 +84,7 @@ def _draft(
         stimulus = stimulate(situation, trigger, aim.which)
     stimulus = stimulus or Stimulus(others=[start] if isinstance(start, dict) else [])
     if isinstance(trigger, TemplateTrigger) and not stimulus.after:
-        _make_due(situation, trigger)
+        _make_due(situation, trigger, stimulus)
     # Sunset moves from day to day.
     early = 0 if not stimulus.is_clock else 600 if isinstance(trigger, SunTrigger) else 1
     plan = Plan(
@@ -105,12 +105,15 @@ def _draft(
     return situation.clashes, plan
 
 
-def _make_due(situation: Situation, trigger: TemplateTrigger) -> None:
+def _make_due(situation: Situation, trigger: TemplateTrigger, stimulus: Stimulus) -> None:
     """A template that no state sets off may wait for the clock to reach a helper's time."""
-    due = situation.moment + timedelta(minutes=1)
-    for name in situation.guesses.wiring.named_in(trigger.node):
+    guesses, due = situation.guesses, situation.moment + timedelta(minutes=1)
+    for name in guesses.wiring.named_in(trigger.node):
         if domain_of(name) == "input_datetime":
-            situation.fix(name, StateUpdate(state=holding(situation.guesses, name, due)))
+            situation.fix(name, StateUpdate(state=holding(guesses, name, due)))
+        elif name == "sensor.time" and name in guesses.wiring.stand_ins:  # made in the UI
+            stimulus.before[name] = StateUpdate(state=f"{situation.moment:%H:%M}")
+            stimulus.after[name], stimulus.others = StateUpdate(state=f"{due:%H:%M}"), []
 
 
 def choosable(routine: Routine, trigger: Trigger | None) -> list[Path]:
