@@ -28,8 +28,6 @@ from hassay.testing.notifications import Notifications
 from hassay.testing.plausible import require_possible, require_target
 from hassay.testing.shared import SetUp
 
-__all__ = ["Failed", "TestedHome", "act"]
-
 _Result = TypeVar("_Result")
 _Model = TypeVar("_Model", bound=Strict)
 
