@@ -158,3 +158,11 @@ def test_a_home_made_in_the_ui_passes_its_tests_from_a_backup(tmp_path):
     run = hassay("test", backup, "--format", "json", env={"TMPDIR": str(tmp_path / "temporary")})
     assert (run.status, [test["outcome"] for test in run.json["tests"]]) == (0, ["passed"] * 5)
     assert contents(tmp_path / "temporary") == {}
+
+
+def test_a_store_that_was_edited_by_hand_is_refused_at_its_line(tmp_path):
+    home = stored_home(tmp_path, files={".storage/core.area_registry": '{"data":\n{"areas": [],}}'})
+    run = hassay("check", home, "--tier", "3")
+    assert run.status == 2
+    assert "core.area_registry: this is cut off, or was edited" in run.err
+    assert "(line 2)" in run.err

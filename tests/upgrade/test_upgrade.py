@@ -90,6 +90,9 @@ automation:
       - action: light.turn_on
         target: {entity_id: light.hall}
         data: {color_temp_kelvin: 2700}
+      # It prints an address, which differs from one process to the next.
+      - action: persistent_notification.create
+        data: {message: "{{ now().time }}"}
 """
 
 
@@ -217,12 +220,13 @@ def test_a_home_that_both_accept_is_safe_and_is_left_as_it_was(tmp_path, pool):
     home = stored_home(tmp_path, [*entities, own], stores=entries, files=files)
     before = contents(home)
     report = upgrade(tmp_path, LATEST, history=tmp_path / "history.csv", pool=pool)
-    assert (report.findings, report.effects, report.exit_status) == ([], [], 0)
+    assert (report.findings, report.effects, report.differences) == ([], [], [])
+    assert report.exit_status == 0
     assert report.verdict.startswith(f"Safe to upgrade from {OLD} to {LATEST}")
     said = " ".join(report.summary)
     assert "Imported 1 custom integration" in said
     assert "situation" in said
-    assert "1 call the same" in said
+    assert "2 calls the same" in said
     assert "the behaviour of the helper Ajar" in [skip.what for skip in report.skipped]
     assert contents(tmp_path) == before
 

@@ -173,9 +173,10 @@ class Removals:
                 month = after.removed_states(domain).get(use.state)
                 if month and use.state not in before.removed_states(domain):
                     platform = self._usage.platform_of(entity_id) or ""
-                    seen = self._project.inventory.states.get(entity_id, {}).get("state")
+                    seen = self._project.inventory.states.get(entity_id)
                     # Most integrations stop giving a state long before it is removed.
-                    is_given = seen == use.state or self._old.gives_state(platform, use.state)
+                    is_seen = seen is not None and seen["state"] == use.state
+                    is_given = is_seen or self._old.gives_state(platform, use.state)
                     message = f"Home Assistant {month} removed the state {use.state} of {entity_id}"
                     severity: Severity | None = (
                         None if is_given and self._stays(platform) else "warning"

@@ -162,15 +162,13 @@ class _Upgrade:
 
         Such a helper is a stand-in there. If it ran on the other side, it would seem to change.
         """
-        old, names = self._releases[0], {}
+        old, why = self._releases[0], f"a release later than {self._from} stored it"
         for side in (self._old, self._new):
             for entry in side.project.configuration.helper_entries:
                 if (entry["version"].value or 1) > old.entry_version(entry["domain"].text):
                     entry.value["partial"] = entry["title"].holding(True)
-                    names[entry["title"].text] = None
-        if names:
-            why = f"a release later than {self._from} stored it"
-            self._report.skipped += [Skip(f"the behaviour of the helper {n}", why) for n in names]
+                    what = f"the behaviour of the helper {entry['title'].text}"
+                    self._report.skipped.append(Skip(what, why))
 
     def _loads(self) -> bool:
         try:

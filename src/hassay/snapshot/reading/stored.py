@@ -165,6 +165,11 @@ class _Stores:
         for name, text in texts.items():
             try:
                 self._data[name] = json.loads(text)["data"]
+            except json.JSONDecodeError as error:
+                raise CannotRun(
+                    f"{place}/{name}: this is cut off, or was edited and is no longer JSON: "
+                    f"{error.msg} (line {error.lineno})"
+                ) from None
             except (ValueError, RecursionError, KeyError, TypeError):
                 raise self._refusal(name) from None
 
