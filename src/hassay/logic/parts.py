@@ -94,7 +94,7 @@ class Part:
         while pending:
             found.append(node := pending.pop())
             is_outer = node is self.node and node.is_mapping
-            below = [v for k, v in node.items() if k not in _PROSE] if is_outer else node.children()
+            below = [v for k, v in node.items() if k not in PROSE] if is_outer else node.children()
             pending += [child for child in reversed(below) if child not in inner]
         return found
 
@@ -148,7 +148,7 @@ class Part:
         return [guard for guard in reversed(found) if guard.is_binding]
 
 
-_PROSE = ("alias", "description", "metadata", "note")
+PROSE = ("alias", "description", "metadata", "note")
 
 
 class Precondition(NamedTuple):

@@ -15,6 +15,7 @@ from hassay.logic import templates
 from hassay.logic.graph import DependencyGraph
 from hassay.logic.references import References
 from hassay.logic.routines import Routine, find_routines
+from hassay.logic.steps import Call
 from hassay.privacy.masking import mask, remember, remember_secrets
 from hassay.project.inventory import Inventory
 from hassay.project.live_home import Found, find_snapshot
@@ -108,6 +109,11 @@ class Project:
     @cached_property
     def routines(self) -> list[Routine]:
         return find_routines(self.configuration)
+
+    @property
+    def calls(self) -> list[Call]:
+        """Every step that calls an action, in any routine."""
+        return [call for routine in self.routines for call in routine.find(Call)]
 
     @cached_property
     def inventory(self) -> Inventory:

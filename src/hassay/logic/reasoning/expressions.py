@@ -18,6 +18,7 @@ from hassay.logic.reasoning.formulas import (
 from hassay.logic.reasoning.moment import FROM_STATE, TO_STATE, TRIGGER_ID, Moment, seconds_of
 from hassay.logic.scopes import Scope
 from hassay.logic.templates import Expression, Template, Type
+from hassay.logic.templates.expressions import resolved, within
 from hassay.logic.templates.operators import COMPARISONS
 from hassay.logic.templates.values import UNKNOWN
 
@@ -65,12 +66,12 @@ class ExpressionFormulas:
     def of(self, expression: Expression) -> Formula:
         """That an `if` takes it as true."""
         if expression not in self._made:
-            defined = _defined(expression)
+            defined = resolved(expression)
             self._made[expression] = self._read(defined) or self._by_its_text(defined)
         return self._made[expression]
 
     def _by_its_text(self, expression: Expression) -> Formula:
-        parts = _within(expression)
+        parts = within(expression)
         is_own = any(part.kind == "variable" and part.origin != "outside" for part in parts)
         is_open = not is_own and expression.value.truth is None
         return self._as_written(self._template.source(expression), parts, is_open)
@@ -106,7 +107,7 @@ class ExpressionFormulas:
 
     def _constant(self, expression: Expression) -> Any:
         """In a blueprint, a variable may be a default that switches something off on purpose."""
-        parts = _within(expression) if self._moment.defaults else ()
+        parts = within(expression) if self._moment.defaults else ()
         is_setting = any(part.kind == "variable" for part in parts)
         return UNKNOWN if is_setting else expression.value.only
 
@@ -138,7 +139,7 @@ class ExpressionFormulas:
 
     def _against_the_clock(self, comparison: Expression) -> Formula | None:
         """`now() > today_at('22:00')`."""
-        symbol, (left, right) = comparison.kind, map(_defined, comparison.operands)
+        symbol, (left, right) = comparison.kind, map(resolved, comparison.operands)
         if _is_now(right):
             symbol, left, right = _MIRRORED.get(symbol, ""), right, left
         written = right.operands[0].value.only if right.operands else None
@@ -151,7 +152,7 @@ class ExpressionFormulas:
         return Test(self._moment.clock, lambda now: (now >= edge) == is_after, [edge])
 
     def _term(self, expression: Expression) -> _Term | None:
-        expression = _defined(expression)
+        expression = resolved(expression)
         known = [operand.value.only for operand in expression.operands]
         is_named = all(isinstance(name, str) for name in known) and not expression.keywords
         if expression.callee == "states" and len(known) == 1 and is_named:
@@ -208,26 +209,8 @@ class ExpressionFormulas:
         return _Term(self._moment.quantity((name, path, settings)))
 
 
-def _defined(expression: Expression) -> Expression:
-    """What a variable of the template's own was set to, where that is one thing."""
-    while expression.kind == "variable" and expression.origin == "template":
-        # A loop's variable is defined by the list, and has another value.
-        first = next(iter(expression.definitions), None)
-        if first is None or len(expression.definitions) > 1 or first.value is not expression.value:
-            break
-        expression = first
-    return expression
-
-
-def _within(expression: Expression) -> list[Expression]:
-    parts = [expression]
-    for part in parts:
-        parts += (*part.operands, *part.keywords.values())
-    return parts
-
-
 def _is_now(expression: Expression) -> bool:
-    expression = _defined(expression)
+    expression = resolved(expression)
     return expression.kind == "function" and expression.name == "now"
 
 

@@ -67,6 +67,23 @@ class Expression:
         return self.name if self.kind in ("function", "filter", "test") else ""
 
 
+def within(top: Expression) -> list[Expression]:
+    """It, and every expression that it is made of."""
+    found, pending = [], [top]
+    while pending:
+        found.append(expression := pending.pop())
+        pending += [*expression.operands, *expression.keywords.values()]
+    return found
+
+
+def resolved(expression: Expression) -> Expression:
+    """For a variable that one `set` gives its value, what it is set to."""
+    # A loop's variable is defined by the list, and has another value.
+    while len(set_to := expression.definitions) == 1 and set_to[0].value is expression.value:
+        expression = set_to[0]
+    return expression
+
+
 class Binding(NamedTuple):
     value: Value
     definitions: tuple[Expression, ...] = ()

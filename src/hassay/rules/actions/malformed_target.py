@@ -31,13 +31,12 @@ from collections.abc import Iterator
 
 from hassay.ha.domains import ENTITY_ID, REGISTRY_ID
 from hassay.rules import Problem, Project, rule
-from hassay.rules.model import Call
 from hassay.rules.values.branches import branches, tested_before
 
 
 @rule("malformed-target", tier=2, severity="warning")
 def check(project: Project) -> Iterator[Problem]:
-    for call in (call for routine in project.routines for call in routine.find(Call)):
+    for call in project.calls:
         holders = [call.node, call.node["target"], *([call.data] if call.targets_by_data else [])]
         for node in (node for holder in holders for node in holder["entity_id"].as_list()):
             is_judged = node.is_template and not node.secret

@@ -31,7 +31,6 @@ from hassay.base.wording import nearest
 from hassay.ha.domains import ENTITY_DOMAINS, domain_of
 from hassay.ha.facts import facts_for
 from hassay.rules import Problem, Project, rule
-from hassay.rules.model import Call
 
 # These were in the schema but in no description, and went with the field that is named.
 _WENT_WITH = {"kelvin": "color_temp"}
@@ -41,7 +40,7 @@ _WENT_WITH = {"kelvin": "color_temp"}
 def check(project: Project) -> Iterator[Problem]:
     facts = facts_for(project.ha_version)
     removed_from = cache(facts.removed_fields)
-    for call in (call for routine in project.routines for call in routine.find(Call)):
+    for call in project.calls:
         # Other integrations often keep a field in the schema when they stop describing it.
         removed = removed_from(call.name) if domain_of(call.name) in ENTITY_DOMAINS else {}
         for key, _ in call.data.items() if removed else ():

@@ -26,13 +26,12 @@ from hassay.ha.domains import ENTITY_DOMAINS, domain_of
 from hassay.ha.facts import facts_for
 from hassay.rules import Problem, Project, rule
 from hassay.rules.actions.guarding import allows_for_refusal
-from hassay.rules.model import Call
 
 
 @rule("unsupported-feature", tier=3)
 def check(project: Project) -> Iterator[Problem]:
     facts = facts_for(project.ha_version)
-    for call in (call for routine in project.routines for call in routine.find(Call)):
+    for call in project.calls:
         domain = domain_of(call.name)
         is_judged = project.snapshot and domain in ENTITY_DOMAINS and domain != "media_player"
         described = facts.action(call.name) if is_judged else None

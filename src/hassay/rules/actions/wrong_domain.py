@@ -34,7 +34,7 @@ _FOR_ANY_DOMAIN = ("homeassistant.turn_on", "homeassistant.turn_off", "homeassis
 @rule("wrong-domain", tier=3, severity="warning")
 def check(project: Project) -> Iterator[Problem]:
     facts, inventory = facts_for(project.ha_version), project.inventory
-    for call in (call for routine in project.routines for call in routine.find(Call)):
+    for call in project.calls:
         for entity, hint in (*_in_target(facts, call), *_in_data(facts, call)):
             is_plausible = not inventory.knows_entities and domain_of(entity.text) in ENTITY_DOMAINS
             if not entity.node.secret and (is_plausible or inventory.exists(entity.text)):

@@ -1,12 +1,12 @@
 """Questions about one expression that several rules ask."""
 
 import re
-from collections.abc import Iterator
 
 from hassay.ha.domains import domain_of, names
 from hassay.logic.scopes import Scope
 from hassay.logic.templates import Expression, Reading, Template, Type, Value, operators, values
 from hassay.logic.templates.blocks import macros_in
+from hassay.logic.templates.expressions import resolved, within
 from hassay.rules.analysis.sites import Site
 
 ORDERINGS = ("<", "<=", ">", ">=")
@@ -25,20 +25,6 @@ _DEEPEST = 40  # variables that are made from one another
 def is_numeral(value: object) -> bool:
     """Text that is a plain number. With a leading zero it is a code, or a part of a date."""
     return isinstance(value, str) and bool(_NUMERAL.fullmatch(value))
-
-
-def within(top: Expression) -> Iterator[Expression]:
-    pending = [top]
-    while pending:
-        yield (expression := pending.pop())
-        pending += [*expression.operands, *expression.keywords.values()]
-
-
-def resolved(expression: Expression) -> Expression:
-    """For a variable that one `set` gives its value, what it is set to."""
-    while len(set_to := expression.definitions) == 1 and set_to[0].value is expression.value:
-        expression = set_to[0]
-    return expression
 
 
 def behind(site: Site, expression: Expression) -> tuple[Site, Expression]:

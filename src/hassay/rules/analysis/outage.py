@@ -13,6 +13,7 @@ from hassay.logic.conditions import (
 )
 from hassay.logic.parts import Part
 from hassay.logic.templates import Expression, operators
+from hassay.logic.templates.expressions import within
 from hassay.logic.templates.values import UNKNOWN
 from hassay.rules.analysis.expressions import (
     LOOK_UPS,
@@ -22,7 +23,6 @@ from hassay.rules.analysis.expressions import (
     is_state,
     key_of,
     sole_result,
-    within,
 )
 from hassay.rules.analysis.reaching import preconditions
 from hassay.rules.analysis.sites import Site

@@ -10,7 +10,7 @@ from typing import Literal
 from hassay.ha.domains import PLATFORMS, names
 from hassay.logic.conditions import NumericCondition, TemplateCondition
 from hassay.logic.flow import given_by
-from hassay.logic.parts import Part, Templated
+from hassay.logic.parts import PROSE, Part, Templated
 from hassay.logic.routines import Routine
 from hassay.logic.scopes import ANYTHING, Scope, Variable
 from hassay.logic.steps import SetVariables, WaitForTemplate
@@ -25,7 +25,6 @@ from hassay.source.problems import Problem, Severity
 # How the result is taken. A condition wants `true`; a `switch` also takes on, yes or a number.
 Use = Literal["condition", "switch", "wait", "number", "value"]
 
-_PROSE = names("alias description metadata note")
 # In a trigger or a condition, Home Assistant takes these as they are written.
 _NOT_RENDERED = names("above after attribute before below entity_id from not_from not_to state to")
 _GIVE_TEXT = names("command_line mqtt rest snmp tcp")  # as `value`
@@ -188,7 +187,7 @@ def _in_entity(owner: Owner, routine: Routine, domain: str, entry: Node) -> Iter
     is_measured = domain == "number" or entry.first("unit_of_measurement", "state_class").text
     of_state: Use = "switch" if domain == "binary_sensor" else "number" if is_measured else "value"
     for key, value in entry.items():
-        if key != "variables" and key not in _PROSE and value not in actions:
+        if key != "variables" and key not in PROSE and value not in actions:
             use: Use = (
                 of_state if key == "state" else "switch" if key == "availability" else "value"
             )

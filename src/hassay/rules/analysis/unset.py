@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 from hassay.ha.domains import ENTITY_DOMAINS, names
-from hassay.logic.steps import Call
 from hassay.logic.templates import Expression
 from hassay.project.project import Project
 from hassay.rules.analysis.expressions import CLOCKS, consumer, is_allowed_to_be_undefined
@@ -68,7 +67,7 @@ def _blocks(site: Site) -> list[Node]:
 def _passed(project: Project) -> dict[str, set[str]]:
     """The names that may reach an automation or a script in ways that the model does not follow."""
     to_automations, to_scripts = set(), set()
-    for call in (call for routine in project.routines for call in routine.find(Call)):
+    for call in project.calls:
         given = call.data["variables"]
         if call.name == "automation.trigger":
             to_automations |= {"*"} if given.is_template else {str(key) for key, _ in given.items()}

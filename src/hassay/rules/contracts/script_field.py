@@ -53,7 +53,7 @@ def check(project: Project) -> Iterator[Problem]:
     by_action = {f"script.{script.key}": script for script in scripts}
     by_entity = {project.graph.entity_of(script): script for script in scripts}
     uses_of = {script: cache(partial(_uses, script)) for script in scripts}
-    for call in (call for routine in project.routines for call in routine.find(Call)):
+    for call in project.calls:
         passed = call.passed
         if not call.scripts or call.data.is_template or not (passed.is_mapping or not passed.value):
             continue

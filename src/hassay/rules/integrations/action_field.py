@@ -50,7 +50,7 @@ _TARGETS = names("entity_id device_id area_id floor_id label_id")
 
 @rule("action-field", tier=3)
 def check(project: Project) -> Iterator[Problem]:
-    for call in (call for routine in project.routines for call in routine.find(Call)):
+    for call in project.calls:
         domain, _, action = call.name.partition(".")
         is_readable = call.data.is_mapping or call.data.value is None
         if domain in _ELSEWHERE or not is_readable or call.data.kind is Kind.BROKEN:

@@ -20,8 +20,9 @@ conditions: >
 from collections.abc import Iterator
 
 from hassay.logic.templates import Expression, Type
+from hassay.logic.templates.expressions import resolved
 from hassay.rules import Problem, rule
-from hassay.rules.analysis.expressions import ORDERINGS, resolved, types_of
+from hassay.rules.analysis.expressions import ORDERINGS, types_of
 from hassay.rules.analysis.running import each_template
 from hassay.rules.analysis.sites import Site
 

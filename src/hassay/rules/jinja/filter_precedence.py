@@ -24,8 +24,9 @@ actions:
 from collections.abc import Iterator
 
 from hassay.logic.templates import Expression
+from hassay.logic.templates.expressions import resolved
 from hassay.rules import Problem, rule
-from hassay.rules.analysis.expressions import ORDERINGS, resolved
+from hassay.rules.analysis.expressions import ORDERINGS
 from hassay.rules.analysis.running import each_template
 from hassay.rules.analysis.sites import Site
 

@@ -26,8 +26,8 @@ from collections.abc import Iterator
 
 from hassay.logic.templates import Expression
 from hassay.logic.templates.blocks import loop_around
+from hassay.logic.templates.expressions import within
 from hassay.rules import Problem, rule
-from hassay.rules.analysis.expressions import within
 from hassay.rules.analysis.running import each_template
 from hassay.rules.analysis.sites import Site
 

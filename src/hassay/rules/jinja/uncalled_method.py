@@ -19,6 +19,7 @@ conditions: "{{ now().weekday() == 0 }}"
 from collections.abc import Iterator
 
 from hassay.logic.templates import Expression, Type
+from hassay.logic.templates.expressions import resolved
 from hassay.rules import Problem, rule
 from hassay.rules.analysis.expressions import (
     ARITHMETIC,
@@ -27,7 +28,6 @@ from hassay.rules.analysis.expressions import (
     consumer,
     is_tested_for_truth,
     raises_if_undefined,
-    resolved,
     types_of,
 )
 from hassay.rules.analysis.running import each_template

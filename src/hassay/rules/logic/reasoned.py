@@ -8,7 +8,7 @@ from hassay.logic.reasoning import Known, Reasoning
 from hassay.project.project import Project
 from hassay.rules.analysis.running import in_owners
 from hassay.rules.analysis.sites import Owner
-from hassay.rules.model import Call, Routine
+from hassay.rules.model import Routine
 from hassay.source.nodes import Node
 from hassay.source.problems import Problem
 
@@ -36,8 +36,7 @@ class Reasoner:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._by_id = project.inventory.by_registry_id
-        calls = (call for routine in project.routines for call in routine.find(Call))
-        started = (call for call in calls if call.name == "automation.trigger")
+        started = (call for call in project.calls if call.name == "automation.trigger")
         self._by_hand = {name for call in started for name in project.graph.targets(call)}
         self._done: dict[Routine, Reasoning] = {}
         uses = (routine.source["use_blueprint"]["input"] for routine in project.routines)

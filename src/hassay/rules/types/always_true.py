@@ -28,6 +28,7 @@ from collections.abc import Iterator
 from hassay.ha.domains import domain_of
 from hassay.logic.templates import Expression, Type
 from hassay.logic.templates.blocks import printed_by
+from hassay.logic.templates.expressions import resolved, within
 from hassay.rules import Problem, rule
 from hassay.rules.analysis.expressions import (
     behind,
@@ -36,8 +37,6 @@ from hassay.rules.analysis.expressions import (
     is_state,
     is_tested_for_truth,
     macros_of,
-    resolved,
-    within,
 )
 from hassay.rules.analysis.running import each_template
 from hassay.rules.analysis.sites import Site

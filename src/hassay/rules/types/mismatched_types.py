@@ -23,6 +23,7 @@ from collections.abc import Iterator
 
 from hassay.ha.domains import names
 from hassay.logic.templates import Expression, Type, Value, functions, operators, values
+from hassay.logic.templates.expressions import resolved, within
 from hassay.rules import Problem, rule
 from hassay.rules.analysis.expressions import (
     ARITHMETIC,
@@ -31,10 +32,8 @@ from hassay.rules.analysis.expressions import (
     behind,
     is_state,
     is_type_checked,
-    resolved,
     types_of,
     value_of,
-    within,
 )
 from hassay.rules.analysis.running import each_template
 from hassay.rules.analysis.sites import Site

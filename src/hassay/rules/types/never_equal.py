@@ -28,17 +28,10 @@ conditions:
 from collections.abc import Iterable, Iterator
 
 from hassay.logic.templates import Expression, Reading, Type, values
+from hassay.logic.templates.expressions import resolved, within
 from hassay.rules import Problem, Project, rule
 from hassay.rules.analysis.entities import Entities
-from hassay.rules.analysis.expressions import (
-    EMPTY,
-    behind,
-    is_numeral,
-    is_state,
-    resolved,
-    types_of,
-    within,
-)
+from hassay.rules.analysis.expressions import EMPTY, behind, is_numeral, is_state, types_of
 from hassay.rules.analysis.running import each_template, entities_in
 from hassay.rules.analysis.sites import Site
 from hassay.rules.model import StateCondition, StateTrigger

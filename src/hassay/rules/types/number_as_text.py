@@ -20,15 +20,9 @@ from collections.abc import Iterator
 
 from hassay.ha.domains import domain_of, names
 from hassay.logic.templates import Expression, Type, functions
+from hassay.logic.templates.expressions import resolved
 from hassay.rules import Problem, rule
-from hassay.rules.analysis.expressions import (
-    ORDERINGS,
-    entities_of,
-    is_numeral,
-    is_state,
-    resolved,
-    types_of,
-)
+from hassay.rules.analysis.expressions import ORDERINGS, entities_of, is_numeral, is_state, types_of
 from hassay.rules.analysis.running import each_template
 from hassay.rules.analysis.sites import Site
 

@@ -28,7 +28,7 @@ from hassay.ha.domains import domain_of, names
 from hassay.logic.literals import as_number
 from hassay.rules import Problem, Project, rule
 from hassay.rules.analysis.sites import Owner
-from hassay.rules.model import Call, Reading, Routine, StateCondition, StateTrigger
+from hassay.rules.model import Reading, Routine, StateCondition, StateTrigger
 from hassay.rules.values.comparisons import comparisons, readings_of
 from hassay.rules.values.instead import advice, name_of
 from hassay.rules.values.possible import Possible, possible_in
@@ -79,7 +79,7 @@ def _judged(possible: Possible, uses: Iterable[_Use]) -> Iterator[Problem]:
 
 
 def _written_out(project: Project) -> Iterator[_Use]:
-    calls = (call for routine in project.routines for call in routine.find(Call))
+    calls = project.calls
     # An option that a call is given is invalid-value's.
     given = {node for call in calls for node in call.data.children() if not node.is_template}
     parts = (part for routine in project.routines for part in routine.walk())
