@@ -65,6 +65,20 @@ automation:
       - {if: "{{ is_state('fan.a', 'off') }}", then: {stop: Idle}}
       - wait_for_trigger: {trigger: time, at: "04:00"}
       - action: notify.«a¦b»
+  - alias: Asked
+    triggers: {trigger: state, entity_id: event.bell}
+    actions:
+      - variables: {open: "OPEN_{{ context.id }}"}
+      - {action: notify.a, data: {data: {actions: [{action: No}, {action: "{{ open }}"}]}}}
+      - wait_for_trigger: {trigger: event, event_type: tap, event_data: {action: "{{ open }}"}}
+      - {action: lock.«lock¦unlock», entity_id: lock.door}
+  - alias: Device
+    triggers: {trigger: state, entity_id: binary_sensor.door}
+    actions: {domain: zha, device_id: abc, type: «warn¦squawk»}
+  - alias: Bins
+    triggers: {trigger: calendar, entity_id: calendar.a, event: start}
+    conditions: "{{ 'Glass' in trigger.calendar_event.summary }}"
+    actions: {action: notify.«a¦b»}
   - alias: Unknown data
     triggers: {trigger: event, event_type: say}
     conditions: {condition: state, entity_id: fan.a, state: "«on¦off»"}
@@ -113,6 +127,9 @@ def hard(pool, tmp_path_factory):
         ("Alarm", "notify.a used to be called"),
         ("dim", "the level of light.a is 4"),
         ("play", "notify.a is now called 5 seconds later"),
+        ("Asked", "when event.bell fires, and 1 second later the event tap comes"),
+        ("Device", "zha.squawk is now called"),
+        ("Bins", "Glass in calendar.a is from 12:00 to 13:00"),
         ("Unknown data", "script.say"),
     ],
 )

@@ -63,7 +63,8 @@ def new_errors(search: Search) -> Noticed:
             when = Wording(search.stages[subject], subject).when(plan)
             message = mask(f"{titled(error.owner)} now raises {when}: {error.reason}")
             rule = "new-error" if error.cause == "home" else "outage-raises"
-            yield rule, Problem(error.node, message, _HINT)
+            has_templates = any(node.is_template for node in error.node.walk())
+            yield rule, Problem(error.node, message, _HINT if has_templates else None)
 
 
 def counted(subjects: list[Subject]) -> str:

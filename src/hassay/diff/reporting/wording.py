@@ -17,6 +17,7 @@ from hassay.diff.search.stage import Stage
 from hassay.diff.situations.choices import Choices
 from hassay.diff.situations.dials import START
 from hassay.diff.situations.plan import Plan, States
+from hassay.ha.domains import domain_of
 from hassay.logic.literals import as_number, clock_of
 from hassay.logic.routines import Routine
 from hassay.logic.triggers import SunTrigger
@@ -38,6 +39,12 @@ _MOVES = {
     **dict.fromkeys(("motion", "occupancy", "presence"), ("ends", "starts")),
     **dict.fromkeys(("door", "window", "opening", "garage_door"), ("closes", "opens")),
 }
+# Their state is only the time at which this last happened.
+_HAPPENS = {
+    **dict.fromkeys(("button", "input_button"), "is pressed"),
+    "event": "fires",
+    "scene": "is turned on",
+}
 _MOST_CLAUSES = 4
 _LONGEST_VALUE = 70
 
@@ -58,7 +65,7 @@ class Wording:
         elif plan.early:
             exactly = "%H:%M:%S" if plan.moment.second else "%H:%M"
             clauses.append(f"the clock reaches {self._amount(plan.moment.strftime(exactly))}")
-        clauses += self.standing(plan.given)
+        clauses += self.standing(plan.given | plan.before if plan.early else plan.given)
         if plan.lead:
             clauses.append(f"nothing has changed for {lasting(plan.lead)}")
         is_timed = plan.moment.time() != START.time() or any(one.clocks for one in choices)
@@ -165,8 +172,9 @@ class Wording:
         if states in (("off", "on"), ("on", "off"), (None, "on"), (None, "off")):
             words = _MOVES.get(self._attribute(name, "device_class"), ("turns off", "turns on"))
             return f"{self.name(name)} {words[states[1] == 'on']}"
-        if name.startswith(("input_button.", "button.")) and "unavailable" not in states:
-            return f"{self.name(name)} is pressed"
+        if (happens := _HAPPENS.get(domain_of(name))) and states[1] and "unavailable" not in states:
+            moves = [f" with {key} {_short(v)}" for key, v in after.get("attributes", {}).items()]
+            return f"{self.name(name)} {happens}{''.join(moves)}"
         moves = [
             f"{what} goes {f'from {old[what]} ' if what in old else ''}to {value}"
             for what, value in new.items()
@@ -177,7 +185,17 @@ class Wording:
     def _readings(self, name: str, state: StateUpdate) -> Iterator[tuple[str, str]]:
         if "state" in state:
             yield self.name(name), self._amount(_short(shown(name, "", state["state"])))
-        for key, value in state.get("attributes", {}).items():
+        attributes = state.get("attributes", {})
+        if domain_of(name) == "calendar" and {"start_time", "end_time"} <= attributes.keys():
+            times = (
+                self._amount(str(attributes[key])[11:16]) for key in ("start_time", "end_time")
+            )
+            yield (
+                f"{_short(attributes.get('message'))} in {self.name(name)}",
+                f"from {' to '.join(times)}",
+            )
+            return
+        for key, value in attributes.items():
             if key not in {*LOCATION, "in_zones"}:
                 yield (
                     f"the {key} of {self.name(name)}",

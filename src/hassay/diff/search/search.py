@@ -153,7 +153,7 @@ class Search:
         held = [states[subject.entity] for _, states in new.samples if subject.entity in states]
         tally.readings |= {repr((one["state"], one["attributes"])) for one in held}
         tally.has_acted |= any(one["state"] not in ANY_ENTITYS_STATES for one in held)
-        tally.has_acted |= bool(new.calls if subject.entity else old.requests or new.requests)
+        tally.has_acted |= bool(new.calls or (not subject.entity and old.requests + new.requests))
         if site := contrast.parting(old, new):
             tally.has_parted = True
             self._partings.append((plan, site))

@@ -1,6 +1,6 @@
 """An excerpt of one version, running: what it does in a trial, and which parts it comes to."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -17,6 +17,7 @@ from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
 from hassay.logic.triggers import TimePatternTrigger
 from hassay.protocol import StateUpdate
+from hassay.source.nodes import Node
 from hassay.testing.acts import act
 from hassay.testing.model import Step
 from hassay.trials.guesses import StateGuesser
@@ -29,7 +30,7 @@ class Seen:
     calls: list[SideCall] = field(default_factory=list)
     errors: list[Raised] = field(default_factory=list)
     reached: dict[Part, set[bool | None]] = field(default_factory=dict)  # with conditions' results
-    doubtful: set[Part] = field(default_factory=set)  # it raised, or its answer was made up
+    doubtful: set[Part] = field(default_factory=set)  # its answer or its error was made up
     runs: int = 0
     requests: int = 0  # calls, listed or not, but for those of scripts
     # At the start and after each step: the time, and the entities that are watched.
@@ -79,8 +80,9 @@ class Stage:
         seen.errors = list(
             raised_in(self.version, self.engines, self.routines, trial, home, logged)
         )
-        numbers = (one["node"] for one in (*home.errors, *home.guesses) if not one.get("entities"))
+        numbers = (guess["node"] for guess in home.guesses if not guess.get("entities"))
         doubtful = {self.engines.node(n).location for n in numbers if n is not None}
+        doubtful |= {error.node.location for error in seen.errors if error.cause == "made up"}
         for position, path, result in coverage:
             if part := self._parts[position].get(path):
                 seen.reached.setdefault(part, set()).add(result)
@@ -88,6 +90,9 @@ class Stage:
         return seen
 
     def _act(self, home: Home, step: Written) -> None:
+        if "fire" in step:
+            data = {k: self._as_sent(home, v) for k, v in step["fire"].get("data", {}).items()}
+            step = {"fire": step["fire"] | {"data": data}}
         try:
             act(home, Step.model_validate(step))
         except RequestRefused as refusal:
@@ -95,8 +100,29 @@ class Stage:
             if refusal.ended or step.keys().isdisjoint(("call", "trigger", "webhook")):
                 raise
 
+    def _as_sent(self, home: Home, written: Any) -> Any:
+        """A run may wait for a word that it made and sent, as for a notification's button."""
+        is_template = isinstance(written, str) and "{{" in written
+        for call in reversed(home.calls) if is_template else ():
+            step = self.engines.node(call["node"]) if call["node"] is not None else None
+            for value in _rendered(step["data"], call["data"], written) if step else ():
+                return value
+        return written
+
 
 Stages = tuple[Stage, Stage]  # the base's and the head's
+
+
+def _rendered(node: Node, sent: Any, template: str) -> Iterator[Any]:
+    """What was sent wherever this template stands in a step's data."""
+    if "".join(node.text.split()) == "".join(template.split()):
+        yield sent
+    elif node.is_list and isinstance(sent, list):
+        for item, value in zip(node.as_list(), sent, strict=False):
+            yield from _rendered(item, value, template)
+    elif isinstance(sent, dict):
+        for key, value in sent.items():
+            yield from _rendered(node[key], value, template)
 
 
 def _is_restless(routine: Routine) -> bool:

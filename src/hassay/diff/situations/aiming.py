@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hassay.diff.changes.subjects import Site
 from hassay.diff.situations.dials import holding, is_a_goal
 from hassay.diff.situations.guards import guards_of
-from hassay.diff.situations.plan import BEFORE, Plan
+from hassay.diff.situations.plan import APPOINTMENT, BEFORE, Plan
 from hassay.diff.situations.ways import Way
 from hassay.ha.domains import domain_of
 from hassay.logic.conditions import GroupCondition
@@ -118,7 +118,9 @@ def _make_due(situation: Situation, trigger: TemplateTrigger, stimulus: Stimulus
 
 def choosable(routine: Routine, trigger: Trigger | None) -> list[Path]:
     """The variables that a situation can fill as it likes."""
-    return [*free_in(routine, trigger), *[BEFORE] * isinstance(trigger, StateTrigger)]
+    if trigger and trigger.type.startswith("calendar"):
+        return [APPOINTMENT]
+    return [BEFORE] if isinstance(trigger, StateTrigger) else free_in(routine, trigger)
 
 
 def at_clock(guesses: StateGuesser, plan: Plan, clock: time) -> Plan:

@@ -163,7 +163,7 @@ class Dials:
             known += [word for word in words if word not in known]
 
     def _beside_now(self, name: str) -> None:
-        moments = (START + timedelta(hours=hours) for hours in (-1, 1))
+        moments = (START + timedelta(hours=hours) for hours in (-1, 1, -24))
         self._offer(Reading(name), *(holding(self._guesses, name, one) for one in moments))
 
     def _watching(self, part: Watching) -> None:

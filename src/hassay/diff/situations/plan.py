@@ -17,6 +17,10 @@ from hassay.trials.trial import Trial, Written, change, wait
 
 States = dict[str, StateUpdate]
 BEFORE: Path = ("trigger", "from_state")
+APPOINTMENT: Path = ("trigger", "calendar_event")
+
+# The attribute of a calendar that gives each text of its event.
+_TEXTS: dict[object, str] = {"summary": "message", **{k: k for k in ("description", "location")}}
 
 
 class Later(NamedTuple):
@@ -75,6 +79,10 @@ class Plan:
         """If it is the input that moves, this is what it moves to."""
         if not isinstance(key, Reading) and key[:2] == BEFORE:
             return self._coming_from(guesses, key[2:], value)
+        if not isinstance(key, Reading) and key[:2] == APPOINTMENT:
+            texts = [Reading(name, _TEXTS[key[-1]]) for name in self.before if key[-1] in _TEXTS]
+            before = _with(guesses, self.before, texts[0], str(value)) if texts else self.before
+            return replace(self, before=before)
         if not isinstance(key, Reading):
             return self if self.data is None else replace(self, data={**self.data, key: value})
         if key.entity in self.after:

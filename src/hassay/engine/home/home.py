@@ -297,7 +297,7 @@ class Home(HomeVerbs):
         hass.bus.async_listen(EVENT_STATE_CHANGED, self._changed)
         listeners = hass.bus._listeners[EVENT_STATE_CHANGED]
         listeners.insert(0, listeners.pop())
-        hass.bus.async_listen(triggers.DEVICE_ACTION, self._device_action)
+        hass.data[triggers.DEVICE_ACTION] = self._device_action
         given = loop.complete(self._zones.lay_out(hass, given))
         # Stand-ins first, so that what is computed from them never sees another value.
         self.set({name: wanted for name, wanted in given.items() if name in self.devices})
@@ -328,9 +328,8 @@ class Home(HomeVerbs):
         self.journal.note_change(event, **in_current_run())
         self.guard.count_change(event.data["entity_id"])
 
-    @callback
-    def _device_action(self, event: Any) -> None:
-        config = dict(event.data["config"])
+    def _device_action(self, written: dict[str, Any]) -> None:
+        config = dict(written)
         self._calls.record(f"{config.pop('domain')}.{config.pop('type', 'device')}", [], config)
 
     def _hear(self, record: Any) -> None:

@@ -15,7 +15,7 @@ from hassay.engine.stand_ins.conditions import checker, has_value, stand_in_for_
 from hassay.ha.domains import PLATFORMS, names
 
 ATTACHED = "hassay_triggers"
-DEVICE_ACTION = "hassay_device_action"
+DEVICE_ACTION = "hassay_device_action"  # what records one, at once and so within its run
 _NOT_INTEGRATIONS = names("and or not device event numeric_state state time time_pattern trigger")
 
 _TRIGGER = ".helpers.trigger:_async_get_trigger_platform"
@@ -48,7 +48,7 @@ class _Platform:
                 )
                 return
             config = config | data
-        hass.bus.async_fire_internal(DEVICE_ACTION, {"config": config})
+        hass.data[DEVICE_ACTION](config)
 
 
 def stand_in_for(is_outside: Callable[[str, str], bool]) -> None:
