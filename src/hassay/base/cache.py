@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,18 @@ def cache_folder() -> Path:
 def digest(*texts: str) -> str:
     joined = "\0".join(texts).encode(errors="surrogatepass")
     return hashlib.sha256(joined).hexdigest()[:32]
+
+
+@cache
+def code_digest() -> str:
+    """Of all of hassay, for results that much of it has a hand in."""
+    found = hashlib.sha256()
+    for folder, folders, names in os.walk(Path(__file__).parents[1]):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        for name in sorted(name for name in names if name.endswith((".py", ".json"))):
+            with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 - it is faster
+                found.update(file.read())
+    return found.hexdigest()
 
 
 class Results:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from threading import Lock
 from typing import Self, cast
 
-from hassay.base.cache import Results
+from hassay.base.cache import Results, code_digest, digest
 from hassay.base.errors import CannotRun
 from hassay.client.engine_input import describe
 from hassay.client.home import DEFAULT_START, Home
@@ -16,6 +17,7 @@ from hassay.client.pool import Pool, Runtime
 from hassay.client.process import EngineProcess, RequestRefused
 from hassay.client.reuse import Conversation, Reuse
 from hassay.client.reuse.version import Version
+from hassay.client.sections import SoundSections
 from hassay.client.self_test import require_supported
 from hassay.environments.environment import is_built
 from hassay.environments.launcher import Launcher
@@ -24,6 +26,7 @@ from hassay.protocol import EngineInput, NodeTable, Observed, Preset, StateUpdat
 from hassay.protocol.engine_input import Remembered
 from hassay.protocol.verbs import EngineVerbs
 from hassay.source.nodes import Node
+from hassay.source.secrets import SECRETS_FILE
 
 SET_UP_SECONDS = 600
 
@@ -58,8 +61,10 @@ class Engine:
             engine.load(world)
 
     def validate(self) -> Observed:
+        sections = SoundSections(self._owner.project, self._owner.method)
         with self._setting_up("validate") as engine:
-            observed = engine.validate()
+            observed = engine.validate(sections.known())
+        sections.save(observed.pop("sound"))
         self._is_prepared = False
         self._remember()
         return observed
@@ -142,6 +147,15 @@ class Engines:
     @property
     def remembered(self) -> Results:
         return Results(f"compiled-{self.project.ha_version}", self.project.cache_key)
+
+    @property
+    def method(self) -> str:
+        """A digest of who judges, under which an engine's results may be kept."""
+        project = self.project
+        # Only this disk knows these, so no guess at a secret can be tried against a digest.
+        files = (name for name in project.sources.texts if Path(name).name == SECRETS_FILE)
+        stamps = [(project.root / name).stat().st_ctime_ns for name in files]
+        return digest(code_digest(), repr((runtime_of(project), stamps)))
 
     def node(self, number: int) -> Node:
         return self._described[1].nodes[number]

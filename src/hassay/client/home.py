@@ -25,8 +25,9 @@ class Home(HomeVerbs, RehearsalVerbs):
     """
 
     def __init__(
-        self, process: EngineProcess | Conversation, timeout: float, opening: dict[str, Any]
+        self, process: EngineProcess | Conversation, timeout: float, opening: dict[str, Any] | None
     ) -> None:
+        """With no `opening`, it is a copy of the home that is open."""
         self._process = process
         self.seconds_left = timeout  # of real time spent in the engine
         self.is_open = True
@@ -34,7 +35,10 @@ class Home(HomeVerbs, RehearsalVerbs):
         self.errors: list[TimelineEntry] = []
         self.guesses: list[Guess] = []
         self._now = ""
-        self.ask("open", **opening)
+        if opening is None:
+            self.fork()
+        else:
+            self.ask("open", **opening)
 
     def __enter__(self) -> Self:
         return self
@@ -50,6 +54,10 @@ class Home(HomeVerbs, RehearsalVerbs):
     def is_reused(self) -> bool:
         """Every answer so far has come from an earlier run."""
         return isinstance(self._process, Conversation) and self._process.is_reused
+
+    def copy(self, timeout: float) -> "Home":
+        """Of a rehearsal's home, which is left as it is. Close the copy before using it again."""
+        return Home(self._process, timeout, None)
 
     def covered(self) -> list[tuple[int, str]]:
         return [(routine, path) for routine, path in self.covered_parts()]

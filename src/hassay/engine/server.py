@@ -32,6 +32,7 @@ from hassay.protocol import (
     StateUpdate,
 )
 from hassay.protocol.footprint import FootprintVerbs
+from hassay.protocol.observations import SoundSection
 from hassay.protocol.verbs import VERBS, EngineVerbs, Sender
 from hassay.source.nodes import Kind, Node
 
@@ -67,17 +68,17 @@ class Server(EngineVerbs, FootprintVerbs):
         self._observed: Observed | None = None
         bootstrap.adapt(self._loaded)
 
-    def validate(self) -> Observed:
+    def validate(self, sound: dict[str, SoundSection]) -> Observed:
         if self._observed is None:
             seeding.seed("validation")
             self._shared = None  # there is one current instance, and one store
-            self._observed = VirtualLoop(_ANY_TIME).complete(validate(self._loaded))
+            self._observed = VirtualLoop(_ANY_TIME).complete(validate(self._loaded, sound))
         return self._observed
 
     def prepare(self) -> None:
         if self._shared is None:
             if any(node.kind is Kind.MADE_UP for node in self._loaded.nodes):
-                self.validate()  # which finds values that the schemas accept
+                self.validate({})  # which finds values that the schemas accept
             self._shared = Home(self._loaded, _ANY_TIME)
             patches.check_private_names()
             memory.classify_common_types()
@@ -99,13 +100,19 @@ class Server(EngineVerbs, FootprintVerbs):
     def import_integration(self, source: IntegrationSource) -> None:
         integration.import_ahead(source)
 
-    def _run_in_fork(self, **opening: Any) -> None:
+    def _fork(self) -> bool:
+        """True in the child. False in the parent, once the child has ended."""
         self._forks += 1
         if self._forks == _MANY_FORKS:
             memory.use_huge_pages()
-        if pid := isolation.fork():
-            if os.waitpid(pid, 0)[1]:
-                os._exit(1)  # it died without a word, so the host must see the pipe close
+        if not (pid := isolation.fork()):
+            self._forks = 0
+        elif os.waitpid(pid, 0)[1]:
+            os._exit(1)  # it died without a word, so the host must see the pipe close
+        return not pid
+
+    def _run_in_fork(self, **opening: Any) -> None:
+        if not self._fork():
             compiling.learn_from_fork()
             return
         try:
@@ -140,6 +147,8 @@ class Server(EngineVerbs, FootprintVerbs):
         raise_own_fault()
         self._reply(home, None)
         while (request := self._channel.receive())["verb"] != "close":
+            if request["verb"] == "fork" and not self._fork():
+                continue
             home.guard.reset()
             try:
                 receiver = director if director and hasattr(director, request["verb"]) else home

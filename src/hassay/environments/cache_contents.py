@@ -32,7 +32,7 @@ _DOWNLOADS = {"uv": "Downloaded Python packages", "conda": "Downloaded interpret
 _REMOVING = ".hassay-removing-"
 RESULTS = "Remembered results"
 _KEPT = r"origins|sound-[\w.-]+|templates|unused-blueprints|yamllint"
-_RESULT = rf"\.?({_KEPT}|compiled-\d{{4}}\.\w+\.\w+)-{_DIGEST}\.json(\.\d+)?"
+_RESULT = rf"\.?({_KEPT}|(?:compiled|rehearsed|sections)-\d{{4}}\.\w+\.\w+)-{_DIGEST}\.json(\.\d+)?"
 # The same for folders of small files.
 _LOOSE = {"results": (_RESULT, RESULTS), "crashes": (r"\d{8}-\d{6}-\d+\.log", "Crash logs")}
 LOOSE_KINDS = [what for _, what in _LOOSE.values()]

@@ -142,6 +142,12 @@ class DependencyGraph:
         analyses = (a for node in top.walk() if node.is_template for a in self._with_imports(node))
         return any(kind in kinds for analysis in analyses for kind, _ in analysis["reads"])
 
+    def reads_unnamed(self, top: Node) -> bool:
+        """Whether a template below a node reads an entity that only a run can tell."""
+        analyses = (a for node in top.walk() if node.is_template for a in self._with_imports(node))
+        reads = (read for analysis in analyses for read in analysis["reads"])
+        return any(kind not in ("time", "attribute") and not name for kind, name in reads)
+
     def upstream(self, entity_ids: Iterable[str]) -> list[str]:
         """These entities, then all that they are computed from or, as scripts, make use of."""
         found = dict.fromkeys(entity_ids)

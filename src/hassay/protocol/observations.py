@@ -23,7 +23,20 @@ class Observation(TypedDict):
     seen_in: NotRequired[list[int]]
 
 
+class SoundSection(TypedDict):
+    """All that came of validating an integration's sections or calls, where nothing was wrong."""
+
+    skipped: list[list[str]]  # what, and why
+    templates: list[int]  # those that were compiled, by their positions among its templates
+
+
+def calls_of(domain: str) -> str:
+    """What the calls of its actions go by among sound sections."""
+    return f"{domain}.*"
+
+
 class Observed(TypedDict):
     problems: list[Observation]
     skipped: list[tuple[str, str]]
     set_aside: NotRequired[list[Observation]]  # errors that a stand-in may have caused
+    sound: NotRequired[dict[str, SoundSection]]  # by domain

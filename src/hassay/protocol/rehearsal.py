@@ -8,6 +8,7 @@ from hassay.protocol.home import StateUpdate
 from hassay.protocol.messages import Request
 
 FaultKind = Literal["template", "undefined", "command", "value"]
+WHOLE_HOME = "*"  # among names of entities: any that there is, or comes to be
 
 
 class Take(TypedDict):

@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 from hassay.protocol.engine_input import EngineInput, Remembered
 from hassay.protocol.history import FeedResult, Input
 from hassay.protocol.home import Activity, Preset, Reached, StateUpdate, TimelineEntry
-from hassay.protocol.observations import Observed
+from hassay.protocol.observations import Observed, SoundSection
 from hassay.protocol.rehearsal import Take, TakeResult
 from hassay.protocol.scenario import Entry, EntryResult, IntegrationSource
 from hassay.protocol.sim import Answer, Change, Question, Site
@@ -56,7 +56,8 @@ class EngineVerbs(Sender):
     def load(self, world: EngineInput) -> None: ...
 
     @verb
-    def validate(self) -> Observed: ...
+    def validate(self, sound: dict[str, SoundSection]) -> Observed:
+        """The integrations that are known to be `sound` are not judged again."""
 
     @verb
     def prepare(self) -> None:
@@ -177,7 +178,15 @@ class RehearsalVerbs(Sender):
         """Gives the states of rest. Nothing that `guessed` names is known from a snapshot."""
 
     @verb
+    def fork(self) -> None:
+        """A copy of the home answers from now on, until it is closed."""
+
+    @verb
     def rehearse(self, take: Take) -> TakeResult: ...
+
+    @verb
+    def names_met(self) -> list[str]:
+        """Each entity that was looked up or changed since the fork, and each action called."""
 
 
 class ScenarioVerbs(Sender):

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hassay.check.rehearsal.entity_calls import call_for
+from hassay.check.rehearsal.inputs import ROUTINES
 from hassay.check.rehearsal.takes import in_words, take_of
 from hassay.logic.parts import Branch, Part
 from hassay.logic.routines import Routine
@@ -40,9 +41,17 @@ class Record:
 
     reached: set[Part] = field(default_factory=set)
     assumed: set[Part] = field(default_factory=set)  # reached by assuming a condition
-    fired: set[Trigger] = field(default_factory=set)
+    fired: set[Part] = field(default_factory=set)
     entities: set[str] = field(default_factory=set)
     faults: list[Sighting] = field(default_factory=list)
+    is_unloaded: bool = False  # a take had nothing to run
+
+    def add(self, other: "Record") -> None:
+        self.reached |= other.reached
+        self.assumed |= other.assumed
+        self.fired |= other.fired
+        self.entities |= other.entities
+        self.faults += other.faults
 
 
 def steps_in(parts: Iterable[Part]) -> list[Part]:
@@ -51,19 +60,41 @@ def steps_in(parts: Iterable[Part]) -> list[Part]:
 
 
 class Director:
-    def __init__(
-        self, guesses: StateGuesser, perform: Callable[[Take], TakeResult], record: Record
-    ) -> None:
+    def __init__(self, guesses: StateGuesser) -> None:
         self._guesses, self._wiring = guesses, guesses.wiring
-        self._perform, self._record = perform, record
         self._positions = {routine: at for at, routine in enumerate(self._wiring.routines)}
         self._parts = [list(routine.walk()) for routine in self._wiring.routines]
         self._entity: tuple[
             str | None, int | None
         ]  # the one that is watched, and which of its steps
         self._words = lru_cache(maxsize=1)(self._wiring.words_in)
+        templates = (routine for routine in self._wiring.routines if routine.domain == "template")
+        self._blocks = {node: block for block in templates for node in block.body.walk()}
+        self._embedded: dict[Node, list[Branch]] = {}
+        for entry, branch in (one for r in self._wiring.routines for one in r.embedded):
+            self._embedded.setdefault(entry, []).append(branch)
 
-    def routine(self, routine: Routine) -> None:
+    def subjects(self) -> Iterator[Routine | str]:
+        wiring = self._wiring
+        yield from (routine for routine in wiring.routines if routine.parts)
+        for name, definition in wiring.defined.items():
+            block = self._blocks.get(definition.node)
+            is_own = wiring.is_computed(name) and definition.platform not in ROUTINES
+            is_own = is_own and not (block and block.triggers)
+            if is_own and any(node.is_template for node in definition.node.walk()):
+                yield name
+
+    def rehearse(
+        self, subject: Routine | str, perform: Callable[[Take], TakeResult], record: Record
+    ) -> None:
+        """A routine, or an entity that is computed whenever what it reads changes."""
+        self._perform, self._record = perform, record
+        if isinstance(subject, str):
+            self._computed(subject)
+        else:
+            self._routine(subject)
+
+    def _routine(self, routine: Routine) -> None:
         self._begin(routine.body)
         if routine.domain == "script":
             call = {"call": {"action": f"script.{routine.key}"}}
@@ -76,18 +107,13 @@ class Director:
                 self._entity = name, at
                 self._branch(Aim(routine, call=made), branch)
 
-    def entity(self, entity_id: str, scope: Scope) -> None:
-        """One that is computed whenever what it reads changes."""
+    def _computed(self, entity_id: str) -> None:
         self._begin(self._wiring.defined[entity_id].node, entity_id)
         if self._aim(Aim(None)) is not None:
             self._record.entities.add(entity_id)
-            steps = {
-                n
-                for r in self._wiring.routines
-                for e, b in r.embedded
-                if e is self._top
-                for n in b.node.walk()
-            }
+            block = self._blocks.get(self._top)
+            scope = block.scope_of(self._top) if block else Scope()
+            steps = {n for branch in self._embedded.get(self._top, ()) for n in branch.node.walk()}
             self._take_ways(Aim(None), scope, (n for n in self._top.walk() if n not in steps))
 
     def _begin(self, top: Node, entity_id: str | None = None) -> None:
@@ -217,5 +243,6 @@ class Director:
         for part in () if result["has_assumed"] else reached:
             self._ways.setdefault(part, aim._replace(way=None))
             self._met.add((part, aim.trigger.type if aim.trigger else ""))
+        record.is_unloaded |= not result["began"]
         self._tried[key] = reached if result["began"] else None
         return self._tried[key]

@@ -1,31 +1,28 @@
-"""Rehearses a whole home on one engine."""
+"""Rehearses a whole home on one engine, but for what an earlier run has settled."""
 
 import time
-from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from functools import cached_property, partial
+from functools import cached_property
 
 from hassay.base.progress import Advance, emit
 from hassay.check.rehearsal.director import Director, Record
 from hassay.check.rehearsal.extent import title_of
+from hassay.check.rehearsal.inputs import ROUTINES, Inputs, WatchedWiring
+from hassay.check.rehearsal.reuse import Batch, Earlier, in_batches
 from hassay.client.engines import Engines
 from hassay.client.home import Home
 from hassay.client.process import RequestRefused, TimedOut
-from hassay.client.wiring import Wiring
 from hassay.ha.domains import HELPERS, domain_of
-from hassay.logic.scopes import Scope
 from hassay.logic.steps import Call
 from hassay.protocol import StateUpdate
-from hassay.protocol.rehearsal import Take, TakeResult
 from hassay.source.problems import Skip
 from hassay.trials.guesses import StateGuesser
 
 # A week before the takes, so that each state has held for as long as a condition may ask.
 _AT_REST = "2026-06-08 12:00:00"
-_MOST_UNFINISHED = 5  # each may cost the whole time limit, and a new start of the home
+_MOST_UNFINISHED = 5  # each may cost the whole time limit, and a new engine
 _LARGE = 100  # automations, scripts and entities: with fewer, it is over too soon to need news
 _SECONDS_BETWEEN_NEWS = 5
-_ROUTINES = ("automation", "script")
 
 
 class Rehearsal:
@@ -34,15 +31,16 @@ class Rehearsal:
     def __init__(self, engines: Engines) -> None:
         self.engines, self.record = engines, Record()
         self.skipped: list[Skip] = []
-        self._wiring = Wiring(engines)
+        self._wiring = WatchedWiring(engines)
         self._home: Home | None = None
         self._stack = ExitStack()
 
     def run(self) -> None:
         with self._stack:
             try:
-                self._open()
-                self._direct(Director(self.guesses, self._perform, self.record))
+                earlier = Earlier(Inputs(self.engines, self._wiring), self._at_rest())
+                self._direct(Director(self.guesses), earlier)
+                earlier.save()
             except (RequestRefused, TimedOut) as error:
                 self.skipped.append(Skip("the rehearsal", f"the home did not start: {_why(error)}"))
 
@@ -53,39 +51,65 @@ class Rehearsal:
         tops = [*(r.body for r in wiring.routines), *(d.node for d in wiring.defined.values())]
         return self.guesses.background([name for top in tops for name in wiring.named_in(top)])
 
-    def _direct(self, director: Director) -> None:
-        work, due = list(self._work(director)), 0.0
-        for done, (title, rehearse) in enumerate(work):
-            if len(work) >= _LARGE and time.monotonic() >= due:
-                emit(Advance("rehearsed", done, len(work), "definition", is_for_logs=True))
+    def _direct(self, director: Director, earlier: Earlier) -> None:
+        work = []
+        for batch in in_batches(list(director.subjects())):
+            if kept := earlier.recall(batch):
+                self.record.add(kept)
+            else:
+                work.append(batch)
+        done, total, due = 0, sum(map(len, work)), 0.0
+        for batch in work:
+            if total >= _LARGE and time.monotonic() >= due:
+                emit(Advance("rehearsed", done, total, "definition", is_for_logs=True))
                 due = time.monotonic() + _SECONDS_BETWEEN_NEWS
-            if len(self.skipped) == _MOST_UNFINISHED:
-                self.skipped.append(Skip("the rest of the rehearsal", "too many runs did not end"))
-                return
-            self._open().seconds_left = self.engines.project.settings.test_timeout
-            try:
-                rehearse()
-            except (RequestRefused, TimedOut) as error:
-                self.skipped.append(Skip(f"the rehearsal of {title}", _why(error)))
+            done, left = done + len(batch), batch
+            while left:
+                if len(self.skipped) == _MOST_UNFINISHED:
+                    why = "too many runs did not end"
+                    self.skipped.append(Skip("the rest of the rehearsal", why))
+                    return
+                left = self._rehearse(left, director, earlier)
+
+    def _rehearse(self, batch: Batch, director: Director, earlier: Earlier) -> Batch:
+        """In a copy of the home at rest. Gives those behind one that did not end."""
+        seconds, record, at = self.engines.project.settings.test_timeout, Record(), 0
+        at_rest = self._open()
+        self._wiring.asked.clear()
+        try:
+            with at_rest.copy(seconds) as home:
+                for at, subject in enumerate(batch):  # noqa: B007 - it tells which did not end
+                    home.seconds_left = seconds
+                    director.rehearse(subject, home.rehearse, record)
+                earlier.keep(batch, record, {*home.names_met(), *self._wiring.asked})
+        except (RequestRefused, TimedOut) as error:
+            title = name if isinstance(name := batch[at], str) else title_of(name)
+            self.skipped.append(Skip(f"the rehearsal of {title}", _why(error)))
+            if isinstance(error, TimedOut):  # the engine has been ended
                 self._stack.close()
                 self._home = None
+            return batch[at + 1 :]
+        finally:
+            self.record.add(record)
+        return []
 
-    def _work(self, director: Director) -> Iterator[tuple[str, Callable[[], None]]]:
-        wiring = self._wiring
-        blocks = {n: r for r in wiring.routines if r.domain == "template" for n in r.body.walk()}
-        for routine in wiring.routines:
-            if routine.parts:
-                yield title_of(routine), partial(director.routine, routine)
-        for name, definition in wiring.defined.items():
-            block = blocks.get(definition.node)
-            is_own = wiring.is_computed(name) and definition.platform not in _ROUTINES
-            is_own = is_own and not (block and block.triggers)
-            if is_own and any(node.is_template for node in definition.node.walk()):
-                scope = block.scope_of(definition.node) if block else Scope()
-                yield name, partial(director.entity, name, scope)
-
-    def _perform(self, take: Take) -> TakeResult:
-        return self._open().rehearse(take)
+    def _at_rest(self) -> dict[str, object]:
+        """All that a take, or the choice of one, can learn of each entity and action."""
+        states, wiring, guesses = self._open().states(), self._wiring, self.guesses
+        actions, guessed = set(self.engines.world["actions"]), set(self._guessed)
+        sources = {
+            name: wiring.named_in(definition.node)
+            for name, definition in wiring.defined.items()
+            if domain_of(name) not in ROUTINES
+        }
+        return {
+            name: (
+                [{**seen.get(name, {}), "context": None} for seen in (guesses.states, states)],
+                *(wiring.stand_ins.get(name), self.background.get(name), sources.get(name)),
+                *(guesses.choices(name), name in wiring.computed, name in guessed, name in actions),
+            )
+            for name in {*states, *wiring.stand_ins, *wiring.computed, *actions}
+        }
 
     def _open(self) -> Home:
         if self._home is None:
@@ -93,10 +117,11 @@ class Rehearsal:
             home = self._stack.enter_context(engine.open(_AT_REST, rehearsal=True))
             if "guesses" not in vars(self):
                 self.guesses = StateGuesser(self._wiring, home)
-            home.set_stage(self.background, self._guessed())
+            home.set_stage(self.background, self._guessed)
             self._home = home
         return self._home
 
+    @cached_property
     def _guessed(self) -> list[str]:
         """The entities whose state or abilities hassay made up, and those computed from them."""
         wiring, made_up = self._wiring, self.engines.world.get("made_up", {})
@@ -107,7 +132,7 @@ class Rehearsal:
         derived = (
             name
             for name in wiring.computed
-            if domain_of(name) not in {*HELPERS, *_ROUTINES}
+            if domain_of(name) not in {*HELPERS, *ROUTINES}
             and not roots.isdisjoint(wiring.upstream([name]))
         )
         return sorted({*roots, *derived})

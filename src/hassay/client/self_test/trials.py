@@ -18,7 +18,7 @@ class Opener(Protocol):
 
 
 def core(engine: EngineVerbs, open_home: Opener) -> Claims:
-    rules = [problem["rule"] for problem in engine.validate()["problems"]]
+    rules = [problem["rule"] for problem in engine.validate({})["problems"]]
     yield "validation finds the one fault", rules == ["unknown-template-name"]
     engine.prepare()
     with open_home({}, inspect=True) as home:

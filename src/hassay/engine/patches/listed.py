@@ -47,6 +47,9 @@ PATCHES: dict[str, Patch] = {
     ".helpers.template:Template.async_render": Patch(
         "bounds a template's time, and notes what it read", "self variables"
     ),
+    ".helpers.event:TrackTemplateResultInfo._refresh": Patch(
+        "a rehearsal's states of rest are rendered once", "self event", is_harmless=True
+    ),
     ".helpers.template:Template.ensure_valid": Patch("notes which texts are templates", "self"),
     ".helpers.template:render_with_context": Patch(
         "follows private values through templates", "template_str template"
@@ -150,6 +153,7 @@ PRIVATE_NAMES: dict[str, str | None] = {
     ".components.trace.models:ActionTrace._domain": None,
     ".components.trace.models:ActionTrace._trace": None,
     ".components.trace.models:ActionTrace._script_execution": None,
+    ".components.automation:AutomationEntity._trigger_config": None,
     ".components.automation.config:_async_validate_config_item": "hass config raise_on_errors",
     ".components.script.config:_async_validate_config_item": "hass object_id config",
     ".core_config:_CUSTOMIZE_CONFIG_SCHEMA": None,

@@ -4,6 +4,7 @@ The clock is set for each take and waits are cut short, so a take costs only its
 """
 
 import asyncio
+import gc
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import copy_context
@@ -13,7 +14,7 @@ from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.script import _set_result_unless_done
 from homeassistant.helpers.trace import trace_clear, trace_path
 
-from hassay.engine import logs, patches
+from hassay.engine import logs, patches, seeding
 from hassay.engine.errors import RequestError, note_if_own
 from hassay.engine.home.home import Home
 from hassay.engine.home.moments import timestamp_of
@@ -23,11 +24,12 @@ from hassay.engine.rehearsal.commands import Commands
 from hassay.engine.rehearsal.evidence import Evidence
 from hassay.engine.rehearsal.observer import Observer
 from hassay.engine.rehearsal.stage import Stage, Start
+from hassay.ha.domains import ENTITY_ID
 from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
 from hassay.logic.triggers import StartOrStopTrigger
 from hassay.protocol import Request, StateUpdate
-from hassay.protocol.rehearsal import Take, TakeResult
+from hassay.protocol.rehearsal import WHOLE_HOME, Take, TakeResult
 from hassay.protocol.verbs import RehearsalVerbs
 
 _RENDER = ".helpers.template:render_with_context"
@@ -44,11 +46,12 @@ class Rehearsal(RehearsalVerbs):
         self._observer: Observer | None = None
         # Each step's calls of scripts, with their data, that have been seen to do no harm.
         self._sound_calls: set[tuple[Part | None, str]] = set()
+        self._met: set[str] = set()
 
     def set_stage(self, background: dict[str, StateUpdate], guessed: list[str]) -> None:
         runs = self._home.runs
         logs.listen(lambda record: self._observer.hear(record) if self._observer else None)
-        self._stage.give(background)
+        self._stage.give_at_once(background)
         self._in_loop(self._stage.settle)
         self._evidence = Evidence(self._loaded, guessed, set(self._stage.remembering))
         self._commands = Commands(self._home.hass, self._loaded, self._evidence)
@@ -59,6 +62,14 @@ class Rehearsal(RehearsalVerbs):
         patches.wrap(".helpers.template:Template.async_render", self._rendering)
         patches.wrap(".helpers.script:_ScriptRun._handle_exception", self._carrying_on)
         self._home.journal.reply(None)
+        gc.freeze()  # or the collector would copy every page into each fork
+
+    def fork(self) -> None:
+        seeding.seed("takes")
+        self._met.clear()
+
+    def names_met(self) -> list[str]:
+        return sorted(self._met | self._stage.ever_changed)
 
     def rehearse(self, take: Take) -> TakeResult:
         """Following private values is slow, and needed only where a fault's words are told."""
@@ -239,6 +250,7 @@ class Rehearsal(RehearsalVerbs):
     def _reading(self, get: Any) -> Any:
         def read(states: Any, entity_id: str) -> Any:
             state = get(states, entity_id)
+            self._met.add(str(entity_id).lower())
             is_seen = self._observer and isinstance(entity_id, str)
             return (
                 self._observer.templates.read(entity_id, state)
@@ -257,10 +269,12 @@ class Rehearsal(RehearsalVerbs):
             *rest: Any,
             **named: Any,
         ) -> Any:
+            data = {**(service_data or {}), **(named.get("target") or {})}
+            targets = str(data.get("entity_id", "")).lower()
+            self._met.update([f"{domain}.{service}".lower()], ENTITY_ID.findall(targets))
+            self._met.update([WHOLE_HOME] * (targets.strip("[' ]") == "all"))
             if self._observer:
-                self._observer.called(
-                    domain, {**(service_data or {}), **(named.get("target") or {})}
-                )
+                self._observer.called(domain, data)
             if (
                 domain == "script"
                 and (part := current_part.get())

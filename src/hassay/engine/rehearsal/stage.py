@@ -11,6 +11,7 @@ from homeassistant.helpers.entity_platform import DATA_DOMAIN_ENTITIES
 from homeassistant.helpers.trigger import async_initialize_triggers
 from homeassistant.util import dt as dt_util
 
+from hassay.engine import patches
 from hassay.engine.errors import RequestError
 from hassay.engine.home.home import Home
 from hassay.engine.home.states import entity_object, has_triggers, release
@@ -26,6 +27,11 @@ async def _nothing(*arguments: Any, **options: Any) -> None:
     """In place of a run, or of a reload, which would undo the staging."""
 
 
+def _triggers_of(automation: Any) -> Any:
+    """One that did not load has none."""
+    return automation._trigger_config if automation.available else []
+
+
 def _copied(memory: dict[str, Any]) -> dict[str, Any]:
     """Not deeply, since some of what a device remembers is a live part of the home."""
     return {k: copy(v) if isinstance(v, list | set | dict) else v for k, v in memory.items()}
@@ -33,15 +39,18 @@ def _copied(memory: dict[str, Any]) -> dict[str, Any]:
 
 class Stage:
     def __init__(self, home: Home) -> None:
-        """Before the home starts, so that no automation runs even then."""
+        """Before the home starts, so that no automation runs or listens even then."""
         self._home, self._hass = home, home.hass
-        self._automations: dict[int | None, tuple[Any, Start]] = {}  # by their routines' positions
+        self._automations: dict[int | None, tuple[Any, Start, Any]] = {}  # by routine
         self._undo: list[Callable[[], Any]] = []
         self._changed: dict[str, None] = {}
+        self.ever_changed: set[str] = set()
+        self._stale: dict[Any, None] | None = None  # trackers of templates, while they are put off
+        patches.wrap(".helpers.event:TrackTemplateResultInfo._refresh", self._putting_off)
         for entity in self._entities("automation"):
             at = home.runs.position_of("automation", entity.unique_id, entity.raw_config)
-            self._automations.setdefault(at, (entity, entity.async_trigger))
-            entity.async_trigger = _nothing
+            self._automations.setdefault(at, (entity, entity.async_trigger, _triggers_of(entity)))
+            entity.async_trigger, entity._trigger_config = _nothing, []
 
     def settle(self) -> None:
         """Takes the home as it now is for the state of rest."""
@@ -70,12 +79,22 @@ class Stage:
             with suppress(RequestError):  # the run then takes another way, which is seen
                 self._home.set({name: states[name]})
 
+    def give_at_once(self, states: dict[str, StateUpdate]) -> None:
+        """A template that reads many of them is rendered once, and not after each."""
+        self._stale = stale = {}
+        self.give(states)
+        self._stale = None
+        for tracker in stale:
+            self._hass.loop.call_soon(tracker.async_refresh)
+        self._hass.loop.settle()
+
     async def arm_automation(self, position: int, gate: Gate) -> Start | None:
         """Attaches its triggers afresh, as they go by the time and the states of that moment."""
-        entity, start = self._automations.get(position, (None, _nothing))
+        entity, start, triggers = self._automations.get(position, (None, _nothing, []))
         if not (entity and entity.available):
             return None
         await entity.async_turn_off()
+        entity._trigger_config = triggers
         entity.async_trigger = lambda variables, context=None, *_, **__: gate(
             start, variables, context
         )
@@ -118,6 +137,7 @@ class Stage:
             is_kept = domain_of(name) in _KEEP_A_STATE or name in self.remembering
             if is_kept and now and now.state != rest.state:
                 self.give({name: StateUpdate(state=rest.state)})
+        self.ever_changed.update(self._changed)
         self._changed.clear()
 
     async def _stop(self) -> None:
@@ -132,6 +152,16 @@ class Stage:
         for name in entity_ids:
             if name not in self.remembering:
                 release(self._hass, name)
+
+    def _putting_off(self, refresh: Any) -> Any:
+        @callback
+        def unless_put_off(tracker: Any, event: Any, *arguments: Any, **options: Any) -> None:
+            if self._stale is None or event is None:
+                refresh(tracker, event, *arguments, **options)
+            else:
+                self._stale[tracker] = None
+
+        return unless_put_off
 
     def _script_of(self, entity_id: str) -> Any:
         key = {"automation": "action_script", "script": "script"}.get(domain_of(entity_id))

@@ -10,16 +10,18 @@ from hassay.engine.validation.routines import validate_routines
 from hassay.engine.validation.template_names import validate_template_names, watch_templates
 from hassay.engine.validation.verdicts import Verdicts
 from hassay.protocol import Observed
+from hassay.protocol.observations import SoundSection
 
 
-async def validate(loaded: LoadedConfig) -> Observed:
+async def validate(loaded: LoadedConfig, sound: dict[str, SoundSection]) -> Observed:
     storage.reset(stores_for(loaded))
     hass = await bootstrap.new_instance(loaded)
     verdicts = Verdicts(loaded)
     stand_in_for(verdicts.cannot_judge)
+    sound = dict(sound)
     with watch_templates() as templates:
-        await validate_integrations(hass, loaded, verdicts)
+        await validate_integrations(hass, loaded, verdicts, sound, templates)
         await validate_routines(hass, loaded, verdicts)
     validate_template_names(hass, loaded, templates, verdicts)
-    await validate_action_data(hass, loaded, verdicts)
-    return verdicts.observed()
+    await validate_action_data(hass, loaded, verdicts, sound)
+    return {**verdicts.observed(), "sound": sound}

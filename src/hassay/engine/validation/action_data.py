@@ -19,8 +19,10 @@ from hassay.engine.validation.located import located
 from hassay.engine.validation.verdicts import Verdicts
 from hassay.ha.domains import ENTITY_DOMAINS, PLATFORMS, REGISTRY_ID, domain_of
 from hassay.logic.parts import Part
+from hassay.logic.routines import Routine
 from hassay.logic.steps import Call
 from hassay.project.definitions import defined_actions
+from hassay.protocol.observations import SoundSection, calls_of
 from hassay.source.nodes import Kind, Node
 
 # These take whatever data they are given.
@@ -28,18 +30,44 @@ _ANY_DATA = ("script", "python_script", "rest_command", "shell_command")
 _NAMED_BY_THE_USER = ("notify", "tts")
 _KEY_FAULTS = "required key|at least one of|at most one of|two or more values"
 
+_Calls = list[tuple[str, Call, Routine]]
+
 
 class SetupFailed(Exception):
     """An integration declined to start, and raised nothing."""
 
 
-async def validate_action_data(hass: Any, loaded: LoadedConfig, verdicts: Verdicts) -> None:
-    calls = [
-        (call.name, call, routine)
-        for routine in loaded.routines
-        for call in routine.find(Call)
-        if call.name and call.node not in verdicts.invalid_parts
-    ]
+async def validate_action_data(
+    hass: Any, loaded: LoadedConfig, verdicts: Verdicts, sound: dict[str, SoundSection]
+) -> None:
+    """Adds to `sound` the calls of each integration that is imported for their sake alone."""
+    started: _Calls = []
+    others: dict[str, _Calls] = {}
+    for routine in loaded.routines:
+        for call in routine.find(Call):
+            if call.name and call.node not in verdicts.invalid_parts:
+                domain = domain_of(call.name)
+                calls = started if _is_started(loaded, domain) else others.setdefault(domain, [])
+                calls.append((call.name, call, routine))
+    await _validate_calls(hass, loaded, verdicts, started)
+    for domain, calls in others.items():
+        if (name := calls_of(domain)) in sound:
+            verdicts.skipped += sound[name]["skipped"]
+            continue
+        incidents, skips = verdicts.incidents, len(verdicts.skipped)
+        await _validate_calls(hass, loaded, verdicts, calls)
+        if verdicts.incidents == incidents:
+            skipped = map(list, dict.fromkeys(map(tuple, verdicts.skipped[skips:])))
+            sound[name] = SoundSection(skipped=list(skipped), templates=[])
+
+
+def _is_started(loaded: LoadedConfig, domain: str) -> bool:
+    return loaded.runs(domain) or domain in PLATFORMS
+
+
+async def _validate_calls(
+    hass: Any, loaded: LoadedConfig, verdicts: Verdicts, calls: _Calls
+) -> None:
     complete, failed = set(), set()
     for domain in sorted({domain_of(name) for name, *_ in calls}):
         try:
@@ -71,7 +99,7 @@ async def _register_actions(
     """Registers what can be without starting anything. True if that is all that the domain has."""
     if domain in _ANY_DATA[1:] or not loaded.is_built_in(domain):
         return False
-    if loaded.runs(domain) or domain in PLATFORMS:
+    if _is_started(loaded, domain):
         if not await bootstrap.start_integration(hass, loaded, domain, {}):
             raise _logged_failure(log)
         return domain not in (*_NAMED_BY_THE_USER, "script") and _is_closed(domain)

@@ -13,8 +13,10 @@ from hassay.engine import logs, versions
 from hassay.engine.loaded_config import BUILT_IN, LoadedConfig, has_platform
 from hassay.engine.validation.faults import Fault, faults_in
 from hassay.engine.validation.located import enter, located
+from hassay.engine.validation.template_names import watch_templates
 from hassay.engine.validation.verdicts import Verdicts
 from hassay.ha.domains import PLATFORMS
+from hassay.protocol.observations import SoundSection
 from hassay.source.configuration import BLUEPRINT_DOMAINS, Section
 from hassay.source.nodes import Kind, Node
 
@@ -22,27 +24,49 @@ from hassay.source.nodes import Kind, Node
 _OWN_PLATFORM_STYLE = ("device_tracker", "notify", "stt", "tts")
 
 
-async def validate_integrations(hass: Any, loaded: LoadedConfig, verdicts: Verdicts) -> None:
+async def validate_integrations(
+    hass: Any,
+    loaded: LoadedConfig,
+    verdicts: Verdicts,
+    sound: dict[str, SoundSection],
+    compiled: set[str],
+) -> None:
+    """Adds to `sound`. The templates of those that it already has are added to `compiled`."""
     await _validate_core(loaded, verdicts)
-    usable = {
-        domain: sections
-        for domain, sections in loaded.configuration.by_domain.items()
-        if domain != "homeassistant" and _is_usable(loaded, verdicts, domain, sections)
-    }
-    for domain, sections in usable.items():
-        await _merged(hass, loaded, domain, verdicts)
-        module = importlib.import_module(f"homeassistant.components.{domain}")
-        if domain in BLUEPRINT_DOMAINS:
-            continue  # judged as routines
-        if hasattr(module, "PLATFORM_SCHEMA") and not hasattr(module, "CONFIG_SCHEMA"):
-            for entry in loaded.configuration.listed(domain):
-                await _validate_platform(hass, loaded, verdicts, domain, entry)
-        elif any(hasattr(module, name) for name in ("CONFIG_SCHEMA", "async_setup", "setup")):
-            await _validate_section(hass, loaded, verdicts, domain, sections[0].key)
-        else:
-            message = f"{domain} cannot be set up in YAML"
-            verdicts.report("removed-option", sections[0].key, message, "add it in the UI instead")
-    if "mqtt" in usable:
+    for domain, sections in loaded.configuration.by_domain.items():
+        own = [] if domain in (*BLUEPRINT_DOMAINS, "homeassistant") else sections
+        nodes = (node for section in own for node in section.body.walk())
+        texts = [n.text.strip() for node in nodes for n in (node, *_keys_of(node)) if n.is_template]
+        if domain in sound:
+            verdicts.skipped += sound[domain]["skipped"]
+            compiled.update(texts[at] for at in sound[domain]["templates"])
+        elif domain != "homeassistant":
+            incidents, skips = verdicts.incidents, len(verdicts.skipped)
+            with watch_templates() as seen:
+                await _validate_integration(hass, loaded, verdicts, domain, sections)
+            if own and verdicts.incidents == incidents:
+                templates = [at for at, text in enumerate(texts) if text in seen]
+                sound[domain] = SoundSection(skipped=verdicts.skipped[skips:], templates=templates)
+
+
+async def _validate_integration(
+    hass: Any, loaded: LoadedConfig, verdicts: Verdicts, domain: str, sections: list[Section]
+) -> None:
+    if not _is_usable(loaded, verdicts, domain, sections):
+        return
+    await _merged(hass, loaded, domain, verdicts)
+    module = importlib.import_module(f"homeassistant.components.{domain}")
+    if domain in BLUEPRINT_DOMAINS:
+        return  # judged as routines
+    if hasattr(module, "PLATFORM_SCHEMA") and not hasattr(module, "CONFIG_SCHEMA"):
+        for entry in loaded.configuration.listed(domain):
+            await _validate_platform(hass, loaded, verdicts, domain, entry)
+    elif any(hasattr(module, name) for name in ("CONFIG_SCHEMA", "async_setup", "setup")):
+        await _validate_section(hass, loaded, verdicts, domain, sections[0].key)
+    else:
+        message = f"{domain} cannot be set up in YAML"
+        verdicts.report("removed-option", sections[0].key, message, "add it in the UI instead")
+    if domain == "mqtt":
         await _validate_mqtt_entities(loaded, verdicts)
 
 

@@ -33,26 +33,33 @@ class Verdicts:
     def __init__(self, loaded: LoadedConfig) -> None:
         self._loaded = loaded
         self._problems: dict[tuple[int, str], Observation] = {}
-        self._skipped: dict[str, set[str]] = {}
+        self.skipped: list[list[str]] = []
+        # Problems, failures and guesses so far: what only judging afresh would bring back.
+        self.incidents = 0
         self.invalid_parts: set[Node] = set()
         self.routine: Routine | None = None  # the one being judged
         self._guesses: dict[Node, Iterator[Any]] = {}
 
     def observed(self) -> Observed:
-        skipped = [(some(sorted(names), 12), why) for why, names in self._skipped.items()]
+        by_reason: dict[str, set[str]] = {}
+        for what, why in self.skipped:
+            by_reason.setdefault(why, set()).add(what)
+        skipped = [(some(sorted(names), 12), why) for why, names in by_reason.items()]
         return Observed(problems=list(self._problems.values()), skipped=skipped)
 
     def report(self, rule: str, node: Node, message: str, hint: str | None, **more: Any) -> None:
         seen = Observation(rule=rule, node=node.number, message=message, hint=hint, **more)  # type: ignore[typeddict-item]
         seen = self._problems.setdefault((node.number, message), seen)
+        self.incidents += 1
         if self.routine:
             seen.setdefault("seen_in", []).append(self.routine.heading.number)
 
     def skip(self, what: str, why: str) -> None:
-        self._skipped.setdefault(why, set()).add(what)
+        self.skipped.append([what, why])
 
     def skip_for(self, error: BaseException, what: str, why: str) -> None:
         """For an exception that is neither a verdict on the home nor reason to stop."""
+        self.incidents += 1
         self.skip(what, f"{why} ({type(error).__name__}: {_tidy(str(error))})")
 
     def is_unknown(self, domain: str) -> bool:
@@ -138,6 +145,7 @@ class Verdicts:
             return False
         for guess in self._guesses.setdefault(node, iter(OTHER_GUESSES)):
             node.value = guess
+            self.incidents += 1
             return True
         return False
 
