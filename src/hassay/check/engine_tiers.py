@@ -1,7 +1,7 @@
 """Tiers 1 and 4: what the engine observes, as located problems."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from hassay.base.errors import CannotRun
 from hassay.check.added_actions import reconsider
@@ -21,8 +21,10 @@ _ADD_A_TARGET = "add a target: an entity_id, device_id, area_id, floor_id or lab
 Results = Iterator[tuple[str, Problem | Skip]]
 
 
-def observe(engines: Engines, tiers: Collection[int]) -> Results:
-    """Each problem or skip, with the id of its rule."""
+def observe(
+    engines: Engines, tiers: Collection[int], meanwhile: Callable[[], None] | None = None
+) -> Results:
+    """Each problem or skip, with the id of its rule. `meanwhile` runs beside tier 4's boot."""
     # Fields that only a custom integration takes. The engine's own action refuses them.
     added: set[Node] = set()
     with engines.take() as engine:
@@ -30,7 +32,13 @@ def observe(engines: Engines, tiers: Collection[int]) -> Results:
             observed = engine.validate()
             added = {engines.node(one["node"]) for one in observed["problems"] if "addable" in one}
             yield from _located(engines, observed, "invalid-config")
-        for rule, result in _boot(engines, engine) if 4 in tiers else ():
+        if 4 not in tiers:
+            return
+        engine.start_inspection(BOOT_SECONDS)
+    if meanwhile:
+        meanwhile()
+    with engines.take() as engine:
+        for rule, result in _boot(engines, engine):
             if not (rule == "boot-error" and isinstance(result, Problem) and _holds(result, added)):
                 yield rule, result
 
@@ -42,9 +50,7 @@ def _holds(problem: Problem, keys: set[Node]) -> bool:
 
 def _boot(engines: Engines, engine: Engine) -> Results:
     try:
-        with engine.open(inspect=True) as home:
-            home.wait(BOOT_SECONDS)
-            observed = home.inspection()
+        observed = engine.inspection(BOOT_SECONDS)
     except RequestRefused as refusal:
         if refusal.node is None:
             raise CannotRun(f"the engine could not boot the configuration: {refusal}") from None

@@ -23,6 +23,7 @@ from hassay.source.nodes import Kind
 from hassay.source.problems import Problem, Skip
 
 if TYPE_CHECKING:
+    from hassay.check.rehearsal.results import Results
     from hassay.client.engines import Engines
 
 
@@ -53,8 +54,12 @@ def check(
 
     noticed: list[tuple[Rule, Problem]] = []
     rehearsal = None
+    if engines and 4 in tiers:
+        from hassay.check.rehearsal.results import Results
+
+        rehearsal = Results(engines, rules)
     with kept_on_failure(lambda: _so_far(project, report, noticed)):
-        for rule, result in _results(project, rules, tiers, engines):
+        for rule, result in _results(project, rules, tiers, engines, rehearsal):
             # Whatever tiers were asked for, they cannot vouch for a file that did not load.
             is_unread = rule.impact == "loading" and (
                 isinstance(result, Skip) or not result.severity
@@ -65,10 +70,7 @@ def check(
                 noticed.append((rule, result))
             elif result not in report.skipped:
                 report.skipped.append(result)
-        if engines and 4 in tiers:
-            from hassay.check.rehearsal.results import Results
-
-            rehearsal = Results(engines, rules)
+        if rehearsal:
             rehearsal.gather(report, noticed)
     found, ignored = filter_findings(project, noticed)
 
@@ -98,7 +100,11 @@ def obstacle_to_engine(project: Project) -> str | None:
 
 
 def _results(
-    project: Project, rules: dict[str, Rule], tiers: Collection[int], engines: Engines | None
+    project: Project,
+    rules: dict[str, Rule],
+    tiers: Collection[int],
+    engines: Engines | None,
+    rehearsal: Results | None,
 ) -> Iterator[tuple[Rule, Problem | Skip]]:
     engine_tiers = ENGINE_TIERS.intersection(tiers)
     if engines and engine_tiers:
@@ -111,7 +117,8 @@ def _results(
     if engines and engine_tiers:
         from hassay.check.engine_tiers import observe
 
-        yield from ((rules[name], result) for name, result in observe(engines, engine_tiers))
+        observed = observe(engines, engine_tiers, rehearsal.rehearse if rehearsal else None)
+        yield from ((rules[name], result) for name, result in observed)
 
 
 def apply_baseline(project: Project, report: Report, found: list[Finding], update: bool) -> None:

@@ -52,6 +52,7 @@ class Engine:
         self._owner = owner
         self._is_prepared = False
         self._opened = 0
+        self._is_inspecting = False
         world = owner.world  # first, since a new process may still be importing
         runtime = runtime_of(owner.project)
         require_supported(runtime.launcher(), runtime.version, world)
@@ -102,6 +103,24 @@ class Engine:
         if (reuse := self._owner.reuse) and not (cold or inspect or rehearsal):
             process = reuse.conversation(self.process, self._version, self._owner.node)
         return Home(process, self._owner.project.settings.test_timeout, arguments)
+
+    def start_inspection(self, seconds: float) -> None:
+        """Of a boot and the time after it. That takes another core, and leaves this engine free."""
+        self.prepare()
+        with self._setting_up("boot") as engine:
+            engine.inspect_aside(DEFAULT_START, seconds)
+        self._is_inspecting = True
+
+    def inspection(self, seconds: float) -> Observed:
+        """Of the one that was started, if this engine has one."""
+        is_started, self._is_inspecting = self._is_inspecting, False
+        engine = self.process.within(self._owner.project.settings.test_timeout)
+        if is_started and (reply := engine.inspected_aside()):
+            self._remember()
+            return cast(Observed, reply["value"])
+        with self.open(inspect=True) as home:
+            home.wait(seconds)
+            return home.inspection()
 
     def _version(self) -> Version:
         states = self.process.ask("routine_states", SET_UP_SECONDS)

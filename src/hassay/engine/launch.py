@@ -55,12 +55,12 @@ def main() -> None:
         return
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    gc.enable()
     if sys.argv[1:] == [IMPORTING]:
         from hassay.engine.process import custom_imports
 
+        gc.enable()
         custom_imports.serve(channel, scratch)
-    Server(channel, scratch).serve()
+    Server(channel, scratch).serve()  # it enables the collector once the first load is over
 
 
 if __name__ == "__main__":

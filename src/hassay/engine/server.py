@@ -1,6 +1,7 @@
 """Answers the host's requests. Each home runs in a fork, which has the pipes until it ends."""
 
 import gc
+import json
 import os
 import tempfile
 from collections.abc import Sequence
@@ -28,6 +29,7 @@ from hassay.protocol import (
     Overlay,
     Preset,
     Remembered,
+    Reply,
     Request,
     StateUpdate,
 )
@@ -55,6 +57,9 @@ class Server(EngineVerbs, FootprintVerbs):
             if request["verb"] == "open":
                 self._run_in_fork(**request["arguments"])
                 continue
+            if request["verb"] == "inspected_aside":
+                self._channel.send(self._reply_from_aside())
+                continue
             try:
                 self._channel.send({"result": _answer(self, request)})
             except (Exception, Unsupported) as error:
@@ -63,6 +68,8 @@ class Server(EngineVerbs, FootprintVerbs):
     def load(self, world: EngineInput) -> None:
         if self._is_frozen:
             gc.unfreeze()
+        if hasattr(self, "_loaded"):
+            gc.enable()
         self._loaded = LoadedConfig(world, Path(tempfile.mkdtemp(dir=self._scratch)))
         self._shared: Home | None = None
         self._observed: Observed | None = None
@@ -84,6 +91,7 @@ class Server(EngineVerbs, FootprintVerbs):
             memory.classify_common_types()
             self._is_frozen, self._forks = True, 0
             gc.freeze()  # or the collector would copy every page into each fork
+            gc.enable()
 
     def routine_states(self) -> list[Any]:
         assert self._shared
@@ -100,6 +108,24 @@ class Server(EngineVerbs, FootprintVerbs):
     def import_integration(self, source: IntegrationSource) -> None:
         integration.import_ahead(source)
 
+    def inspect_aside(self, at: str, seconds: float) -> None:
+        out = tempfile.TemporaryFile()  # noqa: SIM115 - closed once it is read
+        if pid := isolation.fork():
+            self._aside = pid, out
+            return
+        waiting = Request(verb="wait", arguments={"seconds": seconds})
+        self._channel.divert([waiting, Request(verb="inspection", arguments={})], out)
+        self._run_home(at=at, given={}, cold=False, inspect=True)
+
+    def _reply_from_aside(self) -> Reply:
+        pid, out = self._aside
+        os.waitpid(pid, 0)
+        compiling.learn_from_fork()
+        with out:
+            out.seek(0)
+            reply: Reply = json.loads(out.readline() or "{}")
+        return reply if "result" in reply or "failure" in reply else {"result": None}
+
     def _fork(self) -> bool:
         """True in the child. False in the parent, once the child has ended."""
         self._forks += 1
@@ -112,9 +138,11 @@ class Server(EngineVerbs, FootprintVerbs):
         return not pid
 
     def _run_in_fork(self, **opening: Any) -> None:
-        if not self._fork():
-            compiling.learn_from_fork()
-            return
+        if self._fork():
+            self._run_home(**opening)
+        compiling.learn_from_fork()
+
+    def _run_home(self, **opening: Any) -> NoReturn:
         try:
             self._serve_home(**opening)
         except RequestError as refusal:

@@ -14,7 +14,7 @@ from typing import Any, TypeVar, cast
 
 from hassay.protocol.engine_input import EngineInput, Remembered
 from hassay.protocol.history import FeedResult, Input
-from hassay.protocol.home import Activity, Preset, Reached, StateUpdate, TimelineEntry
+from hassay.protocol.home import Activity, Preset, Reached, StateUpdate, StepReply, TimelineEntry
 from hassay.protocol.observations import Observed, SoundSection
 from hassay.protocol.rehearsal import Take, TakeResult
 from hassay.protocol.scenario import Entry, EntryResult, IntegrationSource
@@ -62,6 +62,14 @@ class EngineVerbs(Sender):
     @verb
     def prepare(self) -> None:
         """Runs the stage of the boot that all homes share."""
+
+    @verb
+    def inspect_aside(self, at: str, seconds: float) -> None:
+        """Opens a home, waits and makes its `inspection`, all while other requests are answered."""
+
+    @verb
+    def inspected_aside(self) -> StepReply | None:
+        """Waits for that. None if it needed the host, so that it has to be done in the open."""
 
     @verb
     def import_integration(self, source: IntegrationSource) -> None: ...

@@ -26,19 +26,27 @@ class Results:
         self._project, self._rules = engines.project, rules
         self._rehearsal = Rehearsal(engines)
         self._found: list[Found] = []
+        self._failure: Exception | None = None
+        settings = self._project.settings.rules
+        self._is_wanted = any(settings.get(rule) != "off" for rule in RULES.values())
+
+    def rehearse(self) -> None:
+        try:
+            if self._is_wanted:
+                self._rehearsal.run()
+        except Exception as error:
+            self._failure = error  # it waits until the boot's findings are in
 
     def gather(self, report: Report, noticed: Noticed) -> None:
-        """Rehearses, and adds to `noticed` what no other rule has said as well."""
-        settings = self._project.settings.rules
-        if all(settings.get(rule) == "off" for rule in RULES.values()):
+        """Adds to `noticed` what no other rule has said as well."""
+        if not self._is_wanted:
             return
         rehearsal = self._rehearsal
-        try:
-            rehearsal.run()
-        finally:
-            for found in problems_of(rehearsal.engines, rehearsal.record):
-                if settings.get(found.rule) != "off":
-                    self._add(found, noticed)
+        for found in problems_of(rehearsal.engines, rehearsal.record):
+            if self._project.settings.rules.get(found.rule) != "off":
+                self._add(found, noticed)
+        if self._failure:
+            raise self._failure
         # What the boot had to set aside, the rehearsal may have settled.
         settled = [f" at {found.problem.location} (" for found in self._found]
         kept = [skip for skip in report.skipped if not any(at in skip.what for at in settled)]

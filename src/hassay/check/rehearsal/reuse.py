@@ -72,7 +72,7 @@ class Earlier:
         self._now[key] = kept
         return Record(reached, assumed, fired, tried)
 
-    def keep(self, batch: Batch, record: Record, met: Iterable[str]) -> None:
+    def keep(self, batch: Batch, record: Record, met: set[str]) -> None:
         """A fault is found afresh each time, since its words may be private."""
         if record.faults or record.is_unloaded:
             return

@@ -31,7 +31,6 @@ class Rehearsal:
     def __init__(self, engines: Engines) -> None:
         self.engines, self.record = engines, Record()
         self.skipped: list[Skip] = []
-        self._wiring = WatchedWiring(engines)
         self._home: Home | None = None
         self._stack = ExitStack()
 
@@ -43,6 +42,10 @@ class Rehearsal:
                 earlier.save()
             except (RequestRefused, TimedOut) as error:
                 self.skipped.append(Skip("the rehearsal", f"the home did not start: {_why(error)}"))
+
+    @cached_property
+    def _wiring(self) -> WatchedWiring:
+        return WatchedWiring(self.engines)
 
     @cached_property
     def background(self) -> dict[str, StateUpdate]:

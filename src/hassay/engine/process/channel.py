@@ -3,20 +3,30 @@
 import json
 import os
 from collections.abc import Callable
-from typing import Any
+from io import BytesIO
+from typing import IO, Any
 
 from hassay.privacy.values import Known
-from hassay.protocol import Reply
+from hassay.protocol import Reply, Request
 
 
 class Channel:
     def __init__(self) -> None:
-        self._in = os.fdopen(os.dup(0), "rb")
-        self._out = os.fdopen(os.dup(1), "wb")
+        self._in: IO[bytes] = os.fdopen(os.dup(0), "rb")
+        self._out: IO[bytes] = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)  # a stray print must not land among the messages
         self.private: Callable[[], list[Known]] = list  # what the host must mask from now on
+        self._unheard = 0
+
+    def divert(self, requests: list[Request], out: IO[bytes]) -> None:
+        """For a fork that is opening a home unheard. Only its last result or a failure is sent."""
+        self._in = BytesIO("".join(f"{json.dumps(request)}\n" for request in requests).encode())
+        self._out, self._unheard = out, len(requests)
 
     def send(self, reply: Reply) -> None:
+        if self._unheard and "result" in reply:
+            self._unheard -= 1
+            return
         if private := self.private():
             reply = {**reply, "private": [list(known) for known in private]}
         try:

@@ -81,9 +81,9 @@ class Stage:
 
     def give_at_once(self, states: dict[str, StateUpdate]) -> None:
         """A template that reads many of them is rendered once, and not after each."""
-        self._stale = stale = {}
+        self._stale = {}
         self.give(states)
-        self._stale = None
+        stale, self._stale = self._stale, None
         for tracker in stale:
             self._hass.loop.call_soon(tracker.async_refresh)
         self._hass.loop.settle()
