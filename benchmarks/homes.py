@@ -2,16 +2,20 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 
+from edits import Edit, changes
 from measuring import NO_NETWORK, VERSION, Cost, expecting, measure
 
 from hassay.base.cache import cache_folder
 from hassay.environments.building import build_once, uv
 from hassay.environments.environment import Environment
+from hassay.logic.routines import Routine
 from hassay.project.project import Project
 
 # The script as shipped, less its attempts to install packages, which could only slow it.
@@ -40,13 +44,38 @@ def copied(source: Path) -> Iterator[Path]:
         yield home
 
 
-def edit(home: Path, number: int) -> None:
-    """Changes a template in the largest file of automations, or else adds a comment to it."""
-    project = Project(home)
-    files = {r.heading.location.file for r in project.routines if r.domain == "automation"}
-    path = home / max(files or {"configuration.yaml"}, key=lambda n: len(project.sources.texts[n]))
-    text = path.read_text().replace("{{ ", "{{  ", 1)
-    path.write_text(f"{text}\n# edit {number}\n")
+def edits_to(source: Path, number: int) -> list[Callable[[Path], None]]:
+    """For a copy of it. Each changes a threshold, operator, state, target or delay at random.
+
+    Each is in another automation. Where there are too few, the rest add one.
+    """
+    project, chance = Project(source), Random(0)
+    found = [
+        edit
+        for edit in changes(project, chance)
+        if isinstance(edit.owner, Routine) and edit.owner.domain == "automation"
+        if edit.node.last_line == edit.node.location.line and edit.kind != "removed condition"
+        if project.sources.line(*edit.node.location[:2])[edit.node.location.column - 1] != "&"
+    ]
+    chance.shuffle(found)
+    chosen = list({edit.owner: edit for edit in found}.values())[:number]
+    added = (partial(_add_automation, at) for at in range(len(chosen), number))
+    return [*(partial(_write, edit) for edit in chosen), *added]
+
+
+def _write(edit: Edit, home: Path) -> None:
+    file, line, column = edit.node.location
+    lines = (home / file).read_text().split("\n")
+    text = lines[line - 1]
+    lines[line - 1] = text[: column - 1] + json.dumps(edit.value) + text[edit.node.end_column - 1 :]
+    (home / file).write_text("\n".join(lines))
+
+
+def _add_automation(number: int, home: Path) -> None:
+    body = {"id": f"new_{number}", "alias": f"New {number}", "actions": {"delay": number}}
+    body["triggers"] = {"trigger": "state", "entity_id": "sun.sun"}
+    with (home / "configuration.yaml").open("a") as file:
+        file.write(f"\nautomation new_{number}: {json.dumps(body)}\n")
 
 
 def check_config(home: Path) -> Cost:

@@ -1,6 +1,6 @@
 """`hassay check` on ten copies of the largest home in one, beside one copy.
 
-Each copy has ids and names of its own, and so its own templates.
+Each copy has ids and names of its own, and so its own templates. The first run has nothing kept.
 """
 
 import json
@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from homes import copied, edit
+from homes import copied, edits_to
 from measuring import HASSAY, VERSION, expecting, judged, measure
 
 from hassay.ha.domains import ENTITY_DOMAINS, HELPERS
@@ -35,9 +35,9 @@ def run(homes: list[Path]) -> bool:
             home = Path(folder)
             multiply(original, home, copies)
             command = [*HASSAY, "check", home, "--ha-version", VERSION]
-            first = expecting("tiers: 0, 1, 2, 3, 4", measure(command))
-            edit(home, 0)
-            costs[copies] = first, expecting("tiers: 0, 1, 2, 3, 4", measure(command))
+            first = expecting("Rehearsed", measure(command))
+            edits_to(home, 1)[0](home)
+            costs[copies] = first, expecting("Rehearsed", measure(command))
         print(next(line for line in first.output.splitlines() if line.startswith("Checked")))
         print(*(f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB;" for cost in costs[copies]))
     verdicts = [

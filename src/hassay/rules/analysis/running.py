@@ -1,11 +1,9 @@
 """Runs a rule on each template of a home, passing over what it found sound the last time."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache, partial, wraps
-from pathlib import Path
+from functools import lru_cache, partial, wraps
 
-import hassay
-from hassay.base.cache import Results, digest
+from hassay.base.cache import Results, code_digest, digest
 from hassay.logic import templates
 from hassay.logic.routines import blueprint_routine
 from hassay.project.project import Project
@@ -57,7 +55,7 @@ def entities_in(project: Project) -> Entities:
 def _owners(project: Project) -> list[tuple[str, Owner]]:
     """Each with a digest of everything that a verdict on it depends on."""
     entities = entities_in(project)
-    method = digest(_code(), entities.digest)
+    method = digest(code_digest(), templates.method(), entities.digest)
     owners = []
     taken: set[Node] = set()
     for routine in project.routines:
@@ -102,11 +100,3 @@ def _settings(project: Project) -> Iterator[tuple[Node, tuple[str, str]]]:
             for key, node in (item for holder in entry.walk() for item in holder.items()):
                 if node.is_template:
                     yield node, (integration, str(key))
-
-
-@cache
-def _code() -> str:
-    package = Path(hassay.__file__).parent
-    files = (f for name in ("ha", "logic", "rules") for f in sorted((package / name).rglob("*.*")))
-    texts = (file.read_text("utf-8") for file in files if file.suffix in (".py", ".json"))
-    return digest(hassay.__version__, templates.method(), *texts)
