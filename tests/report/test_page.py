@@ -10,6 +10,8 @@ from browser import assert_reads_well, without_policy
 from hassay.cli import main
 from hassay.report.formats import render
 from hassay.report.model import Difference, Effect, Report
+from hassay.report.page.verdict import verdict_of
+from hassay.source.problems import Skip
 from hassay.workspace import CoverageWanted, Workspace
 from site_under_test import commit
 from support import LATEST, SHARED, needs_shared, small_home, write
@@ -229,6 +231,15 @@ def test_a_page_that_cannot_be_written_is_an_error_and_loses_no_result(tmp_path)
     done = CliRunner().invoke(main, ["check", str(tmp_path), "--tier", "2", "--html", path])
     assert (done.exit_code, "Passed" in done.stdout) == (2, True)
     assert str(path) in done.stderr
+
+
+@pytest.mark.parametrize(("is_diff", "answer"), [(False, "Passed"), (True, "No difference found")])
+def test_a_pass_that_left_something_out_is_not_green(is_diff, answer):
+    report = Report(is_diff=is_diff)
+    assert verdict_of(report) == ("good", answer, "")
+    report.skipped.append(Skip("a step", "nothing reached it"))
+    assert verdict_of(report) == ("doubt", f"{answer}, but not everything was checked", "")
+    assert render(report, "markdown").partition("\n")[0].endswith("no difference, 1 not checked")
 
 
 def test_the_axis_of_a_replay_is_legible_over_any_period(visit):

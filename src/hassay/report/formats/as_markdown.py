@@ -22,7 +22,9 @@ def render(report: Report, prefix: str) -> str:
         return ""
     total = report.difference_count
     title, verb = ("Behaviour", "compared") if report.is_diff else ("Replay", "replayed")
-    lines = [f"## {title}: {count(total, 'difference') if total else 'no difference'}", ""]
+    found = count(total, "difference") if total else "no difference"
+    unseen = f", {len(report.skipped):,} not checked" if report.skipped else ""
+    lines = [f"## {title}: {found}{unseen}", ""]
     for effect in report.effects:
         lines.append(f"- {_code(effect.name)}: {_plain(effect.sentence)}")
         lines += () if report.is_diff else _calls(effect, report.shows_times)

@@ -37,11 +37,11 @@ def verdict_of(report: Report) -> Verdict:
         reasons = [*report.shortfalls, *["With --strict, warnings and skips fail"] * report.strict]
         detail = " ".join(f"{reason}." for reason in reasons)
         return Verdict(tone, f"Failed: {found}" if found else "Failed", detail)
-    if report.period or report.is_diff:
-        nothing = [] if report.effects else ["No difference found"]
-        headline = ", ".join(filter(None, [*nothing, found]))
-        return Verdict("info" if report.effects else tone, headline)
-    return Verdict(tone, f"Passed, with {found}" if found else "Passed")
+    if report.effects:
+        return Verdict("info", found)
+    answer = "No difference found" if report.period or report.is_diff else "Passed"
+    caveat = ", but not everything was checked" if report.skipped else ""
+    return Verdict(tone, answer + (f", with {found}" if found else "") + caveat)
 
 
 def summary_of(report: Report) -> list[str | list[str]]:
