@@ -99,12 +99,42 @@ def test_the_gate(tmp_path, a, b, options, status):
     assert compare(tmp_path, predbat(*a), predbat(*b), "--fail-if-worse", *options).status == status
 
 
+@pytest.mark.parametrize(
+    ("a", "b", "winner", "words"),
+    [
+        ((10, 20, 30), (8, 18.5, 28), "b.json", "B wins. B's metric is 1.83 lower than A's"),
+        ((8, 18.5, 28), (10, 20, 30), "a.json", "better in 3 of 3 scenarios, and worse in none"),
+        ((10, 20, 30), (1, 25, 30), None, "give or take 17.62, which could be chance"),
+        ((10, 20, 30), (9.999, 19.999, 29.999), None, "No winner. A and B have the same metric"),
+        ((10, 20, 30), (8, 18, None), None, "B fails 1 scenario that A solves"),
+        ((10, 20, 30), (10, 20, None), "a.json", "A wins."),
+        ((10, 20, None), (8, 18, 5), "b.json", "A fails 1 scenario that B solves"),
+        ((10, None), (None, 20), None, "No scenario was solved by both"),
+        ((10,), (9,), "b.json", "in the one scenario compared, which says little"),
+    ],
+)
+def test_the_winner(tmp_path, a, b, winner, words):
+    found = compare(tmp_path, predbat(*a), predbat(*b), "--format", "json").json
+    assert found["winner"] == winner and words in found["verdict"]
+    assert f"Winner       : {found['verdict']}\n" in bench("compare", "a.json", "b.json").out
+
+
+def test_the_leader_of_a_league_wins_only_if_it_beats_each_of_the_others(tmp_path):
+    files = {"a": predbat(10, 20, 30), "b": predbat(20, 31, 40), "c": predbat(15, 25, 36)}
+    write(tmp_path, files | {"near": predbat(9, 22, 30)})
+    assert bench("compare", *files, "--format", "json").json["winner"] == "a"
+    found = bench("compare", *files, "near", "--format", "json").json
+    assert found["winner"] is None and "does not clearly beat near." in found["verdict"]
+    assert [row["name"] for row in found["league"]] == ["a", "near", "c", "b"]
+
+
 def test_a_new_failure_is_the_worst_regression_and_its_text_stays_text(tmp_path):
     done = compare(tmp_path, predbat(10, 20), predbat(90, None), "--html", "c.html")
     assert "Worst regressions:\n  Scenario 1   : new failure: <b>boom</b>" in done.out
     assert "2  (1 worse, 1 new failure)" in done.out
     page = (tmp_path / "c.html").read_text()
-    assert "<svg" in page and "&lt;b&gt;boom" in page and "<b>" not in page
+    assert "&lt;b&gt;boom" in page and "<b>boom" not in page
+    assert "its results hold no plan" in page
 
 
 @pytest.mark.parametrize(
@@ -118,7 +148,7 @@ def test_a_new_failure_is_the_worst_regression_and_its_text_stays_text(tmp_path)
         (predbat(float("nan")), "b.json: results.0.metric: Input should be a finite number"),
         ({"results": [{"id": 0}]}, "needs metric, cost and runtime_s"),
         ({"results": [{"id": 0, "failed": True}] * 2}, "two results have the id 0"),
-        ({"format": 2}, "b.json: format is 2, and this hassay reads 1"),
+        ({"format": 3}, "b.json: format is 3, and this hassay reads 2"),
         ("{", "b.json:1: invalid JSON"),
         ([], "b.json: expected keys and values"),
     ],
@@ -149,7 +179,8 @@ def test_a_league(tmp_path, runs):
     assert (rows[0][1:4], rows[2][1:3]) == (["100.0%", "100.0%", "0.0000"], ["0.0%", "0.0%"])
     results = json.loads(runs["self-consumption"].read_text())["results"]
     assert float(rows[1][3]) == approx(sum(row["regret"] for row in results) / 5, abs=1e-4)
-    assert (tmp_path / "league.html").read_text().count("self-consumption") == 2
+    assert done.out.startswith("League table (5 scenarios): ")
+    assert "self-consumption" in (tmp_path / "league.html").read_text()
 
 
 def test_failing_the_hard_scenarios_does_not_climb_the_league(tmp_path):

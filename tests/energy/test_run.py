@@ -89,7 +89,9 @@ def test_progress_lines_and_results(five, tmp_path):
     done = bench("run", "--random-scenarios", five)
     for number, line in enumerate(done.out.splitlines()[:5]):
         figures = r"metric=-?\d+\.\d cost=-?\d+\.\d runtime=\d+\.\d{3}s"
-        assert re.fullmatch(rf"Scenario {number + 1}/5 seed={number} {figures} \[ok\]", line)
+        assert re.fullmatch(
+            rf"Scenario {number} \({number + 1} of 5\) seed={number} {figures} \[ok\]", line
+        )
     results = json.loads((tmp_path / "random_results.json").read_text())
     assert results["run_info"].keys() >= {"template_yaml", "scenarios_file", "timestamp"}
     for row in results["results"]:
@@ -168,7 +170,7 @@ def interrupted(five, folder, how):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
-            assert [process.stdout.readline()[:10] for _ in "12"] == [b"Scenario 1", b"Scenario 2"]
+            assert [process.stdout.readline()[:10] for _ in "12"] == [b"Scenario 0", b"Scenario 1"]
             eventually((folder / "pids").exists)
             yield
         finally:
@@ -217,7 +219,7 @@ def test_full_debug_writes_a_self_contained_page(five, tmp_path):
     (row,) = run(five, tmp_path / "out" / "r.json", *options)
     page = (tmp_path / "out" / "plan_scenario3.html").read_text()
     assert f"{row['metric']:.4f}" in page and "<svg" in page and page.count("<tr>") == 49
-    assert not re.search(r'<script|<link|src=|href="[^#]', page)
+    assert not re.search(r'<script|src=|href="(?!#|data:,")', page)
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,15 @@ def test_they_still_serve_as_a_baseline(tmp_path, scenarios, stored):
     assert done.status == 0 and "Unchanged    : 1\n\nCost summary" in done.out
 
 
+def test_a_stored_plan_opens_and_is_drawn_beside_an_earlier_formats_result():
+    later = SAMPLES / "bench-results-2" / "none.json"
+    plan = RunResults(later).rows[0].plan_series
+    assert set(plan.battery_kw) == {0} and len(plan.stored_kwh) == len(plan.load_kw) + 1
+    page = bench("compare", SAMPLE / "half.json", later, "--format", "html").out
+    assert "ValueError: no plan" in page and 'aria-label="Stored, kWh"' in page
+
+
 def test_a_later_format_is_refused(tmp_path):
-    later = (SAMPLE / "half.json").read_text().replace('"format": 1', '"format": 2')
+    later = (SAMPLE / "half.json").read_text().replace('"format": 1', '"format": 3')
     done = bench("compare", SAMPLE / "half.json", write(tmp_path, {"b.json": later}) / "b.json")
-    assert done.status == 2 and "b.json: format is 2, and this hassay reads 1" in done.err
+    assert done.status == 2 and "b.json: format is 3, and this hassay reads 2" in done.err

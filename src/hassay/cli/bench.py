@@ -171,29 +171,37 @@ def run(
 @click.argument("files", metavar="A.json B.json [MORE]...", type=_FILE, nargs=-1, required=True)
 @click.option("--fail-if-worse", is_flag=True, help="Exit 1 on any regression from A.")
 @click.option("--tolerance", type=click.FloatRange(0), help="The largest change that is none.")
-@click.option("--html", type=_FILE, help="Draw the comparison in this file.")
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["terminal", "json", "html"]),
+    default="terminal",
+    show_default=True,
+)
+@click.option("--html", type=_FILE, metavar="FILE", help="Also write the report as a page.")
 def compare(
-    files: tuple[Path, ...], fail_if_worse: bool, tolerance: float | None, html: Path | None
+    files: tuple[Path, ...],
+    fail_if_worse: bool,
+    tolerance: float | None,
+    format_name: str,
+    html: Path | None,
 ) -> None:
     """Compare two results files, or rank more."""
     from hassay.energy.output import refuse_to_replace, writing_output
-    from hassay.energy.reports import tables
     from hassay.energy.reports.comparison import Comparison, League
+    from hassay.energy.reports.formats import render
     from hassay.energy.reports.results import RunResults
 
     if len(files) < 2:
         raise click.UsageError("give at least two results files")
     first, *others = runs = [RunResults(path) for path in files]
     comparisons = [Comparison(first, other, tolerance) for other in others]
-    league = League(runs) if len(runs) > 2 else None
+    compared = League(runs, tolerance) if len(runs) > 2 else comparisons[0]
     if html:
-        from hassay.energy.reports import pages
-
         refuse_to_replace(html, *files)
         with writing_output(html) as file:
-            file.write(pages.league_page(league) if league else pages.comparison_page(*comparisons))
-    lines = tables.league_lines(league) if league else tables.comparison_lines(*comparisons)
-    common.say("\n".join(lines))
+            file.write(render(compared, "html", html.parent))
+    common.show(render(compared, format_name, Path()))
     short = [
         f"{each.b.name} {each.shortfall} {first.name}" for each in comparisons if each.shortfall
     ]

@@ -17,7 +17,7 @@ FIGURES = (
     *("metric", "cost", "cost_pv10", "import_kwh_battery", "import_kwh_house", "export_kwh"),
     *("soc_min", "soc_final", "battery_cycles", "carbon_g", "curtailed_kwh", "shortfall_kwh"),
     *("overdraw_kwh", "bound", "bound_proven", "regret", "score", "metric_none"),
-    *("regret_forecast", "gain_forecast", "tolerance", "runtime_s"),
+    *("regret_forecast", "gain_forecast", "tolerance", "runtime_s", "plan_series"),
 )
 
 

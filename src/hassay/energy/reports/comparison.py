@@ -1,6 +1,7 @@
 """Two runs, scenario by scenario, and a league of several."""
 
 import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -9,7 +10,7 @@ from statistics import fmean, median, stdev
 import numpy as np
 
 from hassay.base.errors import CannotRun
-from hassay.energy.reports.results import Row, RunResults, require_comparable
+from hassay.energy.reports.results import Row, RunResults, money_format, require_comparable
 
 _PREDBAT_TOLERANCE = 0.01
 
@@ -24,6 +25,13 @@ def margin(values: list[float]) -> float | None:
     mass = np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1))
     t = math.sqrt(freedom) * math.tan(np.interp(0.95 * mass[-1], mass, edges[1:]))
     return t * stdev(values) / math.sqrt(len(values))
+
+
+def name_among(runs: Sequence[RunResults], run: RunResults) -> str:
+    """Its planner's, unless another run has the same."""
+    planners = [other.info.planner for other in runs]
+    planner = run.info.planner
+    return planner if planner and planners.count(planner) == 1 else run.name
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,10 @@ class Pair:
         return bool(self.b and self.b.failed and not (self.a and self.a.failed))
 
     @property
+    def is_regression(self) -> bool:
+        return self.is_new_failure or (self.is_scored and self.direction("metric") > 0)
+
+    @property
     def status(self) -> str:
         if not self.a or not self.b:
             return (
@@ -70,20 +82,37 @@ class Pair:
 
 
 class Comparison:
-    def __init__(self, a: RunResults, b: RunResults, tolerance: float | None = None) -> None:
+    def __init__(
+        self,
+        a: RunResults,
+        b: RunResults,
+        tolerance: float | None = None,
+        only: Collection[int] | None = None,
+    ) -> None:
+        """`only` has the scenarios whose figures count. A failure counts in any."""
         require_comparable(a, b)
-        self.a, self.b = a, b
+        self.a, self.b, self.tolerance = a, b, tolerance
+        self.money = _money_format([a, b])
         self.pairs = []
         for number in sorted(a.rows.keys() | b.rows.keys()):
             one, other = a.rows.get(number), b.rows.get(number)
             usual = (one and one.tolerance) or _PREDBAT_TOLERANCE
             self.pairs.append(Pair(number, one, other, usual if tolerance is None else tolerance))
-        self.scored = [pair for pair in self.pairs if pair.is_scored]
+        self.scored = [p for p in self.pairs if p.is_scored and (only is None or p.id in only)]
         self.new_failures = [pair for pair in self.pairs if pair.is_new_failure]
         self.missing = [pair for pair in self.pairs if not pair.b]
 
     def changes(self, figure: str) -> list[float]:
         return [pair.change(figure) for pair in self.scored]
+
+    def figures(self, figure: str) -> list[list[float]]:
+        """A's and B's."""
+        return [[run.rows[p.id].figure(figure) for p in self.scored] for run in (self.a, self.b)]
+
+    @property
+    def regressions(self) -> list[Pair]:
+        """The worst first."""
+        return self.new_failures + self.worse
 
     @cached_property
     def worse(self) -> list[Pair]:
@@ -116,10 +145,11 @@ class LeagueRow:
 class League:
     """Figures are over the scenarios that every planner solved, so they rank like with like."""
 
-    def __init__(self, runs: list[RunResults]) -> None:
+    def __init__(self, runs: list[RunResults], tolerance: float | None = None) -> None:
         for one, other in combinations(runs, 2):
             require_comparable(one, other)
-        self.runs = runs
+        self.runs, self._tolerance = runs, tolerance
+        self.money = _money_format(runs)
         solved = [{row.id for row in run.rows.values() if not row.failed} for run in runs]
         self.total = len({number for run in runs for number in run.rows})
         self.ids = sorted(set.intersection(*filter(None, solved))) if any(solved) else []
@@ -134,9 +164,11 @@ class League:
         ]
 
     def name(self, run: RunResults) -> str:
-        planners = [other.info.planner for other in self.runs]
-        planner = run.info.planner
-        return planner if planner and planners.count(planner) == 1 else run.name
+        return name_among(self.runs, run)
+
+    def duel(self, run: RunResults) -> Comparison:
+        """Between the leader and this one."""
+        return Comparison(self.ranked[0], run, self._tolerance, set(self.ids))
 
     def figures(self, run: RunResults, name: str) -> list[float]:
         """Empty where the file lacks the figure, as Predbat's lack the bound."""
@@ -172,3 +204,7 @@ class League:
             runtime_mean=fmean(runtimes),
             runtime_median=median(runtimes),
         )
+
+
+def _money_format(runs: list[RunResults]) -> str:
+    return money_format(row.tolerance for run in runs for row in run.rows.values())

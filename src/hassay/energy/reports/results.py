@@ -1,5 +1,6 @@
 """Results files, hassay's and Predbat's, and whether two of them may be compared."""
 
+from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 from typing import Self
 
@@ -9,8 +10,9 @@ from hassay.base.documents import checked, read_json, require_format
 from hassay.base.errors import CannotRun
 from hassay.base.files import MEGABYTE
 from hassay.base.wording import some
+from hassay.energy.plan_series import PlanSeries
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 500 * MEGABYTE
 
 
@@ -31,6 +33,8 @@ class Row(BaseModel):
     tolerance: float | None = None
     scenario_digest: str | None = None
     not_modelled: list[str] = Field(default=[])
+    prices_in_cents: bool | None = None
+    plan_series: PlanSeries | None = None
     end_record: float | None = None  # the length of Predbat's plan
 
     @model_validator(mode="after")
@@ -74,6 +78,16 @@ class RunResults:
     def not_modelled(self) -> list[str]:
         in_rows = (name for row in self.rows.values() for name in row.not_modelled)
         return sorted({*self.info.not_modelled, *in_rows})
+
+
+def money_format(tolerances: Iterable[float | None]) -> str:
+    """As fine as the smallest difference that counts."""
+    return "z,.4f" if any(one and one < 0.01 for one in tolerances) else "z,.2f"
+
+
+def money_unit(in_cents: list[bool]) -> str:
+    """Given whether each scenario says that its prices are in cents."""
+    return "pence or cents" if in_cents and all(in_cents) else "the same unit as the prices"
 
 
 def require_comparable(one: RunResults, other: RunResults) -> None:

@@ -6,8 +6,9 @@ from statistics import fmean
 from hassay.base.wording import aligned, count, some
 from hassay.energy.reports.comparison import Comparison, League, Pair, margin
 from hassay.energy.reports.results import RunResults
+from hassay.energy.reports.verdict import league_verdict, verdict_on
 
-PAIR_HEADINGS = (
+_PAIR_HEADINGS = (
     *("ID", "metric_A", "metric_B", "met_diff", "cost_A", "cost_B", "cost_diff"),
     *("time_A", "time_B", "status"),
 )
@@ -23,7 +24,7 @@ def shown(value: float | None, spec: str, unit: str = "") -> str:
     return "-" if value is None else f"{value:{spec}}{unit}"
 
 
-def pair_cells(pair: Pair) -> list[str]:
+def pair_cells(pair: Pair, money: str = "z.4f") -> list[str]:
     def both(figure: str, spec: str, unit: str = "") -> list[str]:
         rows = (row if row and not row.failed else None for row in (pair.a, pair.b))
         return [shown(row.figure(figure) if row else None, spec, unit) for row in rows]
@@ -31,11 +32,11 @@ def pair_cells(pair: Pair) -> list[str]:
     cells = [str(pair.id)]
     for figure in ("metric", "cost"):
         change = pair.change(figure) if pair.is_scored else None
-        cells += [*both(figure, "z.4f"), shown(change, "+z.4f")]
+        cells += [*both(figure, money), shown(change, f"+{money}")]
     return [*cells, *both("runtime_s", ".3f", "s"), pair.status]
 
 
-def run_line(run: RunResults) -> str:
+def _run_line(run: RunResults) -> str:
     planner = f" {run.info.planner}" if run.info.planner else ""
     return f"{run.name} ({run.info.timestamp or 'no date'}){planner}"
 
@@ -46,19 +47,19 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
         return first[0].rjust(first[1]) + "".join(f"  {text}".rjust(size) for text, size in rest)
 
     yield "Comparing results:"
-    yield f"  A: {run_line(comparison.a)}"
-    yield f"  B: {run_line(comparison.b)}"
+    yield f"  A: {_run_line(comparison.a)}"
+    yield f"  B: {_run_line(comparison.b)}"
     yield ""
-    yield line(list(PAIR_HEADINGS))
+    yield line(list(_PAIR_HEADINGS))
     yield (rule := "-" * sum(_PAIR_WIDTHS))
     yield from (line(pair_cells(pair)).rstrip() for pair in comparison.pairs)
     yield rule
-    for title, entries in summaries(comparison):
+    for title, entries in _summaries(comparison):
         yield f"\n{title}:"
         yield from (f"  {label:<13}: {value}" for label, value in entries)
 
 
-def summaries(comparison: Comparison) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+def _summaries(comparison: Comparison) -> Iterator[tuple[str, list[tuple[str, str]]]]:
     if scored := comparison.scored:
         compared = count(len(scored), "scenario")
         yield f"Metric summary ({compared} compared)", _money(comparison, "metric")
@@ -71,11 +72,11 @@ def summaries(comparison: Comparison) -> Iterator[tuple[str, list[tuple[str, str
     ][:_WORST]:
         yield "Worst regressions", [(f"Scenario {pair.id}", what) for pair, what in worst]
     worse, failures = len(comparison.worse), len(comparison.new_failures)
+    judged = verdict_on(comparison, ("A", "B"))
     verdict = [
-        ("Regressions", f"{worse + failures}  ({worse} worse, {count(failures, 'new failure')})")
+        ("Winner", f"{judged.headline}. {judged.reason}"),
+        ("Regressions", f"{worse + failures}  ({worse} worse, {count(failures, 'new failure')})"),
     ]
-    if not scored:
-        verdict.append(("Not compared", "no scenario succeeded in both"))
     if comparison.missing:
         verdict.append(("Not in B", some(str(pair.id) for pair in comparison.missing)))
     if ignored := sorted({*comparison.a.not_modelled, *comparison.b.not_modelled}):
@@ -122,16 +123,16 @@ def league_title(league: League) -> str:
     return f"League table (the {solved} of {league.total:,} that every planner solved)"
 
 
-def league_cells(league: League) -> list[list[str]]:
+def league_cells(league: League, money: str = "z.4f") -> list[list[str]]:
     return [
         [
             standing.name,
             shown(standing.score, "z.1%"),
             shown(standing.forecast_score, "z.1%"),
-            shown(standing.regret, ".4f"),
-            shown(standing.metric, "z.4f"),
-            shown(standing.behind, "z.4f")
-            + (f" ± {standing.behind_margin:.4f}" if standing.behind_margin else ""),
+            shown(standing.regret, money),
+            shown(standing.metric, money),
+            shown(standing.behind, money)
+            + (f" ± {standing.behind_margin:{money}}" if standing.behind_margin else ""),
             shown(standing.runtime_mean, ".3f", "s"),
             shown(standing.runtime_median, ".3f", "s"),
             str(standing.failed),
@@ -142,7 +143,7 @@ def league_cells(league: League) -> list[list[str]]:
 
 def league_lines(league: League) -> Iterator[str]:
     heading, *lines = aligned([list(LEAGUE_HEADINGS), *league_cells(league)])
-    yield f"{league_title(league)}:\n"
+    yield f"{league_title(league)}: {league_verdict(league).headline}\n"
     yield from (heading, "-" * len(heading), *lines)
     if ignored := sorted({name for run in league.runs for name in run.not_modelled}):
         yield f"\nNot modelled: {', '.join(ignored)}"

@@ -17,13 +17,16 @@ from hassay.energy.inputs.scenario_file import ScenarioFile
 from hassay.energy.inputs.template import SiteTemplate
 from hassay.energy.job import Job
 from hassay.energy.output import refuse_to_replace
+from hassay.energy.plan_series import MOST_SCENARIOS
+from hassay.energy.reports.plan_files import write_plan_page
 from hassay.energy.running import pool
 from hassay.energy.running.journal import Journal
-from hassay.energy.running.saving import write_one_result, write_plan_page, write_results
+from hassay.energy.running.saving import write_one_result, write_results
 from hassay.energy.running.summary import ScenarioLines, Totals
 from hassay.energy.scenario import pose
 
 _CONNECT_SECONDS = 15
+_ABOUT = {"id", "seed", "labels", "not_modelled", "prices_in_cents"}
 
 
 @dataclass
@@ -107,11 +110,13 @@ class BenchmarkRun:
                     path = write_plan_page(self.results.parent, about["id"], self.job.label, page)
                     note = f" {path.name}"
                 row = {"id": about["id"], "seed": about["seed"], **figures, **about}
+                if scenarios.count > MOST_SCENARIOS:
+                    row["plan_series"] = None
                 journal.add(keys[position], row)
                 progress.add(position, row, note)
 
         for position, scenario in enumerate(scenarios):
-            about = scenario.model_dump(include={"id", "seed", "labels", "not_modelled"})
+            about = scenario.model_dump(include=_ABOUT)
             about["scenario_digest"] = scenario.fingerprint
             keys.append(digest(method, repr(about)))
             if keys[-1] in journal:

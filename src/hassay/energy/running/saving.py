@@ -1,21 +1,19 @@
-"""Writing a run's results and plan pages, so that neither costs another run's."""
+"""Writing a run's results, so that they never cost another run's."""
 
 import json
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hassay.base.cache import digest
 from hassay.base.documents import read_json
 from hassay.base.errors import CannotRun
 from hassay.base.progress import Notice, emit
 from hassay.energy.output import writing_output
+from hassay.energy.reports.plan_files import planner_slug
 from hassay.energy.reports.results import FORMAT, MAX_BYTES, RunResults
 
 Row = dict[str, Any]
-_HEAD_CHARACTERS = 20_000
 
 
 def write_results(path: Path, run_info: dict[str, Any], rows: Iterable[Row]) -> None:
@@ -32,7 +30,9 @@ def write_one_result(path: Path, run_info: dict[str, Any], row: Row) -> Path:
     rows = {row["id"]: row}
     if _holds_results(path):
         if why := _why_apart(path, run_info, row):
-            own = f"{path.stem}_scenario{row['id']}_{_slug(run_info['planner'])}{path.suffix}"
+            own = (
+                f"{path.stem}_scenario{row['id']}_{planner_slug(run_info['planner'])}{path.suffix}"
+            )
             emit(Notice(f"{path} is left as it is, since {why}"))
             path = path.with_name(own)
         else:
@@ -66,20 +66,3 @@ def _why_apart(path: Path, run_info: dict[str, Any], row: Row) -> str | None:
     else:
         is_same = Path(info.scenarios_file or "").name == Path(run_info["scenarios_file"]).name
     return None if is_same else "its results come from other scenarios"
-
-
-def write_plan_page(folder: Path, scenario_id: int, planner: str, page: str) -> Path:
-    """The first planner to draw a scenario has the plain name, and the rest add their own."""
-    path = folder / f"plan_scenario{scenario_id}.html"
-    title = page[page.index("<title>") : page.index("</title>") + 1]  # which names the planner
-    with suppress(OSError), path.open(encoding="utf-8", errors="replace") as earlier:
-        if title not in earlier.read(_HEAD_CHARACTERS):
-            path = path.with_stem(f"{path.stem}_{_slug(planner)}")
-    with writing_output(path) as file:
-        file.write(page)
-    return path
-
-
-def _slug(planner: str) -> str:
-    plain = re.sub(r"[^a-z0-9]+", "-", planner.lower()).strip("-")[:40]
-    return plain if plain == planner else f"{plain}-{digest(planner)[:6]}"

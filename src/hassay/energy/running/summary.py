@@ -20,7 +20,8 @@ class ScenarioLines:
     def add(self, position: int, row: dict[str, Any], note: str = "") -> None:
         seed = "-" if row["seed"] is None else row["seed"]
         self._early[position] = (
-            f"Scenario {position + 1}/{self._total} seed={seed} {_outcome(row)}{note}"
+            f"Scenario {row['id']} ({position + 1} of {self._total}) seed={seed} "
+            f"{_outcome(row)}{note}"
         )
         while self._shown in self._early:
             emit(Output(self._early.pop(self._shown)))

@@ -18,6 +18,7 @@ from hassay.base.errors import CannotRun, Crash
 from hassay.base.progress import sent_to
 from hassay.energy.job import Job
 from hassay.energy.plan import PlannerFailed
+from hassay.energy.plan_series import PlanSeries
 from hassay.energy.planners import open_planner
 from hassay.energy.planners.base import Planner
 from hassay.energy.scenario import DispatchProblem
@@ -72,10 +73,11 @@ def _score(planner: Planner, problem: DispatchProblem, send: Callable[[Any], Non
     scoring = Scoring(problem, planned, planner.job.time_limit)
     page = None
     if planner.job.full_debug:
-        from hassay.energy.reports.pages import plan_page
+        from hassay.energy.reports.plan_page import plan_page
 
         page = plan_page(scoring, planner.job.label)
-    send((scoring.figures, page))
+    series = PlanSeries.of(scoring).model_dump(mode="json")
+    send(({**scoring.figures, "plan_series": series}, page))
 
 
 def _serve(connection: Connection) -> None:

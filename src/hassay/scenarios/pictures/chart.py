@@ -1,16 +1,14 @@
 """Panels of series, one above another, on one axis of time."""
 
-import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from typing import Literal, NamedTuple
 
+from hassay.report.axes import round_times, round_values
 from hassay.scenarios.adapter import Points
 from hassay.scenarios.pictures import svg
 
 _WIDTH, _LEFT, _RIGHT = 1100, 72, 1060
-_TICK_MINUTES = (5, 15, 30, 60, 120, 180, 360, 720, 1440)
 
 
 class Trace(NamedTuple):
@@ -49,7 +47,7 @@ def chart(
 class _TimeAxis:
     def __init__(self, start: datetime, end: datetime, zone: tzinfo) -> None:
         self._start, self.end, self._zone = start, end, zone
-        self.ticks = list(self._round_times())
+        self.ticks = list(round_times(start, end, zone, 13))
 
     def x(self, moment: datetime) -> float:
         return _LEFT + (_RIGHT - _LEFT) * ((moment - self._start) / (self.end - self._start))
@@ -61,17 +59,6 @@ class _TimeAxis:
             drawing.text(self.x(tick), y + 17, f"{local:%H:%M}", "middle", fill=svg.MUTED)
             if day != (day := local.date()):
                 drawing.text(self.x(tick), y + 33, f"{local:%a} {local.day} {local:%b}", "middle")
-
-    def _round_times(self) -> Iterator[datetime]:
-        least = (self.end - self._start) / timedelta(minutes=13)
-        step = next((m for m in _TICK_MINUTES if m >= least), 1440 * math.ceil(least / 1440))
-        local = self._start.astimezone(self._zone).replace(
-            hour=0, minute=0, second=0, microsecond=0
-        )
-        while (moment := local.astimezone(UTC)) <= self.end:
-            if moment >= self._start:
-                yield moment
-            local += timedelta(minutes=step)
 
 
 def _draw_legend(drawing: svg.Drawing, panel: Panel, y: float) -> float:
@@ -94,7 +81,7 @@ def _draw_legend(drawing: svg.Drawing, panel: Panel, y: float) -> float:
 
 def _draw_panel(drawing: svg.Drawing, panel: Panel, axis: _TimeAxis, top: float) -> float:
     values = [*panel.includes, *(v for trace in panel.traces for v in trace.points.values())]
-    ticks = _round_values(min(values), max(values), max(2, panel.height // 40))
+    ticks = round_values(min(values), max(values), max(2, panel.height // 40))
     bottom = top + panel.height
 
     def y(value: float) -> float:
@@ -128,12 +115,3 @@ def _stroke(drawing: svg.Drawing, points: list[tuple[float, float]], trace: Trac
     width = {"band": 5, "dashes": 1.2}.get(trace.style, 1.8)
     dashes = {"stroke_dasharray": "4 3"} if trace.style == "dashes" else {}
     drawing.line(points, trace.colour, stroke_width=width, stroke_linejoin="round", **dashes)
-
-
-def _round_values(low: float, high: float, most: int) -> list[float]:
-    if high - low <= 1e-9 * max(1, abs(high)):
-        high = low + max(1, abs(low))
-    power = 10 ** math.floor(math.log10((high - low) / most))
-    step = next(m * power for m in (1, 2, 2.5, 5, 10) if m * power * (most + 1) >= high - low)
-    first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
-    return [multiple * step for multiple in range(first, last + 1)]
