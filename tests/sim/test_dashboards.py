@@ -36,7 +36,8 @@ def test_each_dashboard_has_its_live_address_or_a_reason(tmp_path):
         "lovelace/wall.json": {"views": []},
         ".storage/lovelace_dashboards": stored(items=[{"id": "my_ui", "url_path": "my-ui"}]),
         ".storage/lovelace.my_ui": stored(config={"views": [{"title": "Whole"}]}),
-        "tests/fixtures/snapshot.json": {"format": 1, "dashboards": outlines},
+        "tests/fixtures/snapshot.json": {"format": 1, "dashboards": outlines}
+        | {"states": [{"entity_id": "light.a", "state": "on"}]},
     }
     found = find_dashboards(Project(write(tmp_path, files)))
     assert {path: one.why_not for path, one in found.items()} == {

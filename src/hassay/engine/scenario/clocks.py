@@ -70,6 +70,7 @@ class RealLoop(asyncio.SelectorEventLoop):
     """An ordinary loop at the true time of day, with the virtual one's controls."""
 
     uses_threads = False
+    timers_made = 0
 
     def __init__(self, start: float) -> None:
         super().__init__()
@@ -78,6 +79,10 @@ class RealLoop(asyncio.SelectorEventLoop):
 
     def set_wall_time(self, timestamp: float) -> None:
         time_machine.travel(time_machine.escape_hatch.time.time(), tick=True).start()
+
+    def call_at(self, *arguments: Any, **options: Any) -> asyncio.TimerHandle:
+        self.timers_made += 1
+        return super().call_at(*arguments, **options)
 
     def complete(self, work: Coroutine[Any, Any, _T]) -> _T:
         return self.run_until_complete(work)
