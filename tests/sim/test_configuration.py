@@ -26,10 +26,15 @@ automation: !include automations.yaml
 script: !include scripts.yaml
 input_boolean:
   guests:
+template:
+  - sensor: [{name: Word, state: "{% from 'word.jinja' import word %}{{ word() }}"}]
+frontend:
+  themes: {pink: {primary-color: pink}}
 rest_command:
   ping: {url: "http://example.invalid/"}
 """
     + LOVELACE,
+    "custom_templates/word.jinja": "{% macro word() %}old{% endmacro %}",
     "secrets.yaml": f"gate_word: {CODE}",
     "automations.yaml": """\
         - id: motion
@@ -156,6 +161,10 @@ def test_a_state_set_in_developer_tools_reaches_the_stand_in(sim):
         sim.page.locator(".state-input input").fill("on")
         sim.page.locator(".button-row").get_by_role("button", name="Set state").click()
         sim.shows(entity_id, "on")
+    for attributes in ({"watts": 3}, {}):
+        body = {"state": "on", "attributes": {"friendly_name": "Kettle", **attributes}}
+        shown = sim.ask("hass.callApi('POST', 'states/switch.kettle', given)", body)["attributes"]
+        assert shown.get("watts") == attributes.get("watts")
     sim.call("switch.toggle", entity_id="switch.kettle")
     sim.shows("switch.kettle", "off")
     assert sim.prints("Someone")[9:] == (
@@ -178,6 +187,14 @@ def test_a_saved_file_takes_effect_and_disturbs_nothing_else(sim, edited):
         assert sim.prints("Hello").endswith("by script.greet, scripts.yaml:5\n")
     sim.shows("script.linger", "on")
     assert "Started" not in sim.printed
+
+
+def test_a_macro_and_a_theme_are_reloaded_too(sim, edited):
+    with edited("custom_templates/word.jinja", "old", "new"):
+        sim.shows("sensor.word", "new")
+    with edited("configuration.yaml", "{pink:", "{rose:"):
+        sim.holds("hass.themes.themes.rose")
+    assert "restart" not in sim.printed
 
 
 def test_reload_and_check_configuration_tell_the_truth(sim, edited):

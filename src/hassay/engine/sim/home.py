@@ -72,7 +72,8 @@ class BrowsableHome(ScenarioHome, FrontendVerbs):
                 self._loop.complete(changes.reload(self.hass, name))
                 change["reloaded"].append(name)
             except HomeAssistantError as error:
-                change["failed"].append(f"{name} could not be reloaded: {error}")
+                why = str(error).replace(" at ?, line ?", "")  # the check gives the place
+                change["failed"].append(f"{name} could not be reloaded: {why}")
         return change
 
     def restart(self, down: float) -> None:
@@ -97,11 +98,11 @@ class BrowsableHome(ScenarioHome, FrontendVerbs):
         shown = json_loads(self._states.require(entity_id).as_dict_json)["attributes"]
         attributes = shown if attributes is None else attributes
         changed = {key: new for key, new in attributes.items() if shown.get(key, ...) != new}
-        if device := self.devices.get(entity_id):
-            for key in shown.keys() - attributes.keys():
-                device.attributes.pop(key, None)
         self._trackers.put_first(self.hass, entity_id)
         await self._states.set(entity_id, StateUpdate(state=state, attributes=changed))
+        if (device := self.devices.get(entity_id)) and (gone := shown.keys() - attributes.keys()):
+            device.attributes = {k: v for k, v in device.attributes.items() if k not in gone}
+            device.change()
 
     def is_running(self, entry_id: str) -> bool:
         """Whether a config entry is more than a name under which stand-ins are registered."""
