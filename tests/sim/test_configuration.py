@@ -281,11 +281,14 @@ def test_a_restart_keeps_the_devices_and_what_was_made_in_the_browser(sim):
 
 def test_with_no_dashboard_the_home_is_shown_by_area(sim, folder):
     text = FILES["configuration.yaml"]
-    with sim.restarting():
-        write(folder, {"configuration.yaml": text.replace(LOVELACE, "")})
-    sim.prints("restarting, for a change to the list of dashboards")
-    sim.go("/hassay-areas")
-    for area, entity in (("Garden", "Porch"), ("Kitchen", "Kettle")):
-        expect(sim.page.locator("hui-entities-card", has_text=area)).to_contain_text(entity)
-    with sim.restarting():
-        write(folder, {"configuration.yaml": text})
+    try:
+        with sim.restarting():
+            write(folder, {"configuration.yaml": text.replace(LOVELACE, "")})
+        sim.prints("restarting, for a change to the list of dashboards")
+        sim.page.goto(sim.link)
+        for area, entity in (("Garden", "Porch"), ("Kitchen", "Kettle")):
+            expect(sim.page.locator("hui-entities-card", has_text=area)).to_contain_text(entity)
+    finally:
+        with sim.restarting():
+            write(folder, {"configuration.yaml": text})
+        sim.holds("hass.panels['wall-panel']")
