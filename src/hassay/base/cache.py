@@ -12,7 +12,7 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from hassay.base.errors import CannotRun
-from hassay.base.files import write_whole
+from hassay.base.files import write_unsynced
 
 
 def cache_folder() -> Path:
@@ -54,7 +54,7 @@ class Results:
     def write(self, results: dict[str, Any]) -> None:
         with suppress(CannotRun):
             if self._is_kept:
-                write_whole(self.path, json.dumps(results))
+                write_unsynced(self.path, json.dumps(results))
 
 
 class Memo:

@@ -65,6 +65,13 @@ def write_whole(path: Path, content: str | bytes, name: object = None) -> None:
         _write(file, content)
 
 
+def write_unsynced(path: Path, text: str) -> None:
+    """For what may be lost in a power cut, and is not worth a wait for the disk."""
+    with _beside(path, None) as partial:
+        partial.write_text(text, encoding="utf-8")
+        partial.replace(path)
+
+
 def write_together(contents: Mapping[Path, str | bytes]) -> None:
     """For files that must agree: none is replaced until the disk holds them all."""
     with ExitStack() as stack:

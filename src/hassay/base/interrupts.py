@@ -1,5 +1,6 @@
 """Ctrl-C, and the signals that mean the same: status 130 and no traceback, whenever they come."""
 
+import gc
 import os
 import signal
 import sys
@@ -43,6 +44,7 @@ def run_to_the_end(command: Callable[[], object]) -> NoReturn:
         _handle_with(signal.SIG_IGN)
     # A thread that one of the user's tests left running would hold the process for ever.
     _after(_EXIT_SECONDS, lambda: os._exit(status if isinstance(status, int) else 2))
+    gc.freeze()  # or Python would search all that was loaded for garbage, only to exit
     sys.exit(status)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -63,6 +64,8 @@ def check(
         raise click.UsageError("--fix goes with neither --watch nor --update-baseline")
     if save_tests is not None and 4 not in tiers:
         raise click.UsageError("--save-tests needs tier 4")
+    if not watch:
+        gc.set_threshold(3_000_000)  # one pass through a large home is a tenth of a static check
     workspace = Workspace(directory, ha_version)
 
     def work() -> Report:

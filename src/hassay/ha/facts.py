@@ -145,7 +145,10 @@ class Facts:
             entry = tables.value(section, name, release) or {}
             return set(entry.get(key, ()) if key else entry)
 
-        so_far = tables.releases()[: tables.releases().index(self._releases[0]) + 1]
+        until = tables.numbers(self._releases[0])
+        so_far = [
+            one for one in tables.table(section).get(name, ()) if tables.numbers(one) <= until
+        ]
         gone = {
             lost: release.rpartition(".")[0]
             for earlier, release in pairwise(so_far)

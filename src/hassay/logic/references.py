@@ -120,9 +120,11 @@ class References:
                 self.add(Reference("entity", entity_id, node))
 
     def add_target(self, target: Node) -> None:
-        self.add_entities(target["entity_id"])
-        for kind in PLACES:
-            self._add_places(kind, target[f"{kind}_id"])
+        if "entity_id" in target:
+            self.add_entities(target["entity_id"])
+        for kind in PLACES if target.is_mapping else ():
+            if f"{kind}_id" in target:
+                self._add_places(kind, target[f"{kind}_id"])
 
     def add_action(self, node: Node) -> None:
         if ENTITY_ID.fullmatch(name := node.text.strip().lower()):
@@ -132,7 +134,7 @@ class References:
         """Free-form configuration, where only the key above a value says what it is."""
         if node in self._parts or key in _PROSE or key.startswith("exclude"):
             return
-        if node["enabled"].value is False:
+        if "enabled" in node and node["enabled"].value is False:
             return
         if node.is_list:
             for item in node.value:
@@ -184,7 +186,7 @@ class References:
             self._add_places("device", node["device_id"])
         if isinstance(part, Call) and part.targets_by_data:
             self.add_target(part.data)
-        if REGISTRY_ID.fullmatch(node["event_data"]["device_id"].text):
+        if "event_data" in node and REGISTRY_ID.fullmatch(node["event_data"]["device_id"].text):
             self._add_places("device", node["event_data"]["device_id"], certain=False)
         self._add_states(part)
 

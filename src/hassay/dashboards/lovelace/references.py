@@ -5,7 +5,7 @@ import re
 from hassay.dashboards.lovelace.cards import PLACEHOLDER, Certainty, Use, has_placeholder, layout_of
 from hassay.ha.domains import ENTITY_DOMAINS, ENTITY_ID, domain_of
 from hassay.logic.references import PLACES, Reference, References, StateUse, entity_ids
-from hassay.logic.templates import analyse, looks_like_entity
+from hassay.logic.templates import looks_like_entity
 from hassay.source.nodes import Kind, Node
 
 CALLS = ("perform-action", "call-service")
@@ -115,6 +115,7 @@ def _add_template(references: References, node: Node) -> None:
     if not has_placeholder(node):
         references.add_template(node)
     elif not re.match(r"\s*(\[\[\[|\$\{)", node.text):
-        for kind, name, certain in analyse(PLACEHOLDER.sub(_FILLED_IN, node.text))["names"]:
+        filled_in = node.holding(PLACEHOLDER.sub(_FILLED_IN, node.text))
+        for kind, name, certain in references.analyse(filled_in)["names"]:
             if _FILLED_IN not in name:
                 references.add(Reference(kind, name, node, certain, by_name=True))
