@@ -33,6 +33,9 @@ def main() -> None:
     gc.disable()
     _keep_bytecode()
     _import_hassay()
+    from hassay.engine.process import memory
+
+    memory.use_huge_pages()
     from hassay.engine import patches, seeding
     from hassay.engine.errors import Unsupported, failure_for
     from hassay.engine.process import importing, isolation, packages

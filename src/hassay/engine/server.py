@@ -40,7 +40,6 @@ from hassay.source.nodes import Kind, Node
 
 # When work is done whose result does not depend on the time.
 _ANY_TIME = 1_700_000_000
-_MANY_FORKS = 20  # about as many as repay moving into huge pages
 
 
 class Server(EngineVerbs, FootprintVerbs):
@@ -49,7 +48,6 @@ class Server(EngineVerbs, FootprintVerbs):
         channel.private = privacy.take_found
         self._scratch = scratch
         self._is_frozen = False
-        self._forks = 0
 
     def serve(self) -> None:
         while True:
@@ -89,7 +87,7 @@ class Server(EngineVerbs, FootprintVerbs):
             self._shared = Home(self._loaded, _ANY_TIME)
             patches.check_private_names()
             memory.classify_common_types()
-            self._is_frozen, self._forks = True, 0
+            self._is_frozen = True
             gc.freeze()  # or the collector would copy every page into each fork
             gc.enable()
 
@@ -128,12 +126,7 @@ class Server(EngineVerbs, FootprintVerbs):
 
     def _fork(self) -> bool:
         """True in the child. False in the parent, once the child has ended."""
-        self._forks += 1
-        if self._forks == _MANY_FORKS:
-            memory.use_huge_pages()
-        if not (pid := isolation.fork()):
-            self._forks = 0
-        elif os.waitpid(pid, 0)[1]:
+        if (pid := isolation.fork()) and os.waitpid(pid, 0)[1]:
             os._exit(1)  # it died without a word, so the host must see the pipe close
         return not pid
 

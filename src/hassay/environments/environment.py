@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -48,7 +49,10 @@ class Environment:
             self._repair()
 
     def launch(self) -> Launch:
-        return Launch([str(self.python), "-s", "-P", str(ENGINE_SCRIPT)], ENGINE_VARIABLES)
+        # It makes forks cheaper. A Python that was built without it would refuse to start.
+        allocator = {} if self._base or sys.platform != "linux" else {"PYTHONMALLOC": "mimalloc"}
+        command = [str(self.python), "-s", "-P", str(ENGINE_SCRIPT)]
+        return Launch(command, ENGINE_VARIABLES | allocator)
 
     def install(self, requirements: list[str], wheels_only: bool = False) -> None:
         """Adds an integration's packages if it can. Without them, the integration is skipped."""

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from itertools import product
 from pathlib import Path
 
-_HUGE_PAGE = 2 << 20
-_MADV_COLLAPSE = 25
+_ARENA = 256 << 20  # no other mapping of a new process is as large
+_MADV_HUGEPAGE = 14
 _COMMON = (type(None), bool, int, float, str, list, tuple, dict, datetime, timedelta, Future, Task)
 _KINDS = (
     *(abc.Awaitable, abc.Coroutine, abc.Generator, abc.Iterable, abc.Mapping, abc.Sequence),
@@ -24,7 +24,10 @@ def classify_common_types() -> None:
 
 
 def use_huge_pages() -> None:
-    """A fork copies, and its end frees, an entry for each page. Linux before 6.1 declines."""
+    """A fork copies, and its end frees, an entry for each page.
+
+    Only mimalloc keeps Python's objects in one stretch, which can be marked before it is used.
+    """
     if sys.platform != "linux":
         return
     advise = ctypes.CDLL(None).madvise
@@ -32,5 +35,5 @@ def use_huge_pages() -> None:
     for line in Path("/proc/self/maps").read_bytes().splitlines():
         span, access, _, _, file = line.split()[:5]
         start, end = (int(address, 16) for address in span.split(b"-"))
-        if access == b"rw-p" and file == b"0" and end - start >= _HUGE_PAGE:
-            advise(start, end - start, _MADV_COLLAPSE)
+        if access == b"rw-p" and file == b"0" and end - start >= _ARENA:
+            advise(start, end - start, _MADV_HUGEPAGE)
