@@ -1,11 +1,12 @@
 """The part of a home that a few automations involve.
 
-A large home takes most of a second to boot, and a search boots thousands. So it runs in
-excerpts, and boots the whole home only to confirm what it has found.
+A large home takes most of a second to boot, and a search boots thousands. So it runs in excerpts.
 """
 
 import copy
+from collections import defaultdict
 from collections.abc import Collection
+from functools import lru_cache
 
 from hassay.client.wiring import Wiring
 from hassay.ha.domains import HELPERS, LOGIC, PLATFORMS
@@ -19,17 +20,19 @@ _ALWAYS = HELPERS | {"homeassistant", "zone"}
 
 
 def excerpt(
-    wiring: Wiring, routines: Collection[Routine], entities: Collection[str] = ()
+    wiring: Wiring,
+    routines: Collection[Routine],
+    entities: Collection[str] = (),
+    always: Collection[str] = _ALWAYS,
 ) -> Project:
+    """Entities of the platforms in `always` are kept though nothing names them."""
     project, whole = wiring.project, wiring.project.configuration
     needed = wiring.upstream([*entities, *(n for r in routines for n in wiring.named_in(r.body))])
     kept = {wiring.defined[name].node for name in needed if name in wiring.defined}
     kept |= {routine.body for routine in routines}
-    dropped = {d.node for d in project.inventory.definitions if d.platform not in _ALWAYS} - kept
-    dropped |= {r.source for r in project.routines if kept.isdisjoint(r.body.walk())}
-    for domain, sections in whole.by_domain.items():
-        if domain not in LOGIC | PLATFORMS | {"default_config"}:
-            dropped |= {s.body for s in sections if kept.isdisjoint(s.body.walk())}
+    holders = _holders(wiring)
+    dropped = {d.node for d in project.inventory.definitions if d.platform not in always} - kept
+    dropped |= {*_entries(project)} - {top for node in kept for top in holders.get(node, ())}
 
     def pruned(node: Node) -> Node:
         if node in kept:
@@ -47,11 +50,27 @@ def excerpt(
     part.configuration, part.dashboards = Configuration(pruned(whole.root)), []
     helpers = [entry for entry in whole.helper_entries if not kept.isdisjoint(entry.walk())]
     part.configuration.helper_entries = helpers
-    part.configuration.blueprints = {
-        name: blueprint
-        for name, blueprint in whole.blueprints.items()
-        if any(
-            whole.blueprint_for(*user) is blueprint for user in part.configuration.blueprint_users()
-        )
-    }
+    used = {whole.blueprint_for(*user) for user in part.configuration.blueprint_users()}
+    part.configuration.blueprints = {n: one for n, one in whole.blueprints.items() if one in used}
     return part
+
+
+def _entries(project: Project) -> dict[Node, Node]:
+    """Each routine, and each section that is no logic: as it is written, and what it holds."""
+    sections = (
+        section.body
+        for domain, listed in project.configuration.by_domain.items()
+        if domain not in LOGIC | PLATFORMS | {"default_config"}
+        for section in listed
+    )
+    return {body: body for body in sections} | {r.source: r.body for r in project.routines}
+
+
+@lru_cache(maxsize=2)
+def _holders(wiring: Wiring) -> dict[Node, list[Node]]:
+    """The entries that hold each node, so that an excerpt need not read the whole home."""
+    holders = defaultdict(list)
+    for written, body in _entries(wiring.project).items():
+        for node in body.walk():
+            holders[node].append(written)
+    return holders
