@@ -1,12 +1,19 @@
-"""How many of each home's automations `hassay stress` triggers, and what it finds."""
+"""`hassay stress`: what it triggers and finds, against check_config, and in ten times the home.
+
+The figures are processor time.
+"""
 
 import json
 import random
 import re
 from collections import Counter
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
-from measuring import HASSAY, VERSION, expecting, judged, measure
+from homes import check_config, copied
+from measuring import HASSAY, VERSION, Cost, expecting, judged, measure
+from scale import COPIES, multiply
 
 from hassay.project.project import Project
 
@@ -14,21 +21,43 @@ SAMPLE = 30
 
 
 def run(homes: list[Path]) -> bool:
-    triggered, total, findings = 0, 0, []
-    for home in homes:
-        if not any(routine.domain == "automation" for routine in Project(home).routines):
-            print(f"{home.name}: it has no automation")
+    triggered, total, findings, verdicts, costs = 0, 0, [], [], {}
+    for source in homes:
+        if not any(routine.domain == "automation" for routine in Project(source).routines):
+            print(f"{source.name}: it has no automation")
             continue
-        command = [*HASSAY, "stress", home, "--ha-version", VERSION, "--format", "json"]
-        cost = expecting("Triggered", measure(command))
+        with copied(source) as home:
+            peer, (cost, report) = check_config(home), _stress(home)
         numbers = re.search(r"Triggered ([\d,]+) of ([\d,]+)", cost.output).groups()
         own, of = (int(number.replace(",", "")) for number in numbers)
-        triggered, total = triggered + own, total + of
-        report = json.loads(cost.output[cost.output.index("{") :])
-        findings += [(home.name, finding) for finding in report["findings"]]
+        triggered, total, costs[source] = triggered + own, total + of, cost.processor
+        findings += [(source.name, finding) for finding in report["findings"]]
         rules = Counter(finding["rule"] for finding in report["findings"])
-        print(f"{home.name}: {own} of {of} triggered in {cost.seconds:.0f} s; {dict(rules)}")
+        print(f"{source.name}: {own} of {of} triggered; {dict(rules)}")
+        print(
+            f"{cost.processor:.1f} s against {peer.processor:.1f} s; "
+            f"by the clock, {cost.seconds:.1f} s against {peer.seconds:.1f} s"
+        )
+        verdicts.append(judged(source.name, cost.processor / peer.processor, most=10))
     print(f"A sample of the {len(findings)} findings, to read against their configurations:")
     for name, found in random.Random(0).sample(findings, min(SAMPLE, len(findings))):
         print(f"  {name}/{found['file']}:{found['line']}: {found['message']}")
-    return judged("share of automations triggered", triggered / total, least=0.7)
+    verdicts.append(judged("share of automations triggered", triggered / total, least=0.7))
+    return all([*verdicts, _scales(sorted(costs, key=costs.__getitem__)[len(costs) // 2])])
+
+
+def _scales(source: Path) -> bool:
+    """On the middle home, since ten of the largest take a quarter of an hour."""
+    costs = []
+    for copies in (1, COPIES):
+        with copied(source) as original, TemporaryDirectory() as folder:
+            multiply(original, Path(folder), copies)
+            costs.append(_stress(Path(folder))[0].processor)
+    print(f"{costs[1]:.1f} s against {costs[0]:.1f} s")
+    return judged(f"{source.name} ten times", costs[1] / costs[0], most=12)
+
+
+def _stress(home: Path) -> tuple[Cost, dict[str, Any]]:
+    command = [*HASSAY, "stress", home, "--ha-version", VERSION, "--format", "json"]
+    cost = expecting("Triggered", measure(command))
+    return cost, json.JSONDecoder().raw_decode(cost.output, cost.output.index("{"))[0]

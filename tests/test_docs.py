@@ -88,7 +88,7 @@ def test_the_example_rule_and_ignore_comment_work(tmp_path):
 def test_the_example_stress_test_fails_on_the_fault_that_it_is_for(tmp_path, warm):
     report = warm.test(small_home(tmp_path, {"tests/a.test.yaml": blocks("yaml", "stress.md")[0]}))
     assert [test.outcome for test in report.tests] == ["failed"]
-    assert "light.hall" in report.tests[0].message
+    assert "light.porch" in report.tests[0].message
 
 
 def test_every_command_and_option_in_the_manual_exists():

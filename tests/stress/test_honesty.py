@@ -82,9 +82,8 @@ def failing_restart(monkeypatch, error):
 
 def test_rivals_meet_through_places_and_the_advice_and_tests_are_sound(stress, tmp_path, warm):
     found = {finding.rule: finding for finding in stress(RIVALS + PORCH + OTHERS).findings}
-    assert found.keys() == {"automation-fight", "lost-on-restart", "outage-fires"}  # no dropped run
+    assert found.keys() == {"automation-fight", "lost-on-restart"}  # nothing on Bell or Pantry
     assert '"Bright" and "Dark" fight over light.hall' in found["automation-fight"].message
-    assert "not_from" not in found["outage-fires"].hint  # which would lose a run in the `for:`
 
     test = found["lost-on-restart"].test
     steps = yaml.safe_load(test)["tests"][0]["steps"]

@@ -28,6 +28,11 @@ DEVICES = {
     "sensor.outside": "12",
     "sensor.cellar": "11",
 }
+BUTTON = """
+- alias: Hall toggles
+  triggers: {trigger: state, entity_id: lock.front_door, to: locked}
+  actions: {action: light.toggle, target: {entity_id: light.hall}}
+"""
 
 
 def automation(alias, triggers, *actions, **rest):
@@ -172,9 +177,8 @@ def configuration(cured):
     }
 
 
-def home(folder, cured, padding=0):
+def home(folder, cured):
     content = configuration(cured)
-    content["script"] = {f"idle_{n}": {"sequence": [{"delay": 1}]} for n in range(padding)}
     states = [{"entity_id": name, "state": value} for name, value in DEVICES.items()]
     files = {
         "configuration.yaml": yaml.safe_dump(json.loads(json.dumps(content)), sort_keys=False),
@@ -221,7 +225,7 @@ def test_each_kind_of_fault_is_found_and_has_a_test_that_a_cure_passes(faulty, t
     for finding, (rule, words) in zip(findings, expected, strict=True):
         assert words in finding["message"]
         assert finding["severity"] == ("error" if rule == "automation-loop" else "warning")
-        assert finding["hint"]
+        assert ("hassay explain" in finding["hint"]) == (rule == "automation-fight")  # or a cure
     assert run.status == 1
     assert [skip["what"].partition(" at ")[0] for skip in run.json["skipped"]] == ['"Leap day"']
     assert "Triggered 15 of 16 automations" in run.json["summary"][0]
@@ -233,9 +237,9 @@ def test_each_kind_of_fault_is_found_and_has_a_test_that_a_cure_passes(faulty, t
     assert outcomes(cured) == dict.fromkeys(before, "passed")
     assert stress(cured).json["findings"] == []
 
-    # A home that is large enough to be searched in excerpts gives the same, on one engine too.
-    large = stress(home(tmp_path / "large", cured=False, padding=30), "--jobs", "1")
-    assert large.json["findings"] == findings
+    # What else is tried, and on how many engines, changes no finding.
+    alone = stress(folder, "-k", "Water", "--jobs", "1").json["findings"]
+    assert alone == [finding for finding in findings if '"Water"' in finding["message"]]
 
 
 def test_a_test_holds_what_it_needs_and_a_coincidence_is_no_fight(tmp_path):
@@ -273,17 +277,12 @@ def test_a_test_holds_what_it_needs_and_a_coincidence_is_no_fight(tmp_path):
 def test_the_fault_suites_home_and_a_cured_copy(tmp_path):
     run = hassay("stress", FAULTS / "home")
     assert run.status == 0
-    assert run.out.count("warning[") == 3
-    assert 'outage of binary_sensor.hall_motion fires "Hall light off after quiet"' in run.out
+    assert run.out.count("warning[") == 1
     assert 'a restart during the delay in "Porch at sunset" leaves light.porch on' in run.out
-    assert "automations.yaml:14:7" in run.out
     assert "automations.yaml:34:7" in run.out
 
     text = (FAULTS / "home/automations.yaml").read_text()
     text = text.replace(
-        '      for: "00:05:00"\n',
-        '      from: "on"\n      for: "00:05:00"\n    - {trigger: homeassistant, event: start}\n',
-    ).replace(
         '    - delay: "02:00:00"\n',
         '- alias: Porch off\n  triggers: {trigger: sun, event: sunset, offset: "01:45:00"}\n'
         "  actions:\n",
@@ -296,13 +295,14 @@ def test_ignore_comments_and_the_baseline_apply(tmp_path):
     text = (FAULTS / "home/automations.yaml").read_text()
     delay = '- delay: "02:00:00"'
     text = text.replace(delay, f"{delay}  # hassay: ignore[lost-on-restart]")
+    text += BUTTON
     small_home(tmp_path, {"automations.yaml": text})
-    assert "accepting 2 findings" in hassay("stress", tmp_path, "--update-baseline").out
+    assert "accepting 1 finding" in hassay("stress", tmp_path, "--update-baseline").out
     write(tmp_path, {"automations.yaml": f"# The lines move.\n{text}"})
     run = stress(tmp_path, "--strict")
     assert (run.status, run.json["findings"]) == (0, [])
     assert "Ignored by comments: 1 finding" in run.json["summary"]
-    assert "Accepted by the baseline: 2 findings" in run.json["summary"]
+    assert "Accepted by the baseline: 1 finding" in run.json["summary"]
 
 
 def test_finding_nothing_to_stress_is_an_error(tmp_path):

@@ -2,8 +2,8 @@
 
 from hassay.client.wiring import Wiring
 from hassay.logic.steps import Command
+from hassay.stress.firings import Firings, Goal
 from hassay.trials.guesses import StateGuesser
-from hassay.trials.recipes import draft
 from hassay.trials.runner import TrialRunner
 from support import write
 
@@ -62,6 +62,7 @@ def test_each_branch_is_reached(tmp_path, warm):
     runner = TrialRunner(engines, guesses)
     for routine in engines.project.routines:
         for step in routine.find(Command):
-            clashes, recipe = draft(guesses, routine, routine.triggers[0], [(routine, step)])
-            told = [call["data"]["message"] for call in runner.run(recipe.firing).calls]
-            assert (clashes, told) == (0, [step.data["message"].text]), (routine.id, recipe.firing)
+            firing = Firings(guesses, routine, 0).to(routine.triggers[0], Goal(step, routine))
+            clashes = firing.route.clashes
+            told = [call["data"]["message"] for call in runner.run(firing.trial).calls]
+            assert (clashes, told) == (0, [step.data["message"].text]), (routine.id, firing.trial)

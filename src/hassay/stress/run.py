@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from math import prod
 from pathlib import Path
 
 from hassay.base.errors import CannotRun
@@ -13,20 +15,24 @@ from hassay.client.wiring import Wiring
 from hassay.findings.filters import filter_findings
 from hassay.findings.model import Finding, Reproduced
 from hassay.logic.routines import Routine
+from hassay.logic.triggers import TimePatternTrigger
 from hassay.privacy.masking import mask_yaml
 from hassay.project.project import Project
+from hassay.protocol import StateUpdate
 from hassay.report.model import Report
 from hassay.report.partial import kept_on_failure
 from hassay.rules.base import GROUPS, STRESS, Rule
 from hassay.rules.registry import all_rules
 from hassay.source.problems import Problem, Skip
-from hassay.stress import computed
-from hassay.stress.batches import Search
-from hassay.stress.commands import is_guarded
-from hassay.stress.probes import described
-from hassay.stress.probing import MOST_TRIGGERS, SearchResult
+from hassay.stress.harm import is_guarded
+from hassay.stress.probes import Reproduction, described
+from hassay.stress.probing import MOST_TRIALS, SearchResult
+from hassay.stress.search import Search
 from hassay.trials.guesses import StateGuesser
-from hassay.trials.trial import save_test
+from hassay.trials.runner import TrialRunner
+from hassay.trials.trial import Trial, save_test
+
+_MOST_BYSTANDING = 1000  # runs of one unrelated automation that a test sits through
 
 
 def stress(
@@ -46,10 +52,12 @@ def stress(
         raise CannotRun(f"nothing to stress: no automation matches {select}")
     with Engines(project) as engines:
         search = Search(engines, _at_rest(engines), seed)
-        templates = {} if select else computed.subjects(search.guesses)
+        templates = [] if select else search.entities
         with kept_on_failure(lambda: _so_far(project, rules, search)):
-            search.run(chosen, bool(templates), jobs)
-    outcome = search.result
+            search.run(chosen, templates, jobs)
+        outcome = search.result
+        if tests_to:
+            _fit_to_the_whole_home(TrialRunner(engines, search.guesses), outcome)
     if not (outcome.triggered or templates):
         why = f"none could be triggered ({outcome.obstacles.get(chosen[0])})" if chosen else ""
         raise CannotRun(f"nothing to stress: {why or 'there is no automation or template entity'}")
@@ -95,34 +103,73 @@ def _is_chosen(routine: Routine, select: str | None) -> bool:
 
 
 def _at_rest(engines: Engines) -> StateGuesser:
+    """Its engine is then free for the excerpts."""
     try:
-        with engines.take() as engine, engine.open() as home:
-            return StateGuesser(Wiring(engines), home)
+        with (
+            engines.beside(engines.project) as whole,
+            whole.take() as engine,
+            engine.open() as home,
+        ):
+            return StateGuesser(Wiring(whole), home)
     except RequestRefused as refusal:
         raise CannotRun(f"the home does not start: {refusal}; see `hassay check`") from None
+
+
+def _fit_to_the_whole_home(runner: TrialRunner, outcome: SearchResult) -> None:
+    """An error of any automation fails a test, so those that raise meanwhile are turned off."""
+    ticking = _ticking(runner.wiring)
+    for found in outcome.found.values():
+        test = _without_ticking(found, ticking)
+        result = runner.attempt(replace(test, steps=test.steps[:-1]))
+        found.test = test.also_given(runner.bystanders(result, found.routines))
+
+
+def _ticking(wiring: Wiring) -> dict[tuple[Routine, str], float]:
+    """The automations that run on a pattern, with their runs in a second."""
+    units = ("hours", "minutes", "seconds")
+    return {
+        (routine, name): prod(len(trigger.matching(unit)) for unit in units) / 86400
+        for routine in wiring.routines
+        for trigger in routine.triggers
+        if isinstance(trigger, TimePatternTrigger) and (name := wiring.entity_of(routine))
+    }
+
+
+def _without_ticking(found: Reproduction, ticking: dict[tuple[Routine, str], float]) -> Trial:
+    length = found.test.seconds
+    off = {
+        name: StateUpdate(state="off")
+        for (routine, name), rate in ticking.items()
+        if rate * length > _MOST_BYSTANDING and routine not in found.company
+    }
+    return replace(found.test, given=off | found.test.given)
 
 
 def _findings(
     project: Project, rules: dict[str, Rule], guesses: StateGuesser, outcome: SearchResult
 ) -> tuple[list[Finding], int]:
-    """Errors, then what concerns locks, valves, covers and heating; repeated messages last."""
-    ranked, ignored = [], 0
+    """Errors, then what concerns locks, valves, covers and heating."""
+    ranked, ignored, ticking = [], 0, _ticking(guesses.wiring)
     for found in outcome.found.values():
-        problem = Problem(found.at, found.message, found.cure)
+        problem = Problem(found.at, found.message, _hint(found))
         kept, silenced = filter_findings(project, [(rules[found.rule], problem)])
         ignored += silenced
         is_ordinary = not any(is_guarded(guesses, name) for name in found.entities)
-        test = mask_yaml(found.test.as_yaml(found.name))
+        test = mask_yaml(_without_ticking(found, ticking).as_yaml(found.name))
         for finding in kept:
             rank = (
                 finding.severity != "error",
                 is_ordinary,
-                found.is_minor,
                 finding.file,
                 finding.line,
             )
             ranked.append((rank, Reproduced(**vars(finding), test=test)))
     return [finding for _, finding in sorted(ranked, key=lambda entry: entry[0])], ignored
+
+
+def _hint(found: Reproduction) -> str:
+    why = "no cure that hassay tried was sound" if found.cures else "the cure is yours to choose"
+    return found.advice or f"{why}; see `hassay explain {found.rule}`"
 
 
 def _skips(project: Project, outcome: SearchResult, chosen: list[Routine]) -> Iterator[Skip]:
@@ -135,8 +182,8 @@ def _skips(project: Project, outcome: SearchResult, chosen: list[Routine]) -> It
             routine in f.routines for f in outcome.found.values()
         ):
             yield Skip(what, "triggered, but no way was found past its conditions")
-    if many := [f'"{r.name}"' for r in chosen if len(r.triggers) > MOST_TRIGGERS]:
-        yield Skip(f"some triggers of {some(many)}", f"only the first {MOST_TRIGGERS} are tried")
+    if many := [f'"{r.name}"' for r in chosen if r in outcome.cut_short]:
+        yield Skip(f"some faults of {some(many)}", f"only the first {MOST_TRIALS} are tried")
     for (routine, trigger), why in outcome.refused.items():
         if routine in outcome.triggered:
             yield Skip(f"the {trigger.type} trigger of {described(routine)}", why)

@@ -7,10 +7,13 @@ import copy
 from collections import defaultdict
 from collections.abc import Collection
 from functools import lru_cache
+from itertools import product
 
+from hassay.client.engines import Engines
 from hassay.client.wiring import Wiring
 from hassay.ha.domains import HELPERS, LOGIC, PLATFORMS
 from hassay.logic.routines import Routine
+from hassay.project.inventory import SUN_SENSORS
 from hassay.project.project import Project
 from hassay.source.configuration import Configuration
 from hassay.source.nodes import Node
@@ -74,3 +77,16 @@ def _holders(wiring: Wiring) -> dict[Node, list[Node]]:
         for node in body.walk():
             holders[node].append(written)
     return holders
+
+
+def leave_out_the_sun(parts: list[Engines]) -> None:
+    """Unless one of them may read it, since setting it up is a third of the cost of a trial."""
+    tops = [part.project.configuration.root for part in parts]
+    tops += [one for part in parts for one in part.project.configuration.blueprints.values()]
+    tops += [one for part in parts for one in part.project.configuration.helper_entries]
+    texts = [node.text for top in tops for node in top.walk()]
+    if any("import" in text for text in texts):
+        texts += [file.text for part in parts for file in part.project.macros.values()]
+    if not any("sun" in text for text in texts) and not any(p.project.snapshot for p in parts):
+        for part, name in product(parts, ("sun.sun", *SUN_SENSORS)):
+            part.world["computed"].pop(name, None)

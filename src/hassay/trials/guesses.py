@@ -116,12 +116,6 @@ class StateGuesser:
     def usual(self, entity_id: str) -> str:
         return self.choices(entity_id)[0]
 
-    def resting(self, entity_id: str) -> list[str]:
-        """The states in which the entity is likely to spend most of its time."""
-        domain = domain_of(entity_id)
-        now = self.states.get(entity_id, {}).get("state", "")
-        return [now, self._usual(domain)[0], "idle", "standby"]
-
     def other(self, reading: Reading, avoid: Collection[Any]) -> Any:
         choices = (
             _COLOURS.get(reading.attribute, (1, 2))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import replace
+from typing import Self
 
 from hassay.client.engines import Engines
 from hassay.logic.conditions import NamedCondition
@@ -24,7 +25,6 @@ class TrialRunner:
         self.guesses = guesses
         self.wiring = guesses.wiring
         self._left_out: frozenset[str] = frozenset()
-        self._disabled: dict[str, float] = {}  # automations, off in trials of over so many seconds
         self._results: dict[str, Result] = {}
         whole = {routine.source: routine for routine in self.wiring.project.routines}
         self.routines = [whole.get(r.source, r) for r in engines.project.routines]
@@ -51,26 +51,16 @@ class TrialRunner:
         states = [{name: held[name] for name in names} for held in known.states]
         return replace(known, states=states)
 
-    def without(self, names: Iterable[str]) -> "TrialRunner":
+    def without(self, names: Iterable[str]) -> Self:
         """The same, but for leaving these entities out of each trial's `given`."""
         runner = copy(self)
         runner._left_out = frozenset(names)
         return runner
 
-    def with_disabled(self, automations: dict[Routine, float]) -> "TrialRunner":
-        """The same, but with each of these off in any trial of more seconds than its number."""
-        runner = copy(self)
-        named = ((self.wiring.entity_of(r), seconds) for r, seconds in automations.items())
-        runner._disabled = {name: seconds for name, seconds in named if name}
-        return runner
-
     def as_run(self, trial: Trial) -> Trial:
-        length = trial.seconds if self._disabled else 0
-        off = {
-            n: StateUpdate(state="off") for n, seconds in self._disabled.items() if length > seconds
-        }
-        given = {name: s for name, s in trial.given.items() if name not in self._left_out}
-        return replace(trial, given=off | given)
+        return replace(
+            trial, given={n: s for n, s in trial.given.items() if n not in self._left_out}
+        )
 
     def runs(self, result: Result, routine: Routine) -> list[RunSeen]:
         return [run for run in result.runs if self.routines[run["routine"]] is routine]

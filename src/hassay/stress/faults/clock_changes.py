@@ -10,11 +10,12 @@ from hassay.client.home import DEFAULT_START
 from hassay.logic.literals import clock_of
 from hassay.logic.routines import Routine
 from hassay.logic.triggers import TimePatternTrigger, TimeTrigger, Trigger
-from hassay.stress.commands import is_outward, worded
+from hassay.stress.cures import for_runs
+from hassay.stress.firings import Firing, Firings
+from hassay.stress.harm import is_outward, targets_of, worded
+from hassay.stress.parts import PartRunner
 from hassay.stress.probes import Probe, Reproduction, place, title
 from hassay.trials.guesses import StateGuesser
-from hassay.trials.recipes import Recipe
-from hassay.trials.runner import TrialRunner
 from hassay.trials.trial import Result, Trial, Written, wait
 
 # The night runs from before the change to well after it, so that a run which is moved still counts.
@@ -36,9 +37,11 @@ def changes(zone: ZoneInfo) -> dict[str, datetime]:
     return found
 
 
-def probes(guesses: StateGuesser, recipe: Recipe, nights: dict[str, datetime]) -> Iterator[Probe]:
-    if nights and _may_fall_in(guesses, recipe.trigger, nights):
-        yield Probe("clock-change-run", partial(_miscounts, recipe, nights), recipe.background)
+def probes(firings: Firings, nights: dict[str, datetime]) -> Iterator[Probe]:
+    for trigger in firings.triggers if nights else ():
+        if _may_fall_in(firings.guesses, trigger, nights):
+            firing = next(firings.plain(trigger))
+            yield Probe("clock-change-run", partial(_miscounts, firing, nights), firing)
 
 
 def _may_fall_in(guesses: StateGuesser, trigger: Trigger, nights: dict[str, datetime]) -> bool:
@@ -56,18 +59,18 @@ def _may_fall_in(guesses: StateGuesser, trigger: Trigger, nights: dict[str, date
 
 
 def _miscounts(
-    recipe: Recipe, nights: dict[str, datetime], runner: TrialRunner
+    firing: Firing, nights: dict[str, datetime], runner: PartRunner
 ) -> Reproduction | None:
-    routine = recipe.routine
+    routine = firing.routine
     # The trigger's own entities keep the times that the home has given them.
-    own = runner.wiring.named_in(recipe.trigger.node)
-    given = {name: state for name, state in recipe.start.given.items() if name not in own}
+    own = runner.wiring.named_in(firing.trigger.node)
+    given = {name: state for name, state in firing.start.given.items() if name not in own}
 
     def night_of(moment: datetime) -> tuple[Trial, Result, int]:
         steps = ({"wait_until": (moment + _AFTER).isoformat(" ")},)
         trial = Trial(steps, given, (moment - _BEFORE).isoformat(" "))
         result = runner.run(trial)
-        runs = [r for r in runner.runs(result, routine) if r["trigger"] == recipe.trigger.path]
+        runs = [r for r in runner.runs(result, routine) if r["trigger"] == firing.trigger.path]
         return trial, result, sum(run["acted"] for run in runs)
 
     # One that runs every few minutes is not nightly, and a night of it is slow.
@@ -87,21 +90,22 @@ def _miscounts(
         return None
     return Reproduction(
         "clock-change-run",
-        place(routine, recipe.trigger),
+        place(routine, firing.trigger),
         f"{title(routine)} {' and '.join(faults)}; it calls {worded(calls)}",
-        "choose a time outside the hour of the change",
         f"{routine.name} runs once on the night that the clocks change",
         tests[0],
-        [name for call in calls for name in call["entity_id"]],
+        targets_of(calls),
         [routine],
+        list(for_runs.of_a_night(firing.trigger, max(night.hour for night in nights.values()) + 1)),
     )
 
 
-def _as_usual(runner: TrialRunner, routine: Routine, ordinary: Result) -> Written:
+def _as_usual(runner: PartRunner, routine: Routine, ordinary: Result) -> Written:
     own = [call for call in runner.calls(ordinary, routine) if is_outward(call)]
     if not own:
         names = sorted({n for call in runner.calls(ordinary, routine) for n in call["entity_id"]})
-        return {"expect": runner.run(ordinary.trial, names).states[-1]}
+        last = runner.run(ordinary.trial, names).states[-1]
+        return {"expect": {name: last[name] for name in names if name in last}}
     action = own[0]["action"]
     calls = [{"action": action} for call in ordinary.calls if call["action"] == action]
     return {"expect_calls": calls, "only": [action]}
