@@ -116,6 +116,10 @@ def _make_due(situation: Situation, trigger: TemplateTrigger, stimulus: Stimulus
             stimulus.after[name], stimulus.others = StateUpdate(state=f"{due:%H:%M}"), []
 
 
+def triggers_of(routine: Routine | None) -> list[Trigger | None]:
+    return [*routine.triggers] if routine and routine.triggers else [None]
+
+
 def choosable(routine: Routine, trigger: Trigger | None) -> list[Path]:
     """The variables that a situation can fill as it likes."""
     if trigger and trigger.type.startswith("calendar"):
@@ -147,6 +151,14 @@ def goals_within(site: Site) -> list[Site]:
     scripts = (r for r in version.routines if called and f"{r.domain}.{r.key}" in called)
     goals = ((script, part) for script in scripts for part in script.walk() if is_a_goal(part))
     return [Site(version, *goal, (*via, call)) for goal in goals][:4]
+
+
+def commands_from(site: Site) -> list[Site]:
+    """The commands from a part onwards, with those of a script in place of its call."""
+    found = []
+    for goal in goals_from(site)[:_MOST_ONWARD]:
+        found += goals_within(site._replace(part=goal)) or [site._replace(part=goal)]
+    return found
 
 
 def _make_decisive(situation: Situation, site: Site, want: bool | None) -> None:

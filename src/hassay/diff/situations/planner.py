@@ -4,25 +4,25 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import islice, product
+from itertools import islice
 
 from hassay.diff.calls import FURTHEST
-from hassay.diff.changes.forms import Scoped, templates_of
+from hassay.diff.changes.forms import templates_of
 from hassay.diff.changes.subjects import Changes, Hunk, Site, Subject
 from hassay.diff.changes.version import Version
-from hassay.diff.situations.aiming import Aim, choosable, draft, goals_from, goals_within
+from hassay.diff.situations.aiming import Aim, choosable, commands_from, draft, triggers_of
 from hassay.diff.situations.choices import Choices
 from hassay.diff.situations.climbing import Reached, climb
 from hassay.diff.situations.dials import START, Dials, as_templates_need, is_a_goal
+from hassay.diff.situations.entities import entity_choices, entity_plans
 from hassay.diff.situations.guards import guards_of
 from hassay.diff.situations.plan import Later, Plan, States
 from hassay.diff.situations.timing import clocks_of, past_the_changes, whole_run
 from hassay.diff.situations.variations import gambles, in_turn, moved, together, varied
 from hassay.diff.situations.waits import pauses_before, through_waits
 from hassay.diff.situations.ways import ways
-from hassay.ha.domains import domain_of, names
+from hassay.ha.domains import domain_of
 from hassay.logic.parts import Watching
-from hassay.logic.routines import Routine
 from hassay.logic.steps import Call, Delay, Pause, Wait
 from hassay.logic.templates import Reading
 from hassay.logic.triggers import (
@@ -38,17 +38,6 @@ from hassay.trials.trial import Written, change
 
 _MOST_TRIGGERS = 12
 _MOST_FOLLOWED_UP = 2
-_SWITCHED = ("turn_on", "turn_off")
-# What can be asked of a computed entity, with no data.
-_ACTIONS = {
-    **dict.fromkeys(names("switch light fan"), _SWITCHED),
-    "button": ("press",),
-    "counter": ("increment", "decrement"),
-    "cover": ("open_cover", "close_cover", "stop_cover"),
-    "lock": ("lock", "unlock"),
-    "scene": ("turn_on",),
-    "timer": ("start",),
-}
 
 
 class Planner:
@@ -71,7 +60,9 @@ class Planner:
     def plans(self) -> Iterator[Plan]:
         """Each is to be run, and `reached` told of it, before the next is asked for."""
         streams = [self._of_hunk(hunk) for hunk in self._subject.hunks or self._whole()]
-        streams += [self._of_entity()] if self._subject.entity else []
+        if self._subject.entity:
+            self.choices.append(entity_choices(self._changes, self._guesses, self._subject.entity))
+            streams.append(entity_plans(self._guesses, self._subject, self.choices[-1]))
         seen = set()
         for plan in map(self._finished, self._with_leads(in_turn(streams))):
             if (key := repr(plan.trial)) not in seen:
@@ -90,7 +81,7 @@ class Planner:
 
     def _beyond(self, site: Site, plan: Plan) -> Iterator[Plan]:
         guesses, routine = self._guesses[site.version], self._subject.routines[site.version]
-        for goal in _goals(site)[:4]:
+        for goal in commands_from(site)[:4]:
             aimed = draft(guesses, routine, plan.trigger, Aim(goal))[1]
             yield (laid := replace(plan, given={**aimed.given, **plan.given}))
             yield from climb(guesses, goal, laid, self._reached_in, self._choices)
@@ -123,7 +114,7 @@ class Planner:
         streams += [in_turn(together(self._any, plan, choices) for _, plan in bases[:2])]
         yield from in_turn(streams)
         if bases:  # the way there may be what failed
-            onward = [goal for site in hunk[:4] for goal in _goals(site)[:6]]
+            onward = [goal for site in hunk[:4] for goal in commands_from(site)[:6]]
             guards = [
                 site._replace(part=condition)
                 for site in (*hunk[:4], *onward)
@@ -138,7 +129,7 @@ class Planner:
     def _arriving(self, bases: list[tuple[Site, Plan]]) -> Iterator[Plan]:
         """Puts first a base that gets to its part and on to a command, if none did."""
         for site, plan in bases[:1]:
-            goals = _goals(site)
+            goals = commands_from(site)
             stops = [[site]] * (site.part.role != "trigger") + [goals] * bool(goals)
             for stop in stops:
                 arrived = (p for _, p in bases if any(s.part in self._reached_in(p) for s in stop))
@@ -224,7 +215,7 @@ class Planner:
                 steps = (*(change(*entry) for entry in other.before.items()), *other.stimulus)
                 yield replace(plan, later=(*ended[:-1], ended[-1]._replace(steps=steps)))
         yield from waited
-        for goal in _goals(site)[:1]:
+        for goal in commands_from(site)[:1]:
             yield from islice(through_waits(guesses, goal, plan), 3)
         if ended:
             yield from islice(varied(guesses, waited[0], choices), 8)
@@ -244,42 +235,10 @@ class Planner:
                     for step in (change(key.entity, guesses.update(key, v, {})) for v in values):
                         yield replace(plan, later=(Later(soon + delays * is_awaited, (step,)),))
 
-    def _of_entity(self) -> Iterator[Plan]:
-        name = self._subject.entity
-        versions = [version for version in self._changes.versions if name in version.entities]
-        sides = [Dials(version, self._guesses[version]) for version in versions]
-        for side in sides:
-            side.add_entity(name)
-            side.add_behind(self._changes.is_settable)
-        choices = Choices(self._any, sides)
-        self.choices.append(choices)
-        bases: list[Plan] = []
-        for version in versions:
-            guesses, holder = self._guesses[version], self._subject.routines.get(version)
-            other: list[Scoped] = [
-                t for v in versions if v is not version for t in v.entity_templates(name)
-            ]
-            aims = [Aim(way=way) for way in ways(version.entity_templates(name), other)]
-            for start, aim in product(_triggers(holder)[:4], [Aim(), *aims]):
-                bases.append(draft(guesses, holder, start, aim)[1])
-        watch = tuple(sorted({1, *(min(length, LONGEST) + 1 for length in choices.lengths)}))
-        bases = [replace(plan, watch=watch) for plan in bases]
-        calls = [
-            {"call": {"action": f"{domain_of(name)}.{verb}", "target": {"entity_id": name}}}
-            for verb in _ACTIONS.get(domain_of(name), ()) * (len(versions) == 2)
-        ]
-        yield from (replace(bases[0], others=(call,)) for call in calls)
-        yield from bases[: None if len(versions) == 2 else 1]
-        if len(versions) == 2:
-            streams = [varied(self._any, plan, choices) for plan in bases]
-            streams += [together(self._any, bases[-1], choices)]
-            yield from in_turn([*streams, moved(self._any, bases[0], choices)])
-            yield from gambles(self._any, bases, choices)
-
     def _choices(self, hunk: Hunk) -> Choices:
         sides = []
         for version, routine in self._subject.routines.items():
-            free = [path for t in _triggers(routine) for path in choosable(routine, t)]
+            free = [path for t in triggers_of(routine) for path in choosable(routine, t)]
             calls = (call for site in hunk for call in site.via if isinstance(call, Call))
             tops = [*(call.passed for call in calls), routine.body["fields"]]
             tops += [trigger.node for trigger in routine.triggers]
@@ -340,18 +299,6 @@ class Planner:
             ]
             found |= as_templates_need(self._guesses[version].background(named), templates)
         return found
-
-
-def _triggers(routine: Routine | None) -> list[Trigger | None]:
-    return [*routine.triggers] if routine and routine.triggers else [None]
-
-
-def _goals(site: Site) -> list[Site]:
-    """The commands from a part onwards, with those of a script in place of its call."""
-    found = []
-    for goal in goals_from(site)[:_MOST_TRIGGERS]:
-        found += goals_within(site._replace(part=goal)) or [site._replace(part=goal)]
-    return found
 
 
 def _lasting(guesses: StateGuesser, name: str, state: StateUpdate) -> StateUpdate:
