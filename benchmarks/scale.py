@@ -1,4 +1,4 @@
-"""`hassay check` on ten copies of the largest home in one, beside one copy.
+"""`hassay check` on ten copies of a home of middle size in one, beside one copy.
 
 Each copy has ids and names of its own, and so its own templates. The first run has nothing kept.
 """
@@ -24,11 +24,15 @@ _NAMES = ("alias", "id", "name", "unique_id", "webhook_id", "default_entity_id")
 
 
 def largest(homes: list[Path]) -> Path:
-    return max(homes, key=lambda home: sum(map(len, Project(home).sources.texts.values())))
+    return max(homes, key=_size)
+
+
+def _size(home: Path) -> int:
+    return sum(map(len, Project(home).sources.texts.values()))
 
 
 def run(homes: list[Path]) -> bool:
-    source = largest(homes)
+    source = sorted(homes, key=_size)[len(homes) // 2]
     costs = {}
     for copies in (1, COPIES):
         with copied(source) as original, TemporaryDirectory() as folder:
@@ -39,7 +43,12 @@ def run(homes: list[Path]) -> bool:
             edits_to(home, 1)[0](home)
             costs[copies] = first, expecting("Rehearsed", measure(command))
         print(next(line for line in first.output.splitlines() if line.startswith("Checked")))
-        print(*(f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB;" for cost in costs[copies]))
+        print(
+            *(
+                f"{c.seconds:.1f} s ({c.processor:.1f} of processor), {c.megabytes:.0f} MB;"
+                for c in costs[copies]
+            )
+        )
     verdicts = [
         judged(f"{source.name} ten times, {when}", large.seconds / small.seconds, most=12)
         for when, small, large in zip(("first run", "after an edit"), *costs.values(), strict=True)

@@ -116,6 +116,11 @@ def verdict(warm, folder):
     return report.findings, report.skipped, report.rehearsed, report.summary
 
 
+def kept(folder):
+    ending = f"-{LATEST}-{digest(str(folder))}.json"
+    return [cache_folder() / "results" / f"{name}{ending}" for name in ("rehearsed", "sections")]
+
+
 @pytest.fixture
 def rehearsed(monkeypatch):
     """The names of what is rehearsed from now on."""
@@ -161,22 +166,35 @@ def test_only_what_an_edit_can_reach_is_rehearsed_again(tmp_path, warm, one_by_o
     assert {*AUTOMATIONS, "divide", "sensor.word"} <= again()
     assert again("lines", "setting") == set()
     assert again("automation", "script") == {"own", "calls", "divide"}
+    assert again("automation", "script", "lines") == set()
+
+
+def test_a_fault_that_was_kept_can_be_saved_as_a_test(tmp_path, warm):
+    engines = warm.engines(write_home(tmp_path / "home", ["automation"]))
+    for folder in (None, tmp_path / "saved"):
+        check(engines.project, [4], engines=engines, tests_to=folder)
+    assert len(list(folder.iterdir())) == 1
+
+
+def test_a_fault_in_a_situation_that_tells_a_secret_is_not_kept(tmp_path, warm):
+    start = "{trigger: state, entity_id: sensor.word, to: !secret word}"
+    text = f"automation: {{triggers: {start}, actions: {{event: a, event_data: {{x: '<x>'}}}}}}"
+    text = text.replace("<x>", "{{ 1 / (trigger.id | int) }}")
+    write(tmp_path, {"configuration.yaml": text, "secrets.yaml": "word: hunter2-hunter2"})
+    findings, *_ = verdict(warm, tmp_path)
+    assert any("when sensor.word changes to" in finding.message for finding in findings)
+    assert not any("hunter" in path.read_text() for path in kept(tmp_path) if path.exists())
 
 
 def test_no_name_or_secret_is_kept_and_what_is_kept_does_not_pile_up(tmp_path, warm):
-    def kept():
-        results = cache_folder() / "results"
-        names = (
-            f"{name}-{LATEST}-{digest(str(tmp_path))}.json" for name in ("rehearsed", "sections")
-        )
-        return [results / name for name in names]
-
     first = verdict(warm, write_home(tmp_path, ()))
-    sizes = [len(json.loads(path.read_text())) for path in kept()]
-    assert not any(word in path.read_text() for path in kept() for word in ("hunter", "kettle"))
+    sizes = [len(json.loads(path.read_text())) for path in kept(tmp_path)]
+    assert not any(
+        word in path.read_text() for path in kept(tmp_path) for word in ("hunter", "kettle")
+    )
     (tmp_path / "secrets.yaml").write_text("wanted: 'on'\n")
     verdict(warm, tmp_path)
-    assert [len(json.loads(path.read_text())) for path in kept()] == sizes
-    for path in kept():
+    assert [len(json.loads(path.read_text())) for path in kept(tmp_path)] == sizes
+    for path in kept(tmp_path):
         path.write_text(path.read_text()[:100])
     assert verdict(warm, tmp_path) == first

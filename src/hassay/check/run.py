@@ -57,7 +57,7 @@ def check(
     if engines and 4 in tiers:
         from hassay.check.rehearsal.results import Results
 
-        rehearsal = Results(engines, rules)
+        rehearsal = Results(engines, rules, tests_to)
     with kept_on_failure(lambda: _so_far(project, report, noticed)):
         for rule, result in _results(project, rules, tiers, engines, rehearsal):
             # Whatever tiers were asked for, they cannot vouch for a file that did not load.
@@ -82,7 +82,7 @@ def check(
     apply_baseline(project, report, found, update_baseline)
     report.findings = with_edits(project, report.findings)
     if rehearsal:
-        rehearsal.finish(report, tests_to)
+        rehearsal.finish(report)
     return report
 
 

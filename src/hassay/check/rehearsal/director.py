@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
 
 from hassay.check.rehearsal.entity_calls import call_for
 from hassay.check.rehearsal.inputs import ROUTINES
+from hassay.check.rehearsal.sightings import Sighting
 from hassay.check.rehearsal.takes import in_words, take_of
 from hassay.logic.parts import Branch, Part
 from hassay.logic.routines import Routine
@@ -27,12 +27,6 @@ _MOST_ENTITIES = 8  # of one trigger
 _MOST_CHANGES = 24  # of state, to see whether a fault stays
 _GAMBLES = 3
 _WHICH_FIRED = re.compile(r"trigger\.(\w+_state\.)?(entity_id|object_id|domain)")
-
-
-class Sighting(NamedTuple):
-    fault: Fault
-    route: Route
-    situation: str
 
 
 @dataclass
@@ -239,7 +233,10 @@ class Director:
         (record.assumed if result["has_assumed"] else record.reached).update(reached)
         record.fired.update([aim.trigger] if aim.trigger and result["fired"] else [])
         faults = [fault for fault in result["faults"] if self._stays(take, fault)]
-        record.faults += [Sighting(fault, found, in_words(found, take)) for fault in faults]
+        effort = aim.call is not None, len(found.given)
+        record.faults += [
+            Sighting(fault, in_words(found, take), aim.routine, effort, found) for fault in faults
+        ]
         for part in () if result["has_assumed"] else reached:
             self._ways.setdefault(part, aim._replace(way=None))
             self._met.add((part, aim.trigger.type if aim.trigger else ""))

@@ -34,7 +34,7 @@ class WatchedWiring(Wiring):
 
 class Inputs:
     def __init__(self, engines: Engines, wiring: Wiring) -> None:
-        self.wiring = wiring
+        self.engines, self.wiring = engines, wiring
         self.shared = _shared(engines)  # an edit to any of this has all rehearsed again
         self.digests = {routine: self._digest(routine) for routine in wiring.routines}
         self.scripts = {
@@ -61,13 +61,22 @@ class Inputs:
         )
         return {*names, *[WHOLE_HOME] * is_wide}
 
+    def nodes_of(self, subject: Routine | str) -> list[Node]:
+        """As they are written, in an order that holds for as long as its digest does."""
+        if isinstance(subject, str):
+            return list(self.wiring.defined[subject].node.walk())
+        return [node for top in self._tops(subject) for node in top.walk()]
+
     def _reads_widely(self, top: Node, is_seen: bool) -> bool:
         kinds = ("domain", "everything", "registry")
         return self.wiring.reads(top, *kinds) or (not is_seen and self.wiring.reads_unnamed(top))
 
-    def _digest(self, routine: Routine) -> str:
+    def _tops(self, routine: Routine) -> list[Node]:
         blueprint = self.wiring.project.configuration.blueprint_for(routine.domain, routine.source)
-        written = digest_of([routine.source, *filter(None, [blueprint])])
+        return [routine.source, *filter(None, [blueprint])]
+
+    def _digest(self, routine: Routine) -> str:
+        written = digest_of(self._tops(routine))
         start = next((part.scope for part in routine.main.parts), routine.scope)
         passed = [(name, len(settings)) for name, settings in start.variables.items()]
         named = self.wiring.named_in(routine.body)

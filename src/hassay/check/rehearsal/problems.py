@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hassay.check.rehearsal.director import Record, Sighting
+from hassay.check.rehearsal.director import Record
 from hassay.check.rehearsal.extent import title_of
+from hassay.check.rehearsal.sightings import Sighting
 from hassay.client.engines import Engines
 from hassay.findings.messages import without_python
 from hassay.protocol.rehearsal import Fault
@@ -50,12 +51,12 @@ def problems_of(engines: Engines, record: Record) -> Iterator[Found]:
         by_place.setdefault(engines.node(sighting.fault["node"]).location, []).append(sighting)
     for seen in by_place.values():
         fault = seen[0].fault
-        alike = [one.route for one in seen if one.fault["message"] == fault["message"]]
+        alike = [s.route for s in seen if s.route and s.fault["message"] == fault["message"]]
         yield Found(RULES[fault["kind"]], _problem(engines, seen), fault, alike)
 
 
 def _problem(engines: Engines, seen: list[Sighting]) -> Problem:
-    fault, route, situation = seen[0]
+    fault, situation, subject, *_ = seen[0]
     routines, node = engines.project.routines, engines.node(fault["node"])
     owners = [routines[at] for one in seen if (at := one.fault["routine"]) is not None]
     said = _NOT_A_NUMBER.sub(r" must be a number, and is given \1", fault["message"])
@@ -63,7 +64,7 @@ def _problem(engines: Engines, seen: list[Sighting]) -> Problem:
     said = said.replace("__new__()", "the function")
     name = _NAME.search(said) if fault["kind"] == "undefined" else None
     is_of_a_step = fault["kind"] == "command" and fault["step"] is not None
-    caller = route.aim.routine if owners and route.aim.routine is not owners[0] else None
+    caller = subject if owners and subject is not owners[0] else None
     if caller:
         situation = f"called from {title_of(caller)} {situation}".strip()
     return Problem(
@@ -79,6 +80,6 @@ def _problem(engines: Engines, seen: list[Sighting]) -> Problem:
 
 
 def _rank(sighting: Sighting) -> tuple[bool, bool, bool, int]:
-    fault, route, _ = sighting
+    fault = sighting.fault
     is_logged = fault["kind"] == "undefined"
-    return is_logged, not fault["is_proven"], route.aim.call is not None, len(route.given)
+    return is_logged, not fault["is_proven"], *sighting.effort

@@ -22,9 +22,10 @@ _WEIGHED = ("error", "warning")
 
 
 class Results:
-    def __init__(self, engines: Engines, rules: dict[str, Rule]) -> None:
+    def __init__(self, engines: Engines, rules: dict[str, Rule], tests_to: Path | None) -> None:
         self._project, self._rules = engines.project, rules
-        self._rehearsal = Rehearsal(engines)
+        self._rehearsal = Rehearsal(engines, needs_routes=tests_to is not None)
+        self._tests_to = tests_to
         self._found: list[Found] = []
         self._failure: Exception | None = None
         settings = self._project.settings.rules
@@ -53,10 +54,10 @@ class Results:
         report.skipped = [*kept, *rehearsal.skipped]
         report.rehearsed = mask_report(extent_of(self._project.routines, rehearsal.record))
 
-    def finish(self, report: Report, tests_to: Path | None) -> None:
+    def finish(self, report: Report) -> None:
         if report.rehearsed:
             report.summary.insert(1, summary_of(report.rehearsed))
-        if tests_to:
+        if tests_to := self._tests_to:
             written = sum(self._save(report, found, tests_to) for found in self._found)
             report.summary.append(f"Wrote {count(written, 'test')} to {tests_to}")
 

@@ -1,8 +1,8 @@
-"""Keeps a rehearsal that found nothing, for as long as all that it rested on stays the same.
+"""Keeps what came of a rehearsal for as long as all that it rested on stays the same.
 
 Each batch starts from its own copy of the home at rest, where no other automation listens. So it
 rests on its own text, on the definitions that are no automation or script, and on the entities,
-scripts and actions that it or its director came upon. Only digests and positions are stored.
+scripts and actions that it or its director came upon. Of these only digests are stored.
 """
 
 from collections.abc import Iterable, Mapping
@@ -12,6 +12,7 @@ from typing import Any, TypedDict
 from hassay.base.cache import Results, digest
 from hassay.check.rehearsal.director import Record
 from hassay.check.rehearsal.inputs import Inputs
+from hassay.check.rehearsal.sightings import Notation
 from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
 from hassay.protocol.rehearsal import WHOLE_HOME
@@ -28,6 +29,7 @@ class _Kept(TypedDict):
     assumed: list[_Place]
     fired: list[_Place]
     entities: list[int]  # by their positions in the batch
+    faults: list[dict[str, Any]]
 
 
 def in_batches(subjects: Batch) -> list[Batch]:
@@ -54,6 +56,11 @@ class Earlier:
         self._meanings = {n: digest(inputs.shared, n, m)[:16] for n, m in meanings.items()}
         self._present, self._names = set(self._meanings.values()), set(map(self._name, meanings))
         self._parts = {key: list(routine.walk()) for routine, key in inputs.digests.items()}
+        routines = {key: routine for routine, key in inputs.digests.items()}
+        self._holders: dict[str, Routine | str] = {self._name(n): n for n in inputs.wiring.defined}
+        self._holders |= routines
+        nodes_of = cache(lambda key: inputs.nodes_of(self._holders[key]))
+        self._notation = Notation(routines, nodes_of, inputs.engines.node)
         self._places = {p: (k, at) for k, ps in self._parts.items() for at, p in enumerate(ps)}
 
     def recall(self, batch: Batch) -> Record | None:
@@ -67,14 +74,16 @@ class Earlier:
                 for name in ("reached", "assumed", "fired")
             )
             tried = {str(batch[at]) for at in kept["entities"]}
+            faults = list(map(self._notation.read, kept["faults"]))
         except (LookupError, TypeError, ValueError):  # there is none, or it is damaged
             return None
         self._now[key] = kept
-        return Record(reached, assumed, fired, tried)
+        return Record(reached, assumed, fired, tried, faults)
 
     def keep(self, batch: Batch, record: Record, met: set[str]) -> None:
-        """A fault is found afresh each time, since its words may be private."""
-        if record.faults or record.is_unloaded:
+        holders = list(map(self._key_of, batch))
+        faults = [self._notation.written(sighting, holders) for sighting in record.faults]
+        if None in faults or record.is_unloaded:
             return
         names = self._inputs.behind(batch, met)
         self._now[self._key(batch)] = _Kept(
@@ -84,16 +93,27 @@ class Earlier:
             assumed=self._placed(record.assumed),
             fired=self._placed(record.fired),
             entities=[at for at, subject in enumerate(batch) if subject in record.entities],
+            faults=list(filter(None, faults)),
         )
 
     def save(self) -> None:
         """Only what this run used, so that it never grows beyond the home."""
-        if self._now != self._before:
-            self._results.write(self._now)
+        public = {key: kept for key, kept in self._now.items() if self._is_still_public(kept)}
+        if public != self._before:
+            self._results.write(public)
+
+    def _is_still_public(self, kept: _Kept) -> bool:
+        """A later take may have shown that a word comes from a secret."""
+        try:
+            return all(map(self._notation.read, kept["faults"]))
+        except ValueError:
+            return False
 
     def _key(self, batch: Batch) -> str:
-        digests = self._inputs.digests
-        return digest(*(self._name(one) if isinstance(one, str) else digests[one] for one in batch))
+        return digest(*map(self._key_of, batch))
+
+    def _key_of(self, subject: Routine | str) -> str:
+        return self._name(subject) if isinstance(subject, str) else self._inputs.digests[subject]
 
     def _placed(self, parts: Iterable[Part]) -> list[_Place]:
         return sorted(self._places[part] for part in parts)

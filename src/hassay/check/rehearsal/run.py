@@ -28,8 +28,9 @@ _SECONDS_BETWEEN_NEWS = 5
 class Rehearsal:
     guesses: StateGuesser
 
-    def __init__(self, engines: Engines) -> None:
-        self.engines, self.record = engines, Record()
+    def __init__(self, engines: Engines, needs_routes: bool) -> None:
+        """`needs_routes` to each fault, which only a rehearsal in this run can give."""
+        self.engines, self.record, self._needs_routes = engines, Record(), needs_routes
         self.skipped: list[Skip] = []
         self._home: Home | None = None
         self._stack = ExitStack()
@@ -55,14 +56,13 @@ class Rehearsal:
         return self.guesses.background([name for top in tops for name in wiring.named_in(top)])
 
     def _direct(self, director: Director, earlier: Earlier) -> None:
-        work = []
-        for batch in in_batches(list(director.subjects())):
-            if kept := earlier.recall(batch):
+        batches = in_batches(list(director.subjects()))
+        work = [(batch, self._recalled(batch, earlier)) for batch in batches]
+        done, total, due = 0, sum(len(batch) for batch, kept in work if not kept), 0.0
+        for batch, kept in work:
+            if kept:
                 self.record.add(kept)
-            else:
-                work.append(batch)
-        done, total, due = 0, sum(map(len, work)), 0.0
-        for batch in work:
+                continue
             if total >= _LARGE and time.monotonic() >= due:
                 emit(Advance("rehearsed", done, total, "definition", is_for_logs=True))
                 due = time.monotonic() + _SECONDS_BETWEEN_NEWS
@@ -73,6 +73,10 @@ class Rehearsal:
                     self.skipped.append(Skip("the rest of the rehearsal", why))
                     return
                 left = self._rehearse(left, director, earlier)
+
+    def _recalled(self, batch: Batch, earlier: Earlier) -> Record | None:
+        kept = earlier.recall(batch)
+        return None if kept and kept.faults and self._needs_routes else kept
 
     def _rehearse(self, batch: Batch, director: Director, earlier: Earlier) -> Batch:
         """In a copy of the home at rest. Gives those behind one that did not end."""
