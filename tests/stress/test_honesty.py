@@ -19,6 +19,7 @@ SNAPSHOT = {
         for name, state in {
             "light.hall": "off",
             "light.porch": "off",
+            "sensor.cellar": "11",
             "light.pantry": "off",
             "binary_sensor.pantry": "off",
             "event.bell": "2026-06-01T10:00:00+00:00",
@@ -92,6 +93,23 @@ def test_rivals_meet_through_places_and_the_advice_and_tests_are_sound(stress, t
     cured = PORCH.replace('"02:00:00"', "1")
     write(tmp_path, {"configuration.yaml": RIVALS + cured, "tests/porch.test.yaml": test})
     assert list(outcomes(warm.test(tmp_path)).values()) == ["passed"]
+
+
+def test_a_habit_is_one_finding_and_a_cure_that_leaves_a_light_on_is_not_offered(stress):
+    sensors = [
+        {"name": f"T{n}", "state": "{{ states('sensor.cellar') | float }}"} for n in range(4)
+    ]
+    steps = [
+        {"action": "light.turn_off", "target": {"entity_id": "light.pantry"}},
+        {"action": "notify.phone", "data": {"message": "It is shut"}},
+    ]
+    trigger = {"trigger": "state", "entity_id": "binary_sensor.pantry", "to": "off", "for": 30}
+    automation = {"alias": "Shut", "triggers": trigger, "actions": steps}
+    report = stress({"template": [{"sensor": sensors}], "automation": [automation]})
+    found = {finding.rule: finding for finding in report.findings}
+    assert len(report.findings) == 2
+    assert found["outage-raises"].message.endswith("so do sensor.t1, sensor.t2, sensor.t3")
+    assert "keeps the last state" in found["outage-fires"].hint  # and not `not_from`
 
 
 def test_a_crash_is_no_verdict_and_keeps_what_was_found(stress, monkeypatch):

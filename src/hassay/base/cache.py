@@ -77,4 +77,5 @@ class Memo:
 
     def save(self) -> None:
         if self._used.keys() - self._stored.keys():
-            self._results.write(self._used)
+            self._stored = dict(self._used)
+            self._results.write(self._stored)

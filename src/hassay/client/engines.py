@@ -128,7 +128,7 @@ class Engine:
 
     def _remember(self) -> None:
         with self._setting_up("remember") as engine:
-            if remembered := engine.to_remember():
+            if self._owner.remembers and (remembered := engine.to_remember()):
                 self._owner.remembered.write(dict(remembered))
 
     @contextmanager
@@ -148,6 +148,7 @@ class Engines:
         self.project = project
         self.pool = pool or Pool()
         self.reuse: Reuse | None = None
+        self.remembers = True  # what its engines compile is kept for the next run
         self._owns_pool = pool is None
         self._lock = Lock()
         self._loaded: dict[EngineProcess, Engine] = {}

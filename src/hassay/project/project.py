@@ -124,8 +124,13 @@ class Project:
         return Inventory(self.configuration, self.routines, snapshot, self.listed, self.allowed)
 
     @cached_property
+    def _analyses(self) -> Memo:
+        """An excerpt shares it with the whole, of which it is a copy."""
+        return self.memo("templates", templates.method())
+
+    @cached_property
     def references(self) -> References:
-        memo = self.memo("templates", templates.method())
+        memo = self._analyses
 
         def unless_private(text: str) -> templates.Analysis | None:
             found = templates.analyse(text)

@@ -30,7 +30,8 @@ _RUNS_WATER = re.compile(r"valve|irrigat|sprinkl|watering|siren")
 _HEATS = re.compile(
     r"heat|boiler|radiator|geyser|pump|oven|stove|kettle|blanket|sauna|(\b|_)iron(\b|_)"
 )
-_SENSES_SOMEONE = re.compile(r"motion|occup|presen|pir\b|door|window|contact|opening")
+_MOTION = re.compile(r"motion|occup|presen|pir\b")
+_SENSES_SOMEONE = re.compile(rf"{_MOTION.pattern}|door|window|contact|opening")
 _WARNS = re.compile(r"carbon_monoxide|gas|moisture|safety|smoke|leak|flood|_co(_|\b)")
 
 
@@ -79,6 +80,10 @@ def is_guarded(guesses: StateGuesser, entity_id: str) -> bool:
 def senses_someone(guesses: StateGuesser, entity_id: str) -> bool:
     is_named = _SENSES_SOMEONE.search(about(guesses, entity_id))
     return bool(is_named) and domain_of(entity_id) == "binary_sensor"
+
+
+def senses_motion(guesses: StateGuesser, entity_id: str) -> bool:
+    return senses_someone(guesses, entity_id) and bool(_MOTION.search(about(guesses, entity_id)))
 
 
 def is_alarm(guesses: StateGuesser, entity_id: str, state: str | None) -> bool:

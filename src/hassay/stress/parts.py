@@ -58,7 +58,13 @@ class PartRunner(TrialRunner):
     def only(self, automations: Collection[Routine]) -> Self:
         """The same, but with every other automation off."""
         runner, pairs = copy(self), zip(self.engines.project.routines, self.routines, strict=True)
-        others = (own for own, r in pairs if r.domain == "automation" and r not in automations)
+        others = (
+            own
+            for own, routine in pairs
+            if routine.domain == "automation" and routine not in automations
+            if self.guesses.states.get(self.wiring.entity_of(routine) or "", {}).get("state")
+            == "on"
+        )
         names = (self._own.get(routine.heading) for routine in others)
         runner._off = {name: StateUpdate(state="off") for name in names if name}
         return runner
@@ -114,6 +120,7 @@ def part_of(
             if name not in world["computed"] and (name in needed or name.startswith(starts))
         }
         leave_out_the_sun([engines])
+        engines.remembers = False  # or each part would replace what is kept of the whole
         yield PartRunner(engines, guesses, originals)
 
 

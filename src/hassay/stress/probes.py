@@ -27,6 +27,7 @@ class Reproduction:
     routines: list[Routine] = field(default_factory=list)  # the automations to blame
     cures: list[Cure] = field(default_factory=list)  # untried
     company: list[Routine] = field(default_factory=list)  # the automations that it showed among
+    alike: list[tuple[Node, str]] = field(default_factory=list)  # other places of the same fault
     advice: str | None = None  # of the first cure that came through its trials
 
     @property

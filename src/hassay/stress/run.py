@@ -151,7 +151,9 @@ def _findings(
     """Errors, then what concerns locks, valves, covers and heating."""
     ranked, ignored, ticking = [], 0, _ticking(guesses.wiring)
     for found in outcome.found.values():
-        problem = Problem(found.at, found.message, _hint(found))
+        also = f"; so do {some(name for _, name in found.alike)}" if found.alike else ""
+        related = tuple((at, f"{name} raises too") for at, name in found.alike)
+        problem = Problem(found.at, found.message + also, _hint(found), related=related)
         kept, silenced = filter_findings(project, [(rules[found.rule], problem)])
         ignored += silenced
         is_ordinary = not any(is_guarded(guesses, name) for name in found.entities)

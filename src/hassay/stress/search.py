@@ -21,6 +21,7 @@ from hassay.trials.guesses import StateGuesser
 from hassay.trials.runner import Unfinished
 
 _AUTOMATIONS_AT_ONCE, _ENTITIES_AT_ONCE = 8, 40
+_MOST_ALIKE = 3
 _LOGGED_EVERY = 10  # seconds between lines of progress, off a terminal
 
 
@@ -71,7 +72,7 @@ class Search:
 
     def _entities(self, names: list[str], outcome: SearchResult) -> None:
         with part_of(self._engines, self.guesses, [], names) as runner:
-            found = list(leads(runner, computed.probes(runner, names), outcome))
+            found = _by_habit(list(leads(runner, computed.probes(runner, names), outcome)))
         self._confirm(found, outcome)
 
     def _automations(self, batch: list[Routine], outcome: SearchResult) -> None:
@@ -94,6 +95,19 @@ class Search:
                 continue
             try:
                 if finding := Confirmation(self._engines, self._plan, probe, lead).finding():
-                    outcome.found[finding.key] = finding
+                    outcome.found[finding.key] = replace(finding, alike=lead.alike)
             except Unfinished as why:
                 outcome.note_unfinished(probe, why)
+
+
+def _by_habit(found: list[Lead]) -> list[Lead]:
+    """Many templates of one file that raise in an outage are one thing to mend."""
+    files = defaultdict(list)
+    for _, lead in found:
+        if lead.rule == "outage-raises":
+            files[lead.at.location.file].append(lead)
+    covered = set()
+    for first, *others in (alike for alike in files.values() if len(alike) > _MOST_ALIKE):
+        first.alike = [(other.at, other.entities[0]) for other in others]
+        covered |= {other.key for other in others}
+    return [(probe, lead) for probe, lead in found if lead.key not in covered]

@@ -8,9 +8,11 @@ from hassay.client.wiring import Wiring
 from hassay.ha.domains import domain_of
 from hassay.logic.parts import Part, Ranged
 from hassay.logic.routines import Routine
+from hassay.logic.steps import Command
 from hassay.logic.triggers import NumericTrigger, StateTrigger, Trigger
 from hassay.source.nodes import Node
 from hassay.stress.cures.rewriting import Cure, with_item, with_keys
+from hassay.stress.harm import is_alert
 
 _GONE = ["unavailable", "unknown"]
 _NO_DEFAULT = re.compile(r"(\| *(?:float|int))\b(?! *\()")
@@ -58,6 +60,8 @@ def of_a_reading(
     between = [name for name in read if name != source]
     sealing = next(availability(wiring, between[0], source), None) if between else None
     cures = []
+    if isinstance(step, Command) and is_alert(step.name) and not sealing:
+        yield from defaults(step.node)  # so that the alert still goes out
     if step and step.role == "action":
         changes = {step.node: {"if": f"{{{{ {guard} }}}}", "then": [step.node]}}
         cures.append(Cure(f'put the step under `if: "{{{{ {guard} }}}}"`', changes))

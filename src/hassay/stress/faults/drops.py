@@ -58,9 +58,7 @@ def _spacing(guesses: StateGuesser, first: Firing, second: Firing) -> float:
     shared = first.stimulus.after.keys() & second.stimulus.after.keys()
     if any(domain_of(name) in _SLOW for name in shared):
         return _SLOWLY
-    is_sensed = any(
-        "door" not in harm.about(guesses, n) and harm.senses_someone(guesses, n) for n in shared
-    )
+    is_sensed = any(harm.senses_motion(guesses, name) for name in shared)
     return _SENSED_AGAIN if is_sensed else _SOON
 
 

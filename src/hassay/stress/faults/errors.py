@@ -1,13 +1,14 @@
 """An error that an automation raises under a fault, and not on an ordinary run."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from hassay.ha.domains import names
 from hassay.logic.parts import Part, Templated
 from hassay.logic.steps import Command, Pause
 from hassay.logic.templates import Expression, read_template
 from hassay.logic.templates.values import Type
-from hassay.protocol import TimelineEntry
+from hassay.protocol import Call, TimelineEntry
 from hassay.source.nodes import Node
 from hassay.stress import harm
 from hassay.stress.cures import for_outages
@@ -94,6 +95,13 @@ def own_errors(runner: PartRunner, firing: Firing, result: Result) -> list[Timel
     return [error for error in result.errors if runner.owner(error) in owners]
 
 
+def _is_missed(runner: PartRunner, call: Call) -> bool:
+    action, is_guarded = call["action"], partial(harm.is_guarded, runner.guesses)
+    is_told = harm.alerts(call) or "persistent_notification" in action
+    acts = harm.way_of(call) or harm.takes_a_number(action) or harm.adds_up(action)
+    return bool(is_told or acts or any(map(is_guarded, call["entity_id"])))
+
+
 def raised(
     runner: PartRunner, firing: Firing, when: str, trial: Trial, result: Result
 ) -> Raised | None:
@@ -111,6 +119,11 @@ def raised(
     calls = runner.calls(usual, routine)
     if step and step.role == "condition" and not any(harm.way_of(call) < 0 for call in calls):
         return None  # it counts as false, as it would with a guard, and nothing is left on
+    made = {(call["action"], *call["entity_id"]) for call in runner.calls(result, routine)}
+    lost = [call for call in calls if (call["action"], *call["entity_id"]) not in made]
+    # None is lost where the outage only fires it once more, and that run raises.
+    if not any(_is_missed(runner, call) for call in lost or calls):
+        return None
     said = " ".join(error["text"].split())
     templates = (one for one in owner.body.walk() if one.is_template)
     return Raised(

@@ -42,7 +42,7 @@ _AT_REST = re.compile(
     r"(?i)off|closed|locked|home|not_home|idle|standby|docked|disarmed|stop\w*|ready|done|end\w*"
     r"|.*(finish|complet).*|charged|full|clean"
 )
-_IDLES_LOW = re.compile(r"power(?!wall)|current\b|watt|consum")
+_IDLES_LOW = re.compile(r"^(?!.*(house|home|grid|total|solar|wall)).*(power|current\b|watt|consum)")
 _IS_A_LINK = re.compile(r"connect|online|ping|status|reachable|availab|link|internet|\bwan|_wan")
 _RECHECKS = (StartOrStopTrigger, TimePatternTrigger)
 

@@ -77,9 +77,9 @@ def _matters(firings: Firings, firing: Firing, name: str, paused: float, delayed
         is_needless = name in moved or any(harm.senses_someone(guesses, one) for one in moved)
         is_safe = domain_of(name) == "climate" and not is_needless
         return paused - firing.stimulus.hold * is_safe >= _SHORTEST
-    # The next person who passes ends a light that goes by motion or a door.
+    # The next person who passes ends a light that goes by motion.
     heard = (one for trigger in firings.triggers for one in firings.wiring.targets(trigger))
-    is_passing = domain_of(name) == "light" and any(harm.senses_someone(guesses, n) for n in heard)
+    is_passing = domain_of(name) == "light" and any(harm.senses_motion(guesses, n) for n in heard)
     return delayed >= _SHORTEST and not is_passing
 
 
