@@ -4,7 +4,6 @@ from collections import defaultdict
 
 from hassay.base.cache import Results, digest
 from hassay.ha.domains import PLATFORMS, domain_of
-from hassay.logic.steps import Call
 from hassay.privacy.masking import mask_data
 from hassay.project.project import Project
 from hassay.protocol.observations import SoundSection, calls_of
@@ -39,7 +38,7 @@ def _digests(project: Project, method: str) -> dict[str, str]:
         for key, body in holder.items():
             if (domain := str(key).partition(" ")[0]) not in (*BLUEPRINT_DOMAINS, "homeassistant"):
                 written[domain].append(repr((package, key, digest_of([body]))))
-    for call in (call for routine in project.routines for call in routine.find(Call)):
+    for call in project.calls:
         if (domain := domain_of(call.name)) not in PLATFORMS:
             written[calls_of(domain)].append(digest_of([call.node]))
     return {name: digest(method, known, name, *parts) for name, parts in written.items()}

@@ -14,7 +14,7 @@ class PlaceIndex:
         self._devices: list[Entry] = snapshot.get("devices") or []
         self._areas: list[Entry] = snapshot.get("areas") or []
         self._ids_by_name = {
-            (kind, _folded(entry["name"])): entry[f"{kind}_id"]
+            (kind, folded(entry["name"])): entry[f"{kind}_id"]
             for kind in ("area", "floor", "label")
             for entry in snapshot.get(f"{kind}s") or ()
         }
@@ -35,7 +35,7 @@ class PlaceIndex:
 
     def listed(self, kind: str, name: str) -> list[str]:
         """What `area_entities` and the like may lead to. They take a name as well as an id."""
-        places = dict.fromkeys((name, self._ids_by_name.get((kind, _folded(name)), name)))
+        places = dict.fromkeys((name, self._ids_by_name.get((kind, folded(name)), name)))
         return [entity for place in places for entity in self.targeted(kind, place, every=True)]
 
     def _within(self, kind: str, place: str) -> list[Entry]:
@@ -69,5 +69,6 @@ def _labelled(entries: Iterable[Entry], label: str) -> list[Entry]:
     return [entry for entry in entries if label in (entry.get("labels") or ())]
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """A place's name, as Home Assistant compares it."""
     return name.casefold().replace(" ", "")

@@ -9,7 +9,6 @@ from hassay.base.wording import nearest
 from hassay.diff.problems import Noticed
 from hassay.ha.domains import ACTION_PER_KEY, ENTITY_DOMAINS, domain_of, names
 from hassay.logic.parts import Watching
-from hassay.logic.steps import Call
 from hassay.logic.templates.template import read_template
 from hassay.project.project import Project
 from hassay.source.nodes import Node
@@ -104,7 +103,7 @@ class Removals:
         return domain not in ENTITY_DOMAINS or self._new.fields(action) is not None
 
     def _of_fields(self) -> Noticed:
-        for call in (call for routine in self._project.routines for call in routine.find(Call)):
+        for call in self._project.calls:
             domain = domain_of(call.name)
             if domain in ENTITY_DOMAINS or not self._stays(domain):  # `check` judges the first
                 continue

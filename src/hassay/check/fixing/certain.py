@@ -8,7 +8,6 @@ from functools import cache, partial
 
 from hassay.findings.edits import Edit
 from hassay.findings.model import Finding
-from hassay.logic.steps import Call
 from hassay.privacy.masking import mask
 from hassay.project.project import Project
 from hassay.rules.analysis.former_ids import renamings
@@ -77,7 +76,7 @@ def _is_an_input(project: Project, finding: Finding) -> bool:
 
 def _successors(project: Project, findings: list[Finding]) -> Iterator[tuple[int, Edit]]:
     errors = {_start(f): number for number, f in enumerate(findings) if f.severity == "error"}
-    for call in (call for routine in project.routines if errors for call in routine.find(Call)):
+    for call in project.calls if errors else ():
         for old, new in _SUCCESSORS.get(call.name, {}).items():
             if old not in call.data or new in call.data:
                 continue

@@ -124,8 +124,7 @@ def _is_printed(use: Expression) -> bool:
 
 def _callers(site: Site) -> list[Call]:
     key = site.routine and f"script.{site.routine.key}"
-    calls = (call for routine in site.owner.project.routines for call in routine.find(Call))
-    return [call for call in calls if key in call.scripts]
+    return [call for call in site.owner.project.calls if key in call.scripts]
 
 
 def _may_get_anything(site: Site) -> bool:

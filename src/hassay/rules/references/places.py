@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from hassay.base.wording import count, did_you_mean, some
+from hassay.logic.places import folded
 from hassay.project.project import Project
 from hassay.source.problems import Problem, Skip
 
@@ -14,9 +15,9 @@ def missing_places(project: Project, kind: str) -> Iterator[Problem | Skip]:
         if names := {reference.name for reference in references}:
             yield Skip(count(len(names), kind), f"no snapshot of the home's {kind}s")
         return
-    id_by_name = {_folded(name): place_id for place_id, name in known.items()}
+    id_by_name = {folded(name): place_id for place_id, name in known.items()}
     for reference in references:
-        named = id_by_name.get(_folded(reference.name))
+        named = id_by_name.get(folded(reference.name))
         if reference.name in known or (named and reference.by_name and kind != "device"):
             continue
         if named:
@@ -34,7 +35,3 @@ def missing_places(project: Project, kind: str) -> Iterator[Problem | Skip]:
             subject=reference.name,
             cause=reference.name,
         )
-
-
-def _folded(name: str) -> str:
-    return name.casefold().replace(" ", "")

@@ -9,7 +9,7 @@ from hassay.ha.facts import Attribute, facts_for
 from hassay.logic.literals import as_number
 from hassay.project.definitions import slug
 from hassay.project.project import Project
-from hassay.rules.model import Call, Reading, Routine, Scope, Type, Value
+from hassay.rules.model import Reading, Routine, Scope, Type, Value
 from hassay.rules.values.instead import Instead
 from hassay.source.nodes import Kind, Node
 
@@ -277,10 +277,9 @@ class Possible:
     @cached_property
     def _changed_at_run_time(self) -> set[str]:
         """`*` stands for those that a template names."""
-        calls = (call for routine in self.project.routines for call in routine.find(Call))
         return {
             name
-            for call in calls
+            for call in self.project.calls
             if call.name == "input_select.set_options"
             for name in [*self.project.graph.targets(call), *"*" * call.target.is_templated]
         }
