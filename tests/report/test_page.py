@@ -14,7 +14,7 @@ from hassay.report.page.verdict import verdict_of
 from hassay.source.problems import Skip
 from hassay.workspace import CoverageWanted, Workspace
 from site_under_test import commit
-from support import LATEST, SHARED, needs_shared, small_home, write
+from support import EXAMPLE, LATEST, SHARED, needs_shared, small_home, write
 
 HOSTILE = "<img src=x onerror=alert(1)></summary><script>alert(2)</script> {{ 7 * 7 }}"
 FAULTY = f"""\
@@ -191,8 +191,10 @@ def test_a_difference_has_both_versions_on_one_timeline(tmp_path, visit):
     assert_reads_well(page, "diff")
 
 
-def test_a_finding_of_stress_comes_with_its_test(tmp_path, visit):
-    page = visit(page_of("stress", shed(tmp_path / "home"), "-j", "1", "--strict", status=1))
+def test_a_finding_of_stress_comes_with_its_test(visit):
+    """It is the one in docs/report.png."""
+    page = visit(page_of("stress", EXAMPLE, "-k", "everyone_left", "-j", "1", status=0))
+    assert "leaves lock.front_door unlocked" in page.inner_text("#findings h3")
     assert "lost-on-restart" in shown(page, "#findings summary b")
     assert "- restart" in page.locator(".group", has_text="lost-on-restart").text_content()
     assert_reads_well(page, "stress")
