@@ -1,5 +1,6 @@
 """Both clock-change nights, against an ordinary one: is a nightly run skipped or doubled?"""
 
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -21,6 +22,7 @@ from hassay.trials.trial import Result, Trial, Written, wait
 # The night runs from before the change to well after it, so that a run which is moved still counts.
 _BEFORE, _AFTER = timedelta(hours=4), timedelta(hours=6)
 _SAMPLE = 600
+_A_TIME = re.compile(r"\b\d\d?:\d\d\b")
 _CLOCKS = {"sensor.time", "sensor.date_time"}
 
 
@@ -46,16 +48,20 @@ def probes(firings: Firings, nights: dict[str, datetime]) -> Iterator[Probe]:
 
 def _may_fall_in(guesses: StateGuesser, trigger: Trigger, nights: dict[str, datetime]) -> bool:
     wiring = guesses.wiring
+    near = {(night.hour + shift) % 24 for night in nights.values() for shift in (-1, 0, 1)}
+    if isinstance(trigger, TimePatternTrigger):
+        return len(hours := trigger.matching("hours")) == 1 and hours[0] in near
+    named = wiring.named_in(trigger.node)
+    held = [clock_of(guesses.usual(name)) for name in named if name not in _CLOCKS]
     if isinstance(trigger, TimeTrigger):
-        near = {(night.hour + shift) % 24 for night in nights.values() for shift in (-1, 0, 1)}
-        held = (clock_of(guesses.usual(name)) for name in wiring.named_in(trigger.node))
         clocks = (*held, *(moment.clock for moment in trigger.at))
         return any(clock.hour in near for clock in clocks if clock)
-    if isinstance(trigger, TimePatternTrigger):
-        return len(trigger.matching("hours")) == 1
-    return wiring.reads(trigger.node, "time") or not _CLOCKS.isdisjoint(
-        wiring.named_in(trigger.node)
-    )
+    if _CLOCKS.isdisjoint(named) and not wiring.reads(trigger.node, "time"):
+        return False
+    # A template is tried unless it names times of day, and all are far from the change.
+    written = (found for node in trigger.node.walk() for found in _A_TIME.findall(node.text))
+    told = [clock for clock in (*held, *map(clock_of, written)) if clock]
+    return not told or any(clock.hour in near for clock in told)
 
 
 def _miscounts(

@@ -228,6 +228,9 @@ def _harmful(runner: PartRunner, firing: Firing, result: Result, dwells: bool) -
     calls = [call for call in runner.calls(result, routine) if not harm.is_idle(call["action"])]
     if any(domain_of(name) in PRESSED for name in firing.stimulus.after):
         return calls
+    if any(isinstance(trigger, TimePatternTrigger) for trigger in routine.triggers):
+        # What it would do again within minutes anyway.
+        calls = [call for call in calls if not harm.adds_up(call["action"])]
     back = result.offset(result.times[-2].isoformat())
     during = [call for call in calls if result.offset(call["time"]) < back]
     after = calls[len(during) :]
