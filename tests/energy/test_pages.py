@@ -109,6 +109,8 @@ def test_a_league(folder, visit):
     page.locator("ol a").last.click()
     assert page.inner_text(":target h3") == "Scenario 14: python:idler:plan failed"
     assert_reads_well(page, "bench-league")
+    page.set_viewport_size({"width": 390, "height": 900})
+    assert page.locator(".scrolls").evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
 def test_a_long_plan_is_thinned_to_means_and_still_reads(visit):

@@ -136,6 +136,21 @@ def test_one_comment_silences_two_rules_that_say_the_same(tmp_path):
     assert "Ignored by comments: 1 finding" in report.summary
 
 
+def test_what_a_template_gives_is_marked_where_it_is_given(tmp_path):
+    text = """\
+    template:
+      - sensor:
+          - name: Twice
+            unique_id: twice
+            unit_of_measurement: W
+            state: >
+              {% if states('sensor.house_power') in ['unknown', 'unavailable'] %}
+                unknown
+              {% else %}{{ states('sensor.house_power') | float(0) * 2 }}{% endif %}
+    """
+    assert places(findings(small_home(tmp_path, {FILE: text}))) == [("sensor-value", FILE, 8)]
+
+
 def test_a_span_covers_a_word_a_value_or_a_whole_entry(tmp_path):
     text = """\
     automation:

@@ -10,7 +10,7 @@ def span_of(sources: Sources, problem: Problem) -> tuple[Location, Location]:
     at, start = problem.at, problem.location
     if isinstance(at, Node):
         if (word := problem.subject) and at.text:
-            file, line, column = found = sources.find(at, word)
+            file, line, column = found = sources.find(at, word, problem.is_output)
             if sources.line(file, line)[column - 1 :].lower().startswith(word.lower()):
                 return found, Location(file, line, column + len(word))
         if end := max(filter(None, map(_end, _written_within(at))), default=None):

@@ -25,6 +25,8 @@ class Problem:
     seen_in: tuple[Node, ...] = field(default=(), compare=False)
     # What all the places of one fault share, such as a missing entity. People are shown it once.
     cause: str | None = None
+    # The subject is something that a template gives, and not the same word in one of its tests.
+    is_output: bool = field(default=False, compare=False)
 
     @property
     def location(self) -> Location:

@@ -11,6 +11,8 @@ from hassay.source.problems import Problem, Skip
 
 MAX_VALUES = 2_000_000
 
+_TESTED = re.compile(r"\{%-?\s*(?:el)?if\b.*?(?:%\}|$)|\bin\s*[\[(].*?[\])]")
+
 
 class Sources:
     def __init__(self, root: Path) -> None:
@@ -67,12 +69,14 @@ class Sources:
         lines = self._lines[file]
         return lines[number - 1] if 0 < number <= len(lines) else ""
 
-    def find(self, node: Node, word: str) -> Location:
+    def find(self, node: Node, word: str, is_output: bool = False) -> Location:
         """Where a word stands within a longer scalar, such as an id in a template."""
         file, first, column = node.location
         pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE)
         for number in range(first, max(first, node.last_line) + 1):
             start = column - 1 if number == first else 0
-            if match := pattern.search(self.line(file, number), start):
+            line = self.line(file, number)
+            line = _TESTED.sub(lambda test: " " * len(test[0]), line) if is_output else line
+            if match := pattern.search(line, start):
                 return Location(file, number, match.start() + 1)
-        return node.location
+        return self.find(node, word) if is_output else node.location

@@ -103,4 +103,4 @@ def _not_listed(scope: Scope, state: Node, listed: frozenset[str] | None) -> Ite
 
 
 def _problem(state: Node, message: str, hint: str, subject: str | None = None) -> Problem:
-    return Problem(state, message, hint, subject=subject, explained_by=(state,))
+    return Problem(state, message, hint, subject=subject, is_output=True, explained_by=(state,))
