@@ -1,4 +1,4 @@
-"""`hassay check` on ten copies of a home of middle size in one, beside one copy.
+"""`hassay check` on ten copies of the largest home in one, beside one copy.
 
 Each copy has ids and names of its own, and so its own templates. The first run has nothing kept.
 """
@@ -24,15 +24,11 @@ _NAMES = ("alias", "id", "name", "unique_id", "webhook_id", "default_entity_id")
 
 
 def largest(homes: list[Path]) -> Path:
-    return max(homes, key=_size)
-
-
-def _size(home: Path) -> int:
-    return sum(map(len, Project(home).sources.texts.values()))
+    return max(homes, key=lambda home: sum(map(len, Project(home).sources.texts.values())))
 
 
 def run(homes: list[Path]) -> bool:
-    source = sorted(homes, key=_size)[len(homes) // 2]
+    source = largest(homes)
     costs = {}
     for copies in (1, COPIES):
         with copied(source) as original, TemporaryDirectory() as folder:
