@@ -12,6 +12,7 @@ script:
     fields: {lamp: {example: light.a}}
     sequence:
       {action: notify.a, data: {message: "{{ state_attr(lamp, 'level') | int(0) < «40¦44» }}"}}
+  queue: {sequence: {wait_for_trigger: {trigger: event, event_type: free}}}
   warm_up: {sequence: {delay: «5¦10»}}
   play: {sequence: [{action: script.warm_up}, {action: notify.a}]}
   say: {sequence: {action: notify.a, data: {message: "{{ state_attr('sensor.x', 'level') + 1 }}"}}}
@@ -42,7 +43,8 @@ automation:
     triggers: {trigger: event, event_type: chain}
     variables:
       busy: "{{ is_state('fan.a', 'on') and is_state('fan.b', '«on¦off»') }}"
-      scene: "{% if is_state('fan.c', 'on') and busy %}loud{% else %}calm{% endif %}"
+      scene: >
+        {{ 'off' if is_state('fan.c', 'off') else 'loud' if busy else 'calm' }}
     conditions: "{{ scene == 'loud' and is_state('fan.d', 'on') }}"
     actions: {action: notify.a}
   - alias: From
@@ -79,6 +81,26 @@ automation:
     triggers: {trigger: calendar, entity_id: calendar.a, event: start}
     conditions: "{{ 'Glass' in trigger.calendar_event.summary }}"
     actions: {action: notify.«a¦b»}
+  - alias: Queued
+    triggers: {trigger: event, event_type: log}
+    conditions: "{{ trigger.event.data.text is search('No reply') }}"
+    actions: {action: script.turn_on, entity_id: script.queue, data: {variables: {say: «a¦b»}}}
+  - alias: Rested
+    triggers: {trigger: event, event_type: «a¦b»}
+    conditions: "{{ as_timestamp(state_attr('automation.rested', 'last_triggered')) > 0 }}"
+    actions: {action: notify.a}
+  - alias: Late
+    triggers: {trigger: event, event_type: leave}
+    actions:
+      - wait_for_trigger: {trigger: event, event_type: shut}
+        timeout: «60¦120»
+        continue_on_timeout: false
+      - action: notify.a
+  - alias: Loop
+    triggers: {trigger: event, event_type: poll}
+    actions:
+      - repeat: {while: "{{ is_state('fan.a', 'on') }}", sequence: {delay: «30¦60»}}
+      - action: notify.a
   - alias: Unknown data
     triggers: {trigger: event, event_type: say}
     conditions: {condition: state, entity_id: fan.a, state: "«on¦off»"}
@@ -130,6 +152,10 @@ def hard(pool, tmp_path_factory):
         ("Asked", "when event.bell fires, and 1 second later the event tap comes"),
         ("Device", "zha.squawk is now called"),
         ("Bins", "Glass in calendar.a is from 12:00 to 13:00"),
+        ("Queued", "script.queue is now called with say b (it was a)"),
+        ("Rested", "notify.a is now called"),
+        ("Late", "1 minute 1 second later the event shut comes"),
+        ("Loop", "notify.a is now called 30 seconds later"),
         ("Unknown data", "script.say"),
     ],
 )

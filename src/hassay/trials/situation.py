@@ -94,7 +94,8 @@ class Situation:
         self.ranged = self.ranged | ({reading.entity} if not reading.attribute else set())
         is_fixed = self.guesses.is_fixed(reading)
         held = as_number(self.guesses.attribute(*reading) if is_fixed else self.current(reading))
-        if is_fixed or (held is not None and reading not in self._ranges):
+        is_open = reading in self._ranges or reading in self._avoided
+        if is_fixed or (held is not None and not is_open):
             self.clashes += held is None or _is_within(held, bounds) != want
             return
         outside: list[Range] = [(None, bounds[0]), (bounds[1], None)]
@@ -102,6 +103,7 @@ class Situation:
         known = self._ranges.get(reading, (None, None))
         if narrowed := next(filter(None, (_overlap(known, side) for side in sides)), None):
             self._ranges[reading] = narrowed
+            self._avoided.pop(reading, None)
             if held is None or not _is_within(held, narrowed):
                 self._choose(reading, self.guesses.between(reading.entity, *narrowed))
         elif held is not None:

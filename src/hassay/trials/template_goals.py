@@ -12,6 +12,7 @@ from hassay.logic.scopes import Scope
 from hassay.logic.templates import Expression, Reading
 from hassay.logic.templates.functions import TESTS_THAT_COMPARE
 from hassay.logic.templates.paths import Path, key_of
+from hassay.logic.templates.values import UNKNOWN
 from hassay.logic.triggers import Trigger
 from hassay.source.nodes import Node
 from hassay.trials.situation import Situation
@@ -19,7 +20,7 @@ from hassay.trials.situation import Situation
 Goals = list[tuple[Expression, bool]]
 _Case = tuple[Scope, Goals, Expression]  # how a branch comes to be taken, and what it gives
 
-_FIND_A_TEXT = ("startswith", "endswith")
+_FIND_A_TEXT = ("startswith", "endswith", "search", "match", "regex_search", "regex_match")
 _MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
 _TRUE = ("true", "on", "yes", "1", "enable")
 _KEEP_THE_NUMBER = ("abs", "default", "float", "int", "round", "lower", "string", "trim")
@@ -110,8 +111,8 @@ class _Solver:
         elif symbol := TESTS_THAT_COMPARE.get(goal.name if kind == "test" else kind):
             if len(operands) == 2:
                 self._compare(situation, scope, _Test(operands[0], symbol, operands[1]), want)
-        elif kind == "method" and goal.name in _FIND_A_TEXT and len(operands) > 1:
-            _compare(situation, scope, operands[0], "==", operands[1], want)
+        elif kind != "attribute" and goal.name in _FIND_A_TEXT and len(operands) > 1:
+            _holding_text(situation, scope, operands, want)
         elif (measure := _measure(situation, scope, goal)) and measure.reading.attribute:
             situation.put(measure.reading, want)
 
@@ -120,14 +121,14 @@ class _Solver:
         self._steps += 1
         left, symbol, right = test
         cases = _cases(situation, scope, left) if self._steps <= _MOST_STEPS else []
-        if not cases or not right.value.is_finite:
+        if not cases or right.value.only is UNKNOWN:
             _compare(situation, scope, left, symbol, right, want)
             return
 
         def meet(attempt: Situation, case: _Case) -> None:
             there, guards, one = case
             self._all(attempt, there, guards)
-            if (value := one.value.only) is None:
+            if (value := one.value.only) is UNKNOWN:
                 self._compare(attempt, there, _Test(one, symbol, right), want)
             else:
                 attempt.clashes += _holds(value, symbol, right.value.only) is (not want)
@@ -207,6 +208,16 @@ def _is_state(situation: Situation, operands: list[Expression], want: bool) -> N
     if all(texts) and (options := _options(wanted, may_be_many=len(names) == 1)):
         readings = [Reading(name.lower(), *(rest[0] for rest in texts[1:])) for name in texts[0]]
         situation.one_of(_likeliest(situation, readings), options, want)
+
+
+def _holding_text(
+    situation: Situation, scope: Scope, operands: list[Expression], want: bool
+) -> None:
+    """The text that is looked for will do. So may any other, which is therefore no clash."""
+    measure, text = _measure(situation, scope, operands[0]), operands[1].value.only
+    is_field = measure and not (measure.reading.entity or situation.trigger)  # it has an example
+    if want and measure and isinstance(text, str) and not is_field:
+        situation.put(measure.reading, text)
 
 
 def _options(expression: Expression, may_be_many: bool) -> list[Any]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from hassay.diff.calls import SideCall
 from hassay.diff.changes.subjects import Changes, Site, Subject
@@ -16,7 +18,7 @@ from hassay.diff.search.comparing import (
 )
 from hassay.diff.search.errors import Raised
 from hassay.diff.search.stage import Seen, Stages
-from hassay.ha.domains import domain_of, names
+from hassay.ha.domains import domain_of, names, written_targets
 from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
 from hassay.logic.steps import Call, Command, Compound, SetVariables
@@ -92,6 +94,51 @@ class Contrast:
         ]
         return [Divergence(owner, states=states, calls=[*old.calls, *new.calls])] * bool(states)
 
+    def requests_that_differ(self, old: Seen, new: Seen) -> list[Divergence]:
+        """What it asks of scripts and computed entities, whatever those then do.
+
+        Only what both versions can ask counts, or steps that move into a script would.
+        """
+        before, after = map(self._requests, self._changes.versions, (old, new))
+        differing = calls_that_differ(before, after, self._changes.counterparts)
+        for group in (one.group for one in differing):
+            group.gone = [] if self._halts(new) else group.gone
+            group.new = [] if self._halts(old) else group.new
+            group.altered = [] if self._is_left_to_chance else group.altered
+        return [one for one in differing if one.group.calls]
+
+    def _requests(self, version: Version, seen: Seen) -> list[SideCall]:
+        found, routine = [], self._subject.routines.get(version)
+        for time, action, written in seen.requests:
+            targets = written_targets(written)
+            if (action, *sorted(targets)) in self._asked_by_both:
+                data = {key: value for key, value in written.items() if key != "entity_id"}
+                if action == "script.turn_on" and len(targets) == 1:
+                    action, targets, data = targets[0], [], data.get("variables", {})
+                call = _call(time, action, targets, data)
+                moment = datetime.fromisoformat(time).timestamp()
+                found.append(SideCall(version.name, moment, call, routine))
+        return found
+
+    @cached_property
+    def _asked_by_both(self) -> set[tuple[str, ...]]:
+        """Each action with its targets, but for the scripts that were edited too."""
+        changes, subject = self._changes, self._subject
+        if subject.entity or not subject.is_edited or len(subject.routines) < 2:
+            return set()
+        edited = [r for one in changes.subjects if one.is_edited for r in one.routines.values()]
+        old, new = (
+            {
+                (call.name, *sorted(version.wiring.targets(call)))
+                for call in routine.find(Call)
+                if call.scripts
+                or any(map(version.wiring.is_computed, version.wiring.targets(call)))
+                if not any(_runs(version, call, one) for one in edited if one.domain == "script")
+            }
+            for version, routine in subject.routines.items()
+        )
+        return old & new
+
     def parting(self, old: Seen, new: Seen) -> Site | None:
         """The first step that both versions have, and that only one of them came to."""
         steps = self._shared_steps
@@ -151,15 +198,8 @@ class Contrast:
             else:
                 steps = [step for step in commands if _runs(version, step, error.owner)]
             if len(steps) == 1 and error.time:
-                targets = version.wiring.targets(steps[0])
-                call = Recorded(
-                    time=error.time.isoformat(),
-                    action=steps[0].name,
-                    entity_id=[] if steps[0].target.is_templated else targets,
-                    data={},
-                    source=None,
-                    node=None,
-                )
+                targets = [] if steps[0].target.is_templated else version.wiring.targets(steps[0])
+                call = _call(error.time.isoformat(), steps[0].name, targets, {})
                 moment = error.time.timestamp()
                 found[steps[0], round(moment)] = SideCall(version.name, moment, call, routine)
         return list(found.values())
@@ -181,6 +221,12 @@ class Contrast:
         nodes = (node for own in self._own.values() for r in own for node in r.body.walk())
         is_random = any(node.is_template and "random" in node.text for node in nodes)
         return is_random and all(site.part.role != "action" for site in sites)
+
+
+def _call(time: str, action: str, entity_ids: list[str], data: dict[str, Any]) -> Recorded:
+    return Recorded(
+        time=time, action=action, entity_id=entity_ids, data=data, source=None, node=None
+    )
 
 
 def _runs(version: Version, step: Command, script: Routine | str) -> bool:

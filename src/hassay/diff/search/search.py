@@ -16,7 +16,7 @@ from hassay.diff.situations.climbing import Reached
 from hassay.diff.situations.dials import START
 from hassay.diff.situations.plan import Plan
 from hassay.diff.situations.planner import Planner
-from hassay.ha.domains import ANY_ENTITYS_STATES
+from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
 from hassay.logic.templates import Reading
 from hassay.protocol import StateUpdate
 from hassay.trials.runner import Unfinished
@@ -53,6 +53,8 @@ class Search:
         self._old_errors: set[ErrorKind] = set()
         self._errors: dict[ErrorKind, tuple[Raised, Subject, Plan]] = {}
         self._known: dict[tuple[Subject, str], list[Divergence]] = {}
+        self._asked: dict[tuple[Subject, str], list[Divergence]] = {}
+        self._only_asks: set[Subject] = set()  # that differ in nothing but what they ask of others
         self._reached: dict[tuple[Subject, str], Reached] = {}
         self._partings: list[tuple[Plan, Site]] = []  # that have not been followed up
 
@@ -74,6 +76,7 @@ class Search:
         guesses = {stage.version: stage.guesses for stage in stages}
         planner = Planner(self.changes, guesses, subject, self._witnesses(subject))
         own: list[Case] = []
+        asking: list[Plan] = []
         unfinished = idle = 0
         for plan in islice(planner.plans(), most):
             try:
@@ -91,6 +94,7 @@ class Search:
             if self._partings and not (found or tally.differs):
                 planner.follow_up(*self._partings[0])
             self._partings = []
+            asking += [plan] * bool(self._asked.get((subject, repr(plan.trial))))
             for divergence in found:
                 tally.differs = True
                 if not (case := self._like(divergence, plan)):
@@ -106,8 +110,14 @@ class Search:
             )
             if (tally.differs and is_done) or tally.work > most * _WORK_EACH:
                 break
-            if idle == 2 * _PATIENCE and self.evidence.is_rewording(subject, tally):
+            if idle == 2 * _PATIENCE and (asking or self.evidence.is_rewording(subject, tally)):
                 break
+        if asking and not tally.differs:
+            self._only_asks.add(subject)
+            plan, tally.differs = min(asking, key=lambda one: one.size), True
+            for divergence in self._compare(subject, plan):
+                own.append(Case(subject, plan, divergence, 1, planner.choices))
+                self.cases[divergence.kind] = own[-1]
         for case in own[:_MOST_SHRUNK] if self._is_thorough else ():
             if case is own[0] or tally.work < 2 * most * _WORK_EACH:
                 self._shrink(case)
@@ -145,7 +155,8 @@ class Search:
             self._note(subject, plan, old, new)
             self._reached[key] = old.reached | new.reached
             self._known[key] = contrast.divergences(old, new)
-        return self._known[key]
+            self._asked[key] = contrast.requests_that_differ(old, new)
+        return (self._asked if subject in self._only_asks else self._known)[key]
 
     def _note(self, subject: Subject, plan: Plan, old: Seen, new: Seen) -> None:
         tally, contrast = self.tallies[subject], self._contrasts[subject]
@@ -153,7 +164,8 @@ class Search:
         held = [states[subject.entity] for _, states in new.samples if subject.entity in states]
         tally.readings |= {repr((one["state"], one["attributes"])) for one in held}
         tally.has_acted |= any(one["state"] not in ANY_ENTITYS_STATES for one in held)
-        tally.has_acted |= bool(new.calls or (not subject.entity and old.requests + new.requests))
+        asked = (action for _, action, _ in (*old.requests, *new.requests) if not subject.entity)
+        tally.has_acted |= bool(new.calls) or any(domain_of(name) != "script" for name in asked)
         if site := contrast.parting(old, new):
             tally.has_parted = True
             self._partings.append((plan, site))

@@ -12,11 +12,10 @@ from hassay.client.process import RequestRefused, TimedOut
 from hassay.diff.calls import SideCall
 from hassay.diff.changes.version import Version
 from hassay.diff.search.errors import Raised, raised_in
-from hassay.ha.domains import domain_of
 from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
 from hassay.logic.triggers import TimePatternTrigger
-from hassay.protocol import StateUpdate
+from hassay.protocol import RecordedCall, StateUpdate
 from hassay.source.nodes import Node
 from hassay.testing.acts import act
 from hassay.testing.model import Step
@@ -32,7 +31,7 @@ class Seen:
     reached: dict[Part, set[bool | None]] = field(default_factory=dict)  # with conditions' results
     doubtful: set[Part] = field(default_factory=set)  # its answer or its error was made up
     runs: int = 0
-    requests: int = 0  # calls, listed or not, but for those of scripts
+    requests: list[RecordedCall] = field(default_factory=list)  # to scripts and groups too
     # At the start and after each step: the time, and the entities that are watched.
     samples: list[tuple[datetime, dict[str, dict[str, Any]]]] = field(default_factory=list)
 
@@ -72,7 +71,7 @@ class Stage:
         except (RequestRefused, TimedOut) as error:
             raise Unfinished(str(error).partition("\n")[0]) from None
         seen.runs, logged = len(activity["runs"]), activity["logged"]
-        seen.requests = sum(domain_of(action) != "script" for _, action, _ in activity["requests"])
+        seen.requests = activity["requests"]
         for call in home.calls:
             routine = None if (n := call.get("routine")) is None else self.routines[n]
             moment = datetime.fromisoformat(call["time"]).timestamp()

@@ -34,6 +34,7 @@ _FREE_FORM = names("sensor number input_number counter text input_text")
 _TO_A_NUMBER = names("float int round")
 _WEEKLY = re.compile(r"weekday|%[aAwu]")
 _YEARLY = re.compile(r"\.month|\.day\b|%[bBmdj]")
+_ON_NUMBERS = names("- * / < <= > >=")
 _TO_A_TIME = names("as_timestamp as_datetime strptime")
 _UNITS = {r"minute|\b60\b": 60, r"hour|3600": 3600, r"\bdays|86400": 86400}
 _MOST_OF_A_DOMAIN = 4
@@ -200,6 +201,8 @@ class Dials:
             elif read.kind == "members":
                 yield from map(Reading, wiring.members(read.name)[:3])
             elif read.kind == "domain":
+                if any(domain_of(name) == read.name for name in wiring.existing(template.words)):
+                    continue  # it picks out those that it names
                 alike = [name for name in wiring.stand_ins if domain_of(name) == read.name]
                 words = [word for word in template.words if len(word) > 3]
                 alike.sort(key=lambda name: not any(w in name[len(read.name) :] for w in words))
@@ -263,6 +266,7 @@ class Dials:
             self.lengths |= {length for length in lengths if length <= LONGEST}
         now = START.replace(tzinfo=self._guesses.zone)
         moments = [now + sign * timedelta(seconds=n + 2) for n in lengths for sign in (-1, 1)]
+        moments += [now + timedelta(hours=hours) for hours in (1, -1)]
         for key in _read_as_times(expressions):
             if key.attribute or domain_of(key.entity) in ("sensor", "input_text"):
                 self._offer(key, *(moment.isoformat() for moment in moments[:40]))
@@ -278,8 +282,9 @@ def as_templates_need(
     found = dict(background)
     expressions = [e for scope, node in templates for e in scope.template(node).expressions]
     for one in expressions:
-        if one.callee in _TO_A_NUMBER or one.kind in ("-", "*", "/", "<", "<=", ">", ">="):
-            read = (s for operand in one.operands[:2] for s in operand.value.sources)
+        if one.callee in (*_TO_A_NUMBER, "timedelta") or one.kind in _ON_NUMBERS:
+            operands = (*one.operands[:2], *one.keywords.values())
+            read = (s for operand in operands for s in operand.value.sources)
             for name, attribute in (source for source in read if source.entity in found):
                 if attribute:
                     found[name] = merged(found[name], StateUpdate(attributes={attribute: 1}))

@@ -17,6 +17,7 @@ from hassay.ha.domains import domain_of, names
 from hassay.trials.guesses import StateGuesser
 from hassay.trials.stimuli import LONGEST
 
+_LAGS = {"domain": 2, "everything": 61}  # seconds
 _SWITCHED = ("turn_on", "turn_off")
 # What can be asked of a computed entity, with no data.
 _ACTIONS = {
@@ -54,7 +55,12 @@ def entity_plans(
         aims = [Aim(way=way) for way in ways(version.entity_templates(name), other)]
         for start, aim in product(triggers_of(holder)[:4], [Aim(), *aims]):
             bases.append(draft(guesses, holder, start, aim)[1])
-    watch = tuple(sorted({1, *(min(length, LONGEST) + 1 for length in choices.lengths)}))
+    # Home Assistant renders a template that loops over entities only so often.
+    templates = (scope.template(n) for v in versions for scope, n in v.entity_templates(name))
+    lags = {_LAGS.get(read.kind, 1) for template in templates for read in template.reads}
+    watch = tuple(
+        sorted({max(lags, default=1), *(min(length, LONGEST) + 1 for length in choices.lengths)})
+    )
     bases = [replace(plan, watch=watch) for plan in bases]
     calls = [
         {"call": {"action": f"{domain_of(name)}.{verb}", "target": {"entity_id": name}}}
@@ -65,5 +71,5 @@ def entity_plans(
     if len(versions) == 2:
         streams = [varied(of_head, plan, choices) for plan in bases]
         streams += [together(of_head, bases[-1], choices)]
-        yield from in_turn([*streams, moved(of_head, bases[0], choices)])
+        yield from in_turn([in_turn(streams), moved(of_head, bases[0], choices)])
         yield from gambles(of_head, bases, choices)

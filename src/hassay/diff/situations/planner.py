@@ -19,7 +19,7 @@ from hassay.diff.situations.guards import guards_of
 from hassay.diff.situations.plan import Later, Plan, States
 from hassay.diff.situations.timing import clocks_of, past_the_changes, whole_run
 from hassay.diff.situations.variations import gambles, in_turn, moved, together, varied
-from hassay.diff.situations.waits import pauses_before, through_waits
+from hassay.diff.situations.waits import out_of_loop, pauses_before, through_waits
 from hassay.diff.situations.ways import ways
 from hassay.ha.domains import domain_of
 from hassay.logic.parts import Watching
@@ -38,6 +38,7 @@ from hassay.trials.trial import Written, change
 
 _MOST_TRIGGERS = 12
 _MOST_FOLLOWED_UP = 2
+_LONG_AGO = str(START - timedelta(days=40))
 
 
 class Planner:
@@ -215,6 +216,7 @@ class Planner:
                 steps = (*(change(*entry) for entry in other.before.items()), *other.stimulus)
                 yield replace(plan, later=(*ended[:-1], ended[-1]._replace(steps=steps)))
         yield from waited
+        yield from out_of_loop(guesses, site, plan)
         for goal in commands_from(site)[:1]:
             yield from islice(through_waits(guesses, goal, plan), 3)
         if ended:
@@ -228,6 +230,9 @@ class Planner:
         if isinstance(site.part, Pause) and plan.stimulus:  # one version has then stopped waiting
             over = min(soon + delays + seconds(site.part.length, 0), LONGEST)
             yield replace(plan, later=(*plan.later, Later(over, (*undoing, *plan.stimulus))))
+        if isinstance(site.part, Wait) and ended:  # what it waits for comes just too late
+            late = ended[-1]._replace(seconds=ended[-1].seconds + seconds(site.part.length, 0))
+            yield replace(plan, later=(*ended[:-1], late))
         if pauses:
             is_awaited = isinstance(site.part, Wait) or isinstance(site.part.parent, Wait)
             for key, values in choices.values.items():
@@ -298,6 +303,9 @@ class Planner:
                 for one in version.entity_templates(name)
             ]
             found |= as_templates_need(self._guesses[version].background(named), templates)
+            own = version.wiring.entity_of(routine) if routine else None
+            if own and own in named and domain_of(own) == "automation":  # it asks when it last ran
+                found[own] = StateUpdate(state="on", attributes={"last_triggered": _LONG_AGO})
         return found
 
 

@@ -46,6 +46,15 @@ def through_waits(guesses: StateGuesser, site: Site, plan: Plan) -> Iterator[Pla
         yield replace(plan, later=tuple(_later(guesses, site, plan, endings)))
 
 
+def out_of_loop(guesses: StateGuesser, site: Site, plan: Plan) -> Iterator[Plan]:
+    """What ends the loop that a part is in comes about during its first round."""
+    if (loop := site.part.branch) and loop.kind == "repeat" and loop.conditions:
+        situation = Situation(guesses)
+        meet_guards(situation, [Precondition(loop.conditions, loop.tests_afterwards, False)])
+        if steps := tuple(change(*entry) for entry in situation.states.items()):
+            yield replace(plan, later=(*plan.later, Later(plan.hold + 1, steps)))
+
+
 def _endings(pause: Delay | Wait, part: Part) -> list[Ending]:
     own: list[Ending] = [pause] if isinstance(pause, WaitForTemplate) else []
     if isinstance(pause, WaitForTrigger):

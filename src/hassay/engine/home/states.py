@@ -108,6 +108,10 @@ class States:
             device.give(wanted.get("state"), attributes)
             return
         entity = self._entity(entity_id)
+        if "last_triggered" in attributes and hasattr(entity, "action_script"):
+            ran = dt_util.parse_datetime(str(attributes["last_triggered"]))
+            entity.action_script.last_triggered = ran and dt_util.as_utc(ran)
+            entity.async_write_ha_state()
         if self._is_set_by_action(entity) and state not in ("unknown", "unavailable"):
             await self._reproduce(entity, State(entity_id, state, attributes))
         elif entity and entity.platform and entity.platform.platform_name == "manual":
