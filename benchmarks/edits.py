@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
+from os.path import commonprefix
 from random import Random
 from typing import Any, NamedTuple
 
@@ -47,8 +48,10 @@ class Edit(NamedTuple):
     value: Any  # in its place; nodes within it are kept
 
     def __str__(self) -> str:
-        new = "" if self.value is GONE else _plain(self.value)
-        return f"{self.kind} at {self.node.location}: {self.node.plain()!r:.300} -> {new!r:.300}"
+        old = repr(self.node.plain())
+        new = "nothing" if self.value is GONE else repr(_plain(self.value))
+        start = max(0, len(commonprefix([old, new])) - 100)  # of a long template, what changed
+        return f"{self.kind} at {self.node.location}: {old[start:]:.200} -> {new[start:]:.200}"
 
 
 def edited(project: Project, edits: list[Edit]) -> Project:
