@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
-from os.path import commonprefix
 from random import Random
 from typing import Any, NamedTuple
 
@@ -50,7 +49,8 @@ class Edit(NamedTuple):
     def __str__(self) -> str:
         old = repr(self.node.plain())
         new = "nothing" if self.value is GONE else repr(_plain(self.value))
-        start = max(0, len(commonprefix([old, new])) - 100)  # of a long template, what changed
+        differing = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+        start = max(0, next(differing, 0) - 100)  # of a long template, what changed
         return f"{self.kind} at {self.node.location}: {old[start:]:.200} -> {new[start:]:.200}"
 
 

@@ -222,6 +222,7 @@ def test_only_a_new_error_fails(pool, tmp_path):
     report = compared(pool, tmp_path, {"configuration.yaml": BROKEN}, is_thorough=False)
     found = [(finding.rule, finding.line) for finding in report.findings]
     assert (found, report.exit_status) == ([("new-error", 5), ("invalid-config", 7)], 1)
+    assert all(report.pages[finding.rule] for finding in report.findings)
     assert "when the event bell comes" in report.findings[0].message
 
 

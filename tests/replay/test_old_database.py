@@ -8,9 +8,9 @@ from recordings import START, database
 
 from hassay.base.errors import CannotRun
 from hassay.diff.changes.counterparts import counterparts
+from hassay.project.checkout import checked_out
 from hassay.project.project import Project
 from hassay.replay.history.sources import Source, open_history
-from hassay.replay.revision import checked_out
 from hassay.replay.run import Options, replay
 from hassay.report.formats import render
 from site_under_test import commit

@@ -41,7 +41,7 @@ def diff(
     It needs neither history nor tests.
     """
     from hassay.diff import run
-    from hassay.replay.revision import checked_out
+    from hassay.project.checkout import checked_out
 
     def work(head: Project) -> Report:
         tests_to = _saving.folder(save_tests, directory, head)

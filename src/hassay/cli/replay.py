@@ -59,9 +59,9 @@ def replay(
     """Show what a change would have done with your history."""
     from hassay.live.home import LiveHome
     from hassay.project import project as projects
+    from hassay.project.checkout import checked_out
     from hassay.replay import run
     from hassay.replay.history.sources import Source
-    from hassay.replay.revision import checked_out
 
     if bool(history) == bool(url):
         raise click.UsageError("give either --history or --url")

@@ -7,7 +7,7 @@ from hassay.base.cache import digest
 from hassay.client.made_in_ui import can_run, entities_by_entry, entities_of_items, whole_items
 from hassay.ha.domains import ENTITY_ID, HELPER_DEFAULTS, HELPERS, LOGIC, REGISTRY_ID, domain_of
 from hassay.ha.facts import facts_for
-from hassay.logic.references import PLACES
+from hassay.logic.literals import PLACES
 from hassay.project.inventory import SUN_SENSORS
 from hassay.project.project import Project
 from hassay.protocol import EngineInput, NodeTable, StandIn

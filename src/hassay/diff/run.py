@@ -129,6 +129,7 @@ def _add(report: Report, search: Search, noticed: list[Seen], sides: str) -> Non
     report.effects += effects.effects(search)
     report.skipped += skips.not_shown(search)
     rules = all_rules(project.root, project.settings)
+    report.pages = {rule.id: rule.page for rule in rules.values()}
     problems = [(rules[name], one) for name, one in (*noticed, *effects.new_errors(search))]
     report.findings, _ = filter_findings(project, problems)
     tried = count(sum(tally.situations for tally in search.tallies.values()), "situation")

@@ -148,7 +148,7 @@ class Part:
         return [guard for guard in reversed(found) if guard.is_binding]
 
 
-PROSE = ("alias", "description", "metadata", "note")
+PROSE = frozenset(("alias", "description", "metadata", "note"))
 
 
 class Precondition(NamedTuple):

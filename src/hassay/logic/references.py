@@ -14,8 +14,6 @@ from hassay.logic.triggers import StateTrigger
 from hassay.source.configuration import Configuration, declared_inputs
 from hassay.source.nodes import Kind, Node
 
-__all__ = ["PLACES", "Reference", "References", "StateUse", "entity_ids"]
-
 # Keys that hold entity ids of any domain, even a misspelt one.
 _ID_KEYS = names(
     """entity_id entity_ids entity entities include_entities snapshot_entities add_entities

@@ -21,8 +21,6 @@ from hassay.logic.triggers import BY_HAND, Trigger, read_triggers
 from hassay.source.configuration import Configuration
 from hassay.source.nodes import Kind, Node
 
-__all__ = ["Part", "Routine", "blueprint_routine", "find_routines"]
-
 _NOT_ACTION_LISTS = frozenset(("attributes", "variables", "trigger_variables", "use_blueprint"))
 _P = TypeVar("_P", bound=Part)
 

@@ -9,7 +9,8 @@ from hassay.client.engines import launcher_for
 from hassay.diff.calls import canonical
 from hassay.environments.zha_buttons import zha_remotes
 from hassay.ha.domains import PLATFORMS
-from hassay.logic.routines import Part, Routine
+from hassay.logic.parts import Part
+from hassay.logic.routines import Routine
 from hassay.protocol.history import Input, RemotesInput
 from hassay.replay.history import Event, History
 from hassay.replay.side import Side

@@ -119,13 +119,8 @@ class Confirmation:
 def _shows(runner: PartRunner, probe: Probe) -> bool:
     """One that does not finish counts, so that a cure is not let through by a runaway."""
     if probe.firing:
-        commanded = (
-            n
-            for use in runner.wiring.uses(probe.firing.routine)
-            if use.how == "writes"
-            for n in [use.entity]
-        )
-        runner = runner.watching(commanded)
+        uses = runner.wiring.uses(probe.firing.routine)
+        runner = runner.watching(use.entity for use in uses if use.how == "writes")
     try:
         return probe.judge(runner if probe.firing else runner.only([])) is not None
     except Unfinished:

@@ -14,6 +14,7 @@ from hassay.logic.steps import Call, Command, Delay, Pause, Step, WaitForTrigger
 from hassay.logic.templates import Reading
 from hassay.logic.triggers import StartOrStopTrigger, Trigger
 from hassay.protocol import StateUpdate
+from hassay.stress.harm import direction
 from hassay.trials.guesses import StateGuesser, merged, seconds
 from hassay.trials.routes import Aim, Route, route
 from hassay.trials.stimuli import LONGEST, Stimulus
@@ -155,6 +156,11 @@ class Firings:
             for goal in self.goals
             if isinstance(goal.step, Command) and domain_of(goal.step.name) != "script"
         }
+
+    @cached_property
+    def closings(self) -> dict[Goal, Command]:
+        """The commands that turn off, close or lock."""
+        return {g: one for g, one in self.commands.items() if direction(one.name, {}) < 0}
 
     @cached_property
     def commanded(self) -> list[str]:

@@ -8,7 +8,7 @@ from hassay.client.engines import Engines
 from hassay.client.home import Home
 from hassay.ha.domains import ANY_ENTITYS_STATES, ENTITY_ID, domain_of
 from hassay.ha.facts import facts_for
-from hassay.logic.references import PLACES
+from hassay.logic.literals import PLACES
 from hassay.testing.expectations import Unmet
 from hassay.testing.model import WrittenState
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -155,6 +156,12 @@ class StateGuesser:
             "gps_accuracy": 1,
             "in_zones": [zone] * is_inside,
         }
+
+    def holding(self, entity_id: str, moment: datetime) -> str:
+        """The state with which a helper or a sensor names that moment."""
+        if domain_of(entity_id) != "input_datetime":
+            return moment.replace(tzinfo=self.zone).isoformat()
+        return str(moment if self.attribute(entity_id, "has_date") else moment.time())
 
     def update(self, reading: Reading, value: Any, held: StateUpdate) -> StateUpdate:
         """What gives a reading this value, in an entity that is already told to be `held`."""

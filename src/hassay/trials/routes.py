@@ -11,13 +11,13 @@ from hassay.logic.parts import Part, Precondition
 from hassay.logic.routines import Routine
 from hassay.logic.scopes import Scope
 from hassay.logic.steps import Choose, Pause, Sequence, Stop, WaitForTemplate, WaitForTrigger
-from hassay.logic.triggers import StateTrigger, TimePatternTrigger, Trigger
+from hassay.logic.triggers import Trigger
 from hassay.protocol import StateUpdate
 from hassay.trials.guesses import StateGuesser, merged
 from hassay.trials.messages import free_in, with_data
 from hassay.trials.reaching import meet_guards
 from hassay.trials.situation import Situation
-from hassay.trials.stimuli import Stimulus, stimulate
+from hassay.trials.stimuli import Stimulus, stimulate, takes_any_value
 from hassay.trials.template_goals import Goals, meet_goals, meet_template
 from hassay.trials.trial import Written, change
 
@@ -58,10 +58,7 @@ class Route:
 def route(guesses: StateGuesser, aim: Aim) -> Route:
     situation = _situation(guesses, aim)
     trigger = aim.trigger
-    # Where the trigger takes any value, the conditions choose it.
-    is_open = isinstance(trigger, TimePatternTrigger) or (
-        isinstance(trigger, StateTrigger) and not trigger.to
-    )
+    is_open = takes_any_value(trigger)
     stimulus = stimulate(situation, trigger, aim.which) if trigger and not is_open else None
     (_, guards), *later = _stretches(aim.step)
     meet_guards(situation, guards)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from typing import Any
 
-from hassay.ha.domains import domain_of
 from hassay.logic import literals
 from hassay.logic.parts import Ranged, Watching
 from hassay.logic.templates import Reading
@@ -24,7 +23,7 @@ from hassay.logic.triggers import (
     ZoneTrigger,
 )
 from hassay.protocol import StateUpdate
-from hassay.trials.guesses import StateGuesser, seconds
+from hassay.trials.guesses import seconds
 from hassay.trials.situation import Situation
 from hassay.trials.template_goals import meet_template
 from hassay.trials.trial import Written, change, wait
@@ -78,6 +77,12 @@ def stimulate(situation: Situation, trigger: Trigger, which: int = 0) -> Stimulu
             )
             return Stimulus({name: before}, {name: after})
     return Stimulus(others=list(_message(trigger)))
+
+
+def takes_any_value(trigger: Trigger | None) -> bool:
+    """Such a trigger is set off last, so that the conditions choose its value."""
+    is_any_state = isinstance(trigger, StateTrigger) and not trigger.to
+    return is_any_state or isinstance(trigger, TimePatternTrigger)
 
 
 def _template(situation: Situation, trigger: TemplateTrigger, hold: float) -> Stimulus:
@@ -148,7 +153,7 @@ def _clock(
         for first in trigger.at[:1]:
             situation.at(first.clock or time(12))
             for entity_id in guesses.wiring.existing([first.entity]):
-                held = _holding(guesses, entity_id, situation.moment)
+                held = guesses.holding(entity_id, situation.moment)
                 stimulus.before[entity_id] = StateUpdate(state=held)
             situation.moment += timedelta(seconds=_offset(first.offset))
         situation.on(trigger.weekdays)
@@ -171,13 +176,6 @@ def _calendar(situation: Situation, trigger: Trigger) -> Stimulus:
 
 def _offset(offset: literals.Duration | None) -> float:
     return max(-LONGEST, min(seconds(offset), LONGEST))
-
-
-def _holding(guesses: StateGuesser, entity_id: str, moment: datetime) -> str:
-    if domain_of(entity_id) != "input_datetime":
-        return moment.replace(tzinfo=guesses.zone).isoformat()
-    has_date = guesses.attribute(entity_id, "has_date")
-    return moment.isoformat(" ") if has_date else moment.time().isoformat()
 
 
 def _next_match(pattern: TimePatternTrigger, start: datetime) -> datetime:

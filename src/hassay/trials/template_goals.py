@@ -11,6 +11,7 @@ from hassay.logic.literals import as_number
 from hassay.logic.scopes import Scope
 from hassay.logic.templates import Expression, Reading
 from hassay.logic.templates.functions import TESTS_THAT_COMPARE
+from hassay.logic.templates.operators import MIRRORED
 from hassay.logic.templates.paths import Path, key_of
 from hassay.logic.templates.values import UNKNOWN
 from hassay.logic.triggers import Trigger
@@ -21,7 +22,6 @@ Goals = list[tuple[Expression, bool]]
 _Case = tuple[Scope, Goals, Expression]  # how a branch comes to be taken, and what it gives
 
 _FIND_A_TEXT = ("startswith", "endswith", "search", "match", "regex_search", "regex_match")
-_MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
 _TRUE = ("true", "on", "yes", "1", "enable")
 _KEEP_THE_NUMBER = ("abs", "default", "float", "int", "round", "lower", "string", "trim")
 _ORDINARY = 20  # for an attribute that nothing is known of
@@ -239,7 +239,7 @@ def _compare(
     measure, other = _measure(situation, scope, left), _measure(situation, scope, right)
     if other and not measure:
         left, right, measure, other = right, left, other, None
-        symbol = _MIRRORED.get(symbol, symbol)
+        symbol = MIRRORED.get(symbol, symbol)
     if not measure:
         return
     options = _options(right, may_be_many=symbol in ("in", "not in"))
@@ -247,7 +247,7 @@ def _compare(
         held = _pinned(situation, other.reading)
         number = as_number(held)
         options = [held if number is None else number * other.scale + other.offset] * bool(held)
-    if symbol not in _MIRRORED:
+    if symbol not in MIRRORED:
         if measure[1:] == (1, 0):
             situation.one_of(measure.reading, options, want == (symbol in ("==", "in")))
     elif options and (number := as_number(options[0])) is not None:

@@ -4,7 +4,8 @@ import re
 
 from hassay.dashboards.lovelace.cards import PLACEHOLDER, Certainty, Use, has_placeholder, layout_of
 from hassay.ha.domains import ENTITY_DOMAINS, ENTITY_ID, domain_of
-from hassay.logic.references import PLACES, Reference, References, StateUse, entity_ids
+from hassay.logic.literals import PLACES, entity_ids
+from hassay.logic.references import Reference, References, StateUse
 from hassay.logic.templates import looks_like_entity
 from hassay.source.nodes import Kind, Node
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import product
 
 from hassay.client.engines import Engines
 from hassay.diff.changes.subjects import Changes, Subject
@@ -11,9 +10,8 @@ from hassay.ha.domains import ENTITY_ID, domain_of
 from hassay.logic.routines import Routine
 from hassay.logic.steps import Call
 from hassay.logic.templates.analysis import ids_in
-from hassay.project.inventory import SUN_SENSORS
 from hassay.project.project import Project
-from hassay.trials.excerpt import excerpt
+from hassay.trials.excerpt import excerpt, leave_out_the_sun
 
 
 @contextmanager
@@ -33,7 +31,7 @@ def excerpts(changes: Changes, subjects: list[Subject]) -> Iterator[list[Engines
             _keep_those_not_named(version, part)
             _add_templated_actions(version, part)
         _share_stand_ins(*parts)
-        _leave_out_the_sun(parts)
+        leave_out_the_sun(parts)
         yield parts
 
 
@@ -63,8 +61,7 @@ def _add_templated_actions(version: Version, part: Engines) -> None:
     """Where no snapshot lists the actions, one that a template can choose is taken to exist."""
     if version.knows_actions:
         return
-    calls = (call for routine in part.project.routines for call in routine.find(Call))
-    if chosen := [call.scope.value_of(call.action) for call in calls if not call.name]:
+    if chosen := [call.scope.value_of(call.action) for call in part.project.calls if not call.name]:
         texts = (n for node in part.project.configuration.root.walk() for n in ids_in(node.text))
         named = [name for name in texts if domain_of(name) == "notify"]
         named += [text for value in chosen for text in value.constants if isinstance(text, str)]
@@ -78,16 +75,3 @@ def _share_stand_ins(base: Engines, head: Engines) -> None:
         taken = {*own["computed"], *own["stand_ins"]}
         own["stand_ins"] |= {n: s for n, s in other["stand_ins"].items() if n not in taken}
         own["stand_ins"] = dict(sorted(own["stand_ins"].items()))
-
-
-def _leave_out_the_sun(parts: list[Engines]) -> None:
-    """Unless either may read it, since setting it up is a third of the cost of a situation."""
-    tops = [part.project.configuration.root for part in parts]
-    tops += [one for part in parts for one in part.project.configuration.blueprints.values()]
-    tops += [one for part in parts for one in part.project.configuration.helper_entries]
-    texts = [node.text for top in tops for node in top.walk()]
-    if any("import" in text for text in texts):
-        texts += [file.text for part in parts for file in part.project.macros.values()]
-    if not any("sun" in text for text in texts) and not any(p.project.snapshot for p in parts):
-        for part, name in product(parts, ("sun.sun", *SUN_SENSORS)):
-            part.world["computed"].pop(name, None)

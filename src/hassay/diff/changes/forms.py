@@ -13,7 +13,7 @@ from jinja2 import nodes
 from hassay.ha.domains import names
 from hassay.logic import literals
 from hassay.logic.conditions import GroupCondition, TemplateCondition
-from hassay.logic.parts import Part
+from hassay.logic.parts import PROSE, Part
 from hassay.logic.routines import Routine
 from hassay.logic.scopes import Scope
 from hassay.logic.steps import Call
@@ -23,7 +23,6 @@ from hassay.source.nodes import Kind, Node
 
 Scoped = tuple[Scope, Node]  # a value, with the variables that its templates see
 
-PROSE = names("alias description metadata note")
 _OF_A_ROUTINE = PROSE | names("id icon trace")
 _OLD_KEYS = {
     "routine": {"trigger": "triggers", "condition": "conditions", "action": "actions"},

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from hassay.diff.changes.forms import PROSE, variables_of
+from hassay.diff.changes.forms import variables_of
 from hassay.ha.domains import names
 from hassay.logic import literals
-from hassay.logic.parts import Part
+from hassay.logic.parts import PROSE, Part
 from hassay.logic.steps import Call
 from hassay.logic.templates import Expression, read_template
+from hassay.logic.templates.operators import MIRRORED
 from hassay.source.nodes import Node
 
 _KINDS = names("condition trigger platform")  # their values name a kind of part
@@ -19,7 +20,6 @@ _TELLING_KEYS = {
     "below": "<",
     **{key: key for key in names("from to not_from not_to after before mode")},
 }
-_MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
 _ONLY_STRUCTURE = names("output variable list dict item if and == in ~ macro")
 _ONLY_READS = names("states is_state state_attr is_state_attr state attributes bool float")
 
@@ -82,15 +82,15 @@ def _of_expression(one: Expression) -> Iterator[Hashable]:
     parent = one.parent
     if one.kind in ("constant", "text"):
         value = one.value.only
-        if parent and parent.kind in _MIRRORED:
+        if parent and parent.kind in MIRRORED:
             is_limit = parent.operands[1] is one
-            yield parent.kind if is_limit else _MIRRORED[parent.kind], _value(value)
+            yield parent.kind if is_limit else MIRRORED[parent.kind], _value(value)
         elif not isinstance(value, bool) and (one.kind == "constant" or str(value).strip()):
             yield _value(value)
     elif one.kind in ("!=", "not in"):
         yield "not"
-    elif one.kind in _MIRRORED or one.kind in ("-", "/"):
-        if one.kind not in _MIRRORED or all(side.kind != "constant" for side in one.operands):
+    elif one.kind in MIRRORED or one.kind in ("-", "/"):
+        if one.kind not in MIRRORED or all(side.kind != "constant" for side in one.operands):
             yield one.kind, tuple(frozenset(_leaves(side)) for side in one.operands)
     elif one.kind not in _ONLY_STRUCTURE and one.name not in _ONLY_READS:
         yield one.name or one.kind

@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from hassay.diff.changes.subjects import Site
-from hassay.diff.situations.dials import holding, is_a_goal
+from hassay.diff.situations.dials import is_a_goal
 from hassay.diff.situations.guards import guards_of
 from hassay.diff.situations.plan import APPOINTMENT, BEFORE, Plan
 from hassay.diff.situations.ways import Way
@@ -28,7 +28,7 @@ from hassay.trials.guesses import StateGuesser
 from hassay.trials.messages import free_in
 from hassay.trials.reaching import meet, meet_guards, reach
 from hassay.trials.situation import Situation
-from hassay.trials.stimuli import LONGEST, Stimulus, stimulate
+from hassay.trials.stimuli import LONGEST, Stimulus, stimulate, takes_any_value
 from hassay.trials.template_goals import meet_goals
 from hassay.trials.trial import Written
 
@@ -66,10 +66,7 @@ def _draft(
     trigger = start if isinstance(start, Trigger) else None
     situation.trigger, situation.which = trigger, aim.which
     situation.free = choosable(routine, trigger) if routine and start else ()
-    # Where the trigger takes any value, the conditions choose it.
-    is_open = isinstance(trigger, TimePatternTrigger) or (
-        isinstance(trigger, StateTrigger) and not trigger.to
-    )
+    is_open = takes_any_value(trigger)
     stimulus = stimulate(situation, trigger, aim.which) if trigger and not is_open else None
     way = aim.way or []
     for scope, goals in way if is_way_first else ():
@@ -110,7 +107,7 @@ def _make_due(situation: Situation, trigger: TemplateTrigger, stimulus: Stimulus
     guesses, due = situation.guesses, situation.moment + timedelta(minutes=1)
     for name in guesses.wiring.named_in(trigger.node):
         if domain_of(name) == "input_datetime":
-            situation.fix(name, StateUpdate(state=holding(guesses, name, due)))
+            situation.fix(name, StateUpdate(state=guesses.holding(name, due)))
         elif name == "sensor.time" and name in guesses.wiring.stand_ins:  # made in the UI
             stimulus.before[name] = StateUpdate(state=f"{situation.moment:%H:%M}")
             stimulus.after[name], stimulus.others = StateUpdate(state=f"{due:%H:%M}"), []

@@ -165,7 +165,7 @@ class Dials:
 
     def _beside_now(self, name: str) -> None:
         moments = (START + timedelta(hours=hours) for hours in (-1, 1, -24))
-        self._offer(Reading(name), *(holding(self._guesses, name, one) for one in moments))
+        self._offer(Reading(name), *(self._guesses.holding(name, one) for one in moments))
 
     def _watching(self, part: Watching) -> None:
         guesses, wiring = self._guesses, self._guesses.wiring
@@ -302,12 +302,6 @@ def as_templates_need(
 def _read_as_times(expressions: list[Expression]) -> list[Reading]:
     converting = (one for one in expressions if one.callee in _TO_A_TIME and one.operands)
     return list(dict.fromkeys(s for one in converting for s in one.operands[0].value.sources))
-
-
-def holding(guesses: StateGuesser, entity_id: str, moment: datetime) -> str:
-    if domain_of(entity_id) != "input_datetime":
-        return moment.replace(tzinfo=guesses.zone).isoformat()
-    return str(moment if guesses.attribute(entity_id, "has_date") else moment.time())
 
 
 def symbol_of(test: Expression) -> str | None:

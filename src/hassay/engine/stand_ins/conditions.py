@@ -6,7 +6,8 @@ from typing import Any
 from hassay.engine import patches
 from hassay.engine.errors import RequestError
 from hassay.ha.domains import PLATFORMS, names
-from hassay.logic.routines import Part, Routine
+from hassay.logic.parts import Part
+from hassay.logic.routines import Routine
 
 _VALIDATE = ".helpers.condition:async_validate_condition_config"
 _ANSWERS = "hassay_conditions"

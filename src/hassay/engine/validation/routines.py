@@ -21,7 +21,8 @@ from hassay.engine.validation.faults import Fault, faults_in
 from hassay.engine.validation.located import located
 from hassay.engine.validation.verdicts import Verdicts
 from hassay.ha.domains import PLATFORMS
-from hassay.logic.routines import Part, Routine
+from hassay.logic.parts import Part
+from hassay.logic.routines import Routine
 from hassay.source.configuration import BLUEPRINT_DOMAINS
 from hassay.source.nodes import Kind, Node
 

@@ -19,10 +19,10 @@ from hassay.logic.reasoning.moment import FROM_STATE, TO_STATE, TRIGGER_ID, Mome
 from hassay.logic.scopes import Scope
 from hassay.logic.templates import Expression, Template, Type
 from hassay.logic.templates.expressions import resolved, within
-from hassay.logic.templates.operators import COMPARISONS
+from hassay.logic.templates.operators import COMPARISONS, MIRRORED
 from hassay.logic.templates.values import UNKNOWN
 
-_MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
+_MIRRORED = {**MIRRORED, "==": "==", "!=": "!="}
 _OF_THE_TRIGGER = {
     ("id",): TRIGGER_ID,
     ("to_state", "state"): TO_STATE,

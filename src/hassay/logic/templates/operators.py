@@ -36,6 +36,7 @@ from hassay.logic.templates.values import (
 
 Clashes = list[tuple[Type, ...]]  # the types of operands with which an operator raises
 
+MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">="}  # with its sides changed round
 COMPARISONS: dict[str, Callable[..., Any]] = {
     "==": operator.eq,
     "!=": operator.ne,

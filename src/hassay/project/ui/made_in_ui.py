@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hassay.ha.domains import ENTITY_ID, names
-from hassay.logic.references import References, StateUse, entity_ids
+from hassay.logic.literals import entity_ids
+from hassay.logic.references import References, StateUse
 from hassay.privacy.masking import mask
 from hassay.project.definitions import Definition
 from hassay.snapshot.model import Dashboard, Entity, HelperEntry, Snapshot

@@ -12,7 +12,7 @@ from hassay.base.wording import nearest
 from hassay.dashboards.lovelace.cards import Certainty, Layout, Use, has_placeholder, layout_of
 from hassay.dashboards.lovelace.references import CALLS
 from hassay.ha.domains import ENTITY_ID, names
-from hassay.logic.references import entity_ids
+from hassay.logic.literals import entity_ids
 from hassay.project.definitions import slug
 from hassay.rules import Problem, Project, rule
 from hassay.source.nodes import Kind, Node

@@ -119,8 +119,7 @@ def _closings(firings: Firings) -> dict[str, tuple[str, str]]:
     """The closed and the open state of each device that it may close."""
     return {
         name: harm.closed_and_open(name, command.name)
-        for command in firings.commands.values()
-        if harm.direction(command.name, {}) < 0
+        for command in firings.closings.values()
         for name in firings.wiring.affected(command)
         if name in firings.wiring.stand_ins
     }

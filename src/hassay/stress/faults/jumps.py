@@ -109,10 +109,7 @@ def _of_a_range(firings: Firings, trigger: NumericTrigger) -> Iterator[Probe]:
     if above is None or below is None or trigger.attribute or trigger.template_node:
         return
     is_a_fall = 0 <= above <= 1  # the range is for "next to nothing"
-    closings = [
-        g for g, command in firings.commands.items() if harm.direction(command.name, {}) < 0
-    ]
-    for firing in firings.towards(trigger, closings, 1):
+    for firing in firings.towards(trigger, firings.closings, 1):
         assert firing.goal and isinstance(firing.goal.step, Command)
         step = firing.goal.step
         states = {

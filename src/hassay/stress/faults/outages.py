@@ -308,10 +308,7 @@ def _of_a_hold(firings: Firings, trigger: Trigger) -> Iterator[Probe]:
         or seconds(trigger.durations[0] if trigger.durations else None, 0) < _LONG_GUARDED_HOLD
     ):
         return
-    closings = [
-        g for g, command in firings.commands.items() if harm.direction(command.name, {}) < 0
-    ]
-    for firing in firings.towards(trigger, closings, 1):
+    for firing in firings.towards(trigger, firings.closings, 1):
         assert firing.goal and isinstance(firing.goal.step, Command)
         step, guesses = firing.goal.step, firings.guesses
         states = {

@@ -30,10 +30,7 @@ _RESTART, _RELOAD = "a restart", "a reload after an edit"
 
 
 def probes(firings: Firings, neighbours: Neighbours) -> Iterator[Probe]:
-    closings = [
-        g for g, command in firings.commands.items() if harm.direction(command.name, {}) < 0
-    ]
-    closings.sort(key=lambda goal: not _is_guarded(firings, goal.step))
+    closings = sorted(firings.closings, key=lambda goal: not _is_guarded(firings, goal.step))
     tried = 0
     for trigger in firings.triggers:
         if isinstance(trigger, StartOrStopTrigger):

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from hassay.logic.conditions import Condition, TriggerCondition
-from hassay.logic.routines import Part, Routine
+from hassay.logic.parts import Part
+from hassay.logic.routines import Routine
 from hassay.logic.steps import WaitForTrigger
 from hassay.project.project import Project
 from hassay.protocol import Reached

@@ -11,7 +11,7 @@ from hassay.engine.home.calls import Calls
 from hassay.engine.home.recording.runs import Run, current_part, current_run
 from hassay.ha.domains import written_targets
 from hassay.logic.conditions import all_hold
-from hassay.logic.routines import Part
+from hassay.logic.parts import Part
 from hassay.logic.steps import Command, Repeat
 from hassay.protocol import Call
 

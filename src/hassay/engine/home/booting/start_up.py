@@ -11,7 +11,7 @@ from hassay.engine.home.recording.runs import Run, current_part, current_run
 from hassay.engine.home.states import entity_object, has_triggers
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
-from hassay.logic.routines import Part
+from hassay.logic.parts import Part
 from hassay.protocol import StateUpdate
 
 _MOST_WAITS = 1000

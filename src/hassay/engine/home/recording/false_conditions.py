@@ -5,7 +5,7 @@ from typing import Any
 from homeassistant.core import async_get_hass
 
 from hassay.logic.conditions import TemplateCondition, TriggerCondition
-from hassay.logic.routines import Part
+from hassay.logic.parts import Part
 
 _LONGEST_TEMPLATE = 100  # a longer one is left out: cut short, a secret in it would not be masked
 _MOST_STATES = 3

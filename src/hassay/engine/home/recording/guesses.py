@@ -11,7 +11,8 @@ from hassay.engine.home.recording.runs import Run, current_node, current_run
 from hassay.engine.loaded_config import LoadedConfig
 from hassay.engine.stand_ins.conditions import is_condition_with
 from hassay.ha.domains import ENTITY_DOMAINS, HELPERS, PLATFORMS, domain_of, written_targets
-from hassay.logic.routines import Part, Routine
+from hassay.logic.parts import Part
+from hassay.logic.routines import Routine
 from hassay.logic.templates import Read, read_template
 from hassay.protocol import Guess
 from hassay.protocol.history import UnmatchedPress

@@ -16,7 +16,8 @@ from hassay.engine.errors import note_if_own
 from hassay.engine.home.recording.false_conditions import entities_read, what_it_saw
 from hassay.engine.home.recording.journal import Journal, timeline_entry
 from hassay.engine.loaded_config import LoadedConfig, data_of
-from hassay.logic.routines import Part, Routine
+from hassay.logic.parts import Part
+from hassay.logic.routines import Routine
 from hassay.source.nodes import Node
 
 
