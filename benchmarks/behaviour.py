@@ -10,7 +10,8 @@ import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from measuring import HASSAY, NO_NETWORK, expecting, judged, measure, typical
+from measuring import HASSAY, NO_NETWORK, expecting, measure, typical
+from targets import BEHAVIOUR
 
 from hassay.base.cache import cache_folder
 from hassay.environments.building import build_once, uv
@@ -122,5 +123,4 @@ def run() -> bool:
         alone = timed("hassay, on one core", TESTS, [*ONE_CORE, *hassay, "--jobs", "1"], ROUNDS)
         usual = timed("hassay, an engine a core", TESTS, hassay, ROUNDS)
     print(f"{peer_takes / usual:.1f} times the peer's speed with an engine a core")
-    row = f"{TESTS} behaviour tests, one engine against one process of the peer, times faster"
-    return judged(row, peer_takes / alone, least=10)
+    return BEHAVIOUR.judge("on one core, times the peer's speed", peer_takes / alone)

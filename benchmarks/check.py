@@ -10,15 +10,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from homes import check_config, copied, edits_to
-from measuring import HASSAY, VERSION, expecting, judged, measure, typical
+from measuring import HASSAY, VERSION, expecting, measure, typical
 from scale import largest, multiply
+from targets import CHECK, STATIC
 
 from hassay.project.project import Project
 
 ROUNDS = 3
 AUTOMATIONS = 400
 # Each row's tiers and target, and what shows that a run did its work.
-ROWS = {"every tier": ("0,1,2,3,4", 1, "Rehearsed"), "static tiers": ("0,2,3", 0.25, "Checked")}
+ROWS = {
+    "every tier": ("0,1,2,3,4", CHECK, "Rehearsed"),
+    "static tiers": ("0,2,3", STATIC, "Checked"),
+}
 
 
 def run(homes: list[Path]) -> bool:
@@ -51,7 +55,7 @@ def _one(name: str, source: Path) -> bool:
     print(f"{name}: {'; '.join(times)}")
     peer = usual["check_config"].seconds
     verdicts = [
-        judged(f"{name}, {row}", usual[row].seconds / peer, most=most)
-        for row, (_, most, _) in ROWS.items()
+        target.judge(f"{name}, {row}", usual[row].seconds / peer)
+        for row, (_, target, _) in ROWS.items()
     ]
     return all(verdicts)

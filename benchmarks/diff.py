@@ -11,8 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from homes import check_config, copied
-from measuring import HASSAY, VERSION, Cost, expecting, judged, measure
+from measuring import HASSAY, VERSION, Cost, expecting, measure
 from scale import COPIES, largest, multiply
+from targets import DIFF, TENFOLD
 
 from hassay.logic.conditions import StateCondition
 from hassay.project.project import Project
@@ -29,7 +30,7 @@ def run(homes: list[Path]) -> bool:
             peer = check_config(home)
         first, own = (cost.processor for cost in costs)
         print(f"{source.name}: {own:.1f} s ({first:.1f} s at first) against {peer.processor:.1f} s")
-        verdicts.append(judged(source.name, own / peer.processor, most=3))
+        verdicts.append(DIFF.judge(source.name, own / peer.processor))
     return all([*verdicts, _scales(largest(homes))])
 
 
@@ -43,7 +44,7 @@ def _scales(source: Path) -> bool:
     for when, small, large in zip(("first run", "a later run"), *costs, strict=True):
         print(f"{when}: {large.processor:.1f} s against {small.processor:.1f} s")
         ratio = large.processor / small.processor
-        verdicts.append(judged(f"{source.name} ten times, {when}", ratio, most=12))
+        verdicts.append(TENFOLD["diff"].judge(f"{source.name} ten times, {when}", ratio))
     return all(verdicts)
 
 

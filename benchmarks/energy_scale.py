@@ -3,7 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from measuring import HASSAY, judged, measure
+from measuring import HASSAY, measure
+from targets import judged
 
 SIZES = (1_000, 10_000)
 

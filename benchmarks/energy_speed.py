@@ -9,7 +9,7 @@ from contextlib import closing
 from statistics import median
 
 import psutil
-from measuring import judged
+from targets import judged
 
 from hassay.energy.inputs.generator import generate
 from hassay.energy.job import Job

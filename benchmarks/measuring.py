@@ -62,11 +62,3 @@ def typical(costs: list[Cost]) -> Cost:
         median(cost.processor for cost in costs),
         max(cost.megabytes for cost in costs),
     )
-
-
-def judged(what: str, ratio: float, *, most: float = float("inf"), least: float = 0) -> bool:
-    """Prints a ratio beside its target, and says whether it holds."""
-    holds = least <= ratio <= most
-    target = f"at least {least:.3g}" if least else f"at most {most:.3g}"
-    print(f"{'met   ' if holds else 'MISSED'}  {what}: {ratio:.2f} ({target})", flush=True)
-    return holds

@@ -11,7 +11,8 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from measuring import HASSAY, Cost, judged, measure
+from measuring import HASSAY, Cost, measure
+from targets import judged
 
 START, WEEK = 1_781_478_000, 7 * 86_400
 ROOMS, SENSORS = 20, 600

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from measuring import EXAMPLE
+from targets import table
 
 NAMES = (
     *("start", "check", "watch", "behaviour", "scale", "snapshot", "scenarios", "replay"),
@@ -41,6 +42,9 @@ def main() -> int:
             **{key: given[key] for key in inspect.signature(module.run).parameters}
         ):
             missed.append(name)
+    if measured := table():
+        print("\nEach ratio is to the time of check_config, unless its row says otherwise.\n")
+        print(measured)
     if missed:
         print(f"\nMissed a target: {', '.join(missed)}")
     return int(bool(missed))

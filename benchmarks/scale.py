@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from homes import copied, edits_to
-from measuring import HASSAY, VERSION, expecting, judged, measure
+from measuring import HASSAY, VERSION, expecting, measure
+from targets import TENFOLD
 
 from hassay.ha.domains import ENTITY_DOMAINS, HELPERS
 from hassay.project.project import Project
@@ -46,7 +47,7 @@ def run(homes: list[Path]) -> bool:
             )
         )
     verdicts = [
-        judged(f"{source.name} ten times, {when}", large.seconds / small.seconds, most=12)
+        TENFOLD["check"].judge(f"{source.name} ten times, {when}", large.seconds / small.seconds)
         for when, small, large in zip(("first run", "after an edit"), *costs.values(), strict=True)
     ]
     return all(verdicts)

@@ -9,7 +9,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from measuring import HASSAY, NO_NETWORK, expecting, judged, measure, typical
+from measuring import HASSAY, NO_NETWORK, expecting, measure, typical
+from targets import judged
 
 ROUNDS = 3
 

@@ -3,7 +3,8 @@
 import sys
 from statistics import median
 
-from measuring import HASSAY, expecting, judged, measure
+from measuring import HASSAY, expecting, measure
+from targets import judged
 
 ROUNDS = 21
 

@@ -12,8 +12,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from homes import check_config, copied
-from measuring import HASSAY, VERSION, Cost, expecting, judged, measure
+from measuring import HASSAY, VERSION, Cost, expecting, measure
 from scale import COPIES, multiply
+from targets import STRESS, TENFOLD, judged
 
 from hassay.project.project import Project
 
@@ -38,7 +39,7 @@ def run(homes: list[Path]) -> bool:
             f"{cost.processor:.1f} s against {peer.processor:.1f} s; "
             f"by the clock, {cost.seconds:.1f} s against {peer.seconds:.1f} s"
         )
-        verdicts.append(judged(source.name, cost.processor / peer.processor, most=10))
+        verdicts.append(STRESS.judge(source.name, cost.processor / peer.processor))
     print(f"A sample of the {len(findings)} findings, to read against their configurations:")
     for name, found in random.Random(0).sample(findings, min(SAMPLE, len(findings))):
         print(f"  {name}/{found['file']}:{found['line']}: {found['message']}")
@@ -54,7 +55,7 @@ def _scales(source: Path) -> bool:
             multiply(original, Path(folder), copies)
             costs.append(_stress(Path(folder))[0].processor)
     print(f"{costs[1]:.1f} s against {costs[0]:.1f} s")
-    return judged(f"{source.name} ten times", costs[1] / costs[0], most=12)
+    return TENFOLD["stress"].judge(f"{source.name} ten times", costs[1] / costs[0])
 
 
 def _stress(home: Path) -> tuple[Cost, dict[str, Any]]:

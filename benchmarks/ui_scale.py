@@ -8,7 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from measuring import HASSAY, VERSION, expecting, judged, measure
+from measuring import HASSAY, VERSION, expecting, measure
+from targets import judged
 
 ENTITIES, HELPERS = 5000, 300
 

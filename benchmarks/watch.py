@@ -10,11 +10,11 @@ from pathlib import Path
 from statistics import median
 
 from homes import check_config, copied
-from measuring import EXAMPLE, HASSAY, VARIABLES, judged
+from measuring import EXAMPLE, HASSAY, VARIABLES
+from targets import WATCH, judged
 
 from hassay.project.project import Project
 
-TARGET = 0.2
 _PAUSE = 0.5  # between one verdict and the next save
 
 
@@ -23,22 +23,20 @@ def run() -> bool:
         peer = median(check_config(home).seconds for _ in range(3))
         _, checks = _waits("check", home, every=3)
     with copied(EXAMPLE) as home:
-        tests, verdicts = _waits("test", home)
+        tests, ends = _waits("test", home)
     print(f"check_config {peer:.2f} s")
     for what, waits in {
         "check --watch": checks,
         "test --watch, to the tests' results": tests,
-        "test --watch, to the end of its checks": verdicts,
+        "test --watch, to the end of its checks": ends,
     }.items():
         spread = f"median {median(waits):.2f} s, longest {max(waits):.2f} s"
         print(f"{what}: {spread}, of {len(waits)} edits")
-    row = "test --watch, from a save to the results of the tests that it can affect"
-    return all(
-        [
-            judged("check --watch, from a save to the verdict", median(checks) / peer, most=TARGET),
-            judged(row, median(tests) / peer, most=TARGET),
-        ]
-    )
+    verdicts = [
+        judged("check --watch, to the verdict", median(checks) / peer, most=WATCH.most),
+        WATCH.judge("test --watch, to the tests' results", median(tests) / peer),
+    ]
+    return all(verdicts)
 
 
 def _edit(home: Path, position: int) -> None:
