@@ -23,9 +23,8 @@ from support import LATEST, unavailable, write
 
 URL = "http://127.0.0.1:8123"
 VERSION = os.environ.get("HASSAY_TEST_HA", LATEST)
-_IMPORTED_AT_START = (
-    """frontend recorder backup camera conversation ffmpeg image_upload stream tts"""
-)
+_IMPORTED_AT_START = """frontend recorder backup camera conversation ffmpeg hassio image_upload
+    infrared radio_frequency stream tts"""
 # Listing actions imports these two voice libraries, which need a compiler and are never called.
 _VOICE_STUBS = {"pymicro_vad.py": "MicroVad = None", "pyspeex_noise.py": "AudioProcessor = None"}
 _CLONE_NEWNET = 0x40000000
@@ -132,9 +131,9 @@ class HomeAssistant:
         self.environment = Environment(VERSION)
         (package,) = self.environment.folder.glob("lib/*/site-packages/homeassistant")
         for domain in _IMPORTED_AT_START.split():
-            manifest = json.loads((package / "components" / domain / "manifest.json").read_text())
-            if manifest.get("requirements"):
-                self.environment.install(manifest["requirements"])
+            for manifest in package.glob(f"components/{domain}/manifest.json"):  # some are new
+                if requirements := json.loads(manifest.read_text()).get("requirements"):
+                    self.environment.install(requirements)
         self._stubs = write(folder.parent / "stubs", _VOICE_STUBS)
         self.folder = folder
         self.pid_file = folder.parent / "pid"

@@ -266,6 +266,19 @@ def test_the_command(tmp_path):
     ]
 
 
+def test_a_change_that_was_skipped_fails_only_when_strict(tmp_path):
+    files = {
+        "configuration.yaml": "shell_command: {tidy: «ls¦pwd»}",
+        "hassay.toml": f'ha_version = "{LATEST}"',
+    }
+    commit(tmp_path, version(files, 0))
+    assert hassay("diff", tmp_path, "--strict").status == 0
+    write(tmp_path, version(files, 1))
+    assert hassay("diff", tmp_path).status == 0
+    run = hassay("diff", tmp_path, "--strict")
+    assert run.status == 1 and "the change to shell_command" in run.out
+
+
 def test_a_dry_run_shows_it_against_the_live_files(tmp_path):
     files = {"configuration.yaml": CHANGED[CHANGED.index("script:") : CHANGED.index("automation:")]}
     write(tmp_path / "target", version(files, 0))

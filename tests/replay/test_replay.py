@@ -217,6 +217,13 @@ def test_new_errors_fail_and_unexercised_changes_are_listed(risky):
     assert never in report["skipped"]
 
 
+def test_a_skip_fails_only_when_strict(tmp_path):
+    home, history = changed(tmp_path / "home", {}, {}), export(tmp_path / "h.csv", visits(10))
+    run = replay(home, history, "--strict")
+    assert run.status == 1 and "the two versions are the same" in run.out
+    assert replay(home, history).status == 0
+
+
 def test_markdown_holds_counts_and_no_times_unless_asked(risky):
     text = risky("--format", "markdown").out
     assert not re.search(r"\d\d:\d\d|2026-|Jun", text)

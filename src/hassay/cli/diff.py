@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 )
 @common.version_option
 @common.comparison_format_option
+@common.strict_option
 @click.option("--fail-on-difference", is_flag=True, help="Exit 1 if the behaviour differs.")
 @_saving.option("Write each difference as a test that passes now and fails on the base.")
 def diff(
@@ -33,6 +34,7 @@ def diff(
     base: str,
     ha_version: str | None,
     format_name: str,
+    strict: bool,
     fail_on_difference: bool,
     save_tests: str | None,
 ) -> None:
@@ -47,6 +49,8 @@ def diff(
         tests_to = _saving.folder(save_tests, directory, head)
         options = run.Options(f"{base} and the working tree", fail_on_difference, tests_to)
         with checked_out(head, base, head.ha_version) as old:
-            return run.diff(old, head, options)
+            report = run.diff(old, head, options)
+        report.strict = strict
+        return report
 
     sys.exit(common.run_and_print(directory, ha_version, format_name, work))

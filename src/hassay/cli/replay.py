@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 )
 @common.version_option
 @common.comparison_format_option
+@common.strict_option
 @click.option("--times", is_flag=True, help="Put times and data in the Markdown too.")
 @click.option("--fail-on-difference", is_flag=True, help="Exit 1 if any call differs.")
 @_saving.option("Write each difference as a test that passes now and fails on the base.")
@@ -50,6 +51,7 @@ def replay(
     base_version: str | None,
     ha_version: str | None,
     format_name: str,
+    strict: bool,
     times: bool,
     fail_on_difference: bool,
     save_tests: str | None,
@@ -80,7 +82,7 @@ def replay(
             folder = _saving.folder(save_tests, directory, head)
             options = run.Options(source, sides, feed_all, fail_on_difference, folder, select)
             report = run.replay(old, head, options)
-        report.shows_times = times
+        report.strict, report.shows_times = strict, times
         return report
 
     sys.exit(common.run_and_print(directory, ha_version, format_name, work))
