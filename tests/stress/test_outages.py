@@ -25,6 +25,10 @@ STATES = {
     "binary_sensor.pantry_presence": "off",
     "binary_sensor.shed_motion": "off",
     "binary_sensor.leak": "off",
+    "binary_sensor.skylight": "off",
+    "sensor.vacuum_fault": "none",
+    "vacuum.floor": "docked",
+    "light.tank": "on",
     "light.lounge": "off",
     "light.pantry": "off",
     "lock.front": "locked",
@@ -87,6 +91,13 @@ automation:
   - alias: Disk
     triggers: {trigger: numeric_state, entity_id: sensor.disk, above: 90}
     actions: {action: notify.phone, data: {message: The disk is full}}
+  - alias: Stuck
+    triggers: {trigger: state, entity_id: sensor.vacuum_fault}
+    conditions: {condition: state, entity_id: vacuum.floor, state: error}
+    actions: {action: notify.phone, data: {message: The vacuum is stuck}}
+  - alias: Tank
+    triggers: {trigger: state, entity_id: light.tank, attribute: effect, not_to: auto, for: 7200}
+    actions: {action: notify.phone, data: {message: The tank is still lit by hand}}
 
 template:
   - sensor:
@@ -94,6 +105,10 @@ template:
         state_class: total_increasing
         state: "{{ states('sensor.grid_kwh') ! float(0) + states('sensor.solar_kwh') ! float(0) }}"
         <|availability: "{{ has_value('sensor.grid_kwh') and has_value('sensor.solar_kwh') }}">
+      - name: Tilt  # it lacks an attribute, whether or not there is an outage
+        state: >
+          {{ 0 if is_state('binary_sensor.skylight', 'off')
+            else state_attr('light.tank', 'angles')[1] + 90 }}
       - name: Share
         state: >
           {% set made = states('sensor.solar_power') ! float(1) %}
@@ -150,7 +165,7 @@ def test_a_fault_is_found_with_a_cure_that_does_no_harm(faulty, rule, words, cur
 
 def test_nothing_else_is_found_and_progress_shows_off_a_terminal(faulty):
     assert len(faulty[1].json["findings"]) == len(FOUND)
-    assert "stressed 12 of 12 automations" in faulty[1].err
+    assert "stressed 14 of 14 automations" in faulty[1].err
 
 
 def test_the_tests_fail_now_and_the_look_alikes_pass_them(faulty, tmp_path, warm):

@@ -89,7 +89,7 @@ def senses_motion(guesses: StateGuesser, entity_id: str) -> bool:
 def is_alarm(guesses: StateGuesser, entity_id: str, state: str | None) -> bool:
     """To act on it again is right, and to miss it is not."""
     is_on = state == "on" and domain_of(entity_id) == "binary_sensor"
-    return state == "triggered" or (is_on and bool(_WARNS.search(about(guesses, entity_id))))
+    return state in ("triggered", "error", "jammed") or (is_on and bool(_WARNS.search(about(guesses, entity_id))))
 
 
 def is_idle(action: str) -> bool:

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 
 from hassay.base.wording import some
 from hassay.client.wiring import Wiring
-from hassay.ha.domains import ANY_ENTITYS_STATES
+from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
 from hassay.logic.literals import as_number
 from hassay.logic.routines import Routine
 from hassay.logic.triggers import StartOrStopTrigger, TimePatternTrigger
@@ -200,6 +200,8 @@ def _raises(
         errors = _errors(result, name, setting)
         if not errors or result.states[len(setting.start.steps)][name] in ANY_ENTITYS_STATES:
             continue
+        if state == _GONE and _raises_anyway(runner, setting, name, source):
+            continue
         holder = setting.block.body if setting.block else definition
         templates = (
             node for top in (definition, holder) for node in top.walk() if node.is_template
@@ -221,6 +223,16 @@ def _raises(
             cures=cures,
         )
     return None
+
+
+def _raises_anyway(runner: PartRunner, setting: Setting, name: str, source: str) -> bool:
+    """In the source's other ordinary state too, where an outage only takes the same branch."""
+    guesses = runner.guesses
+    others = (s for s in guesses.choices(source) if s != setting.at_rest(guesses, source))
+    if domain_of(source) == "sensor" or (other := next(others, None)) is None:
+        return False
+    trial = setting.start.then(*setting.there_and_back(guesses, source, other))
+    return bool(_errors(runner.run(trial), name, setting))
 
 
 def _cures(wiring: Wiring, setting: Setting, name: str, source: str) -> list[Cure]:

@@ -162,14 +162,16 @@ def _dwells(guesses: StateGuesser, trigger: Trigger, entity_id: str, state: Stat
     A state that is itself the news, such as a full disk or an open door, is still true then.
     """
     text, words = state.get("state", ""), harm.about(guesses, entity_id)
-    if _takes_any_change(trigger) or domain_of(entity_id) in PRESSED:
+    # Such a trigger tells how long the state has lasted.
+    is_held = seconds(trigger.durations[0] if trigger.durations else None) >= _LONG_GUARDED_HOLD
+    if domain_of(entity_id) in PRESSED or (_takes_any_change(trigger) and not is_held):
         return True
     if isinstance(trigger, Ranged) and (trigger.above or trigger.below):
         return bool(trigger.below and _IDLES_LOW.search(words))
     if isinstance(trigger, Templated) and text.replace(".", "").isdigit():
         return float(text) < 20 and bool(_IDLES_LOW.search(words))
-    if seconds(trigger.durations[0] if trigger.durations else None) >= _LONG_GUARDED_HOLD:
-        return False  # it tells how long the state has lasted
+    if is_held:
+        return False
     is_link = domain_of(entity_id) == "binary_sensor" and _IS_A_LINK.search(words)
     is_cut_off = domain_of(entity_id) == "valve"  # a main valve is open at rest
     return bool(_AT_REST.fullmatch(text)) and not (is_link or is_cut_off)
@@ -231,6 +233,8 @@ def _harmful(runner: PartRunner, firing: Firing, result: Result, dwells: bool) -
     if any(isinstance(trigger, TimePatternTrigger) for trigger in routine.triggers):
         # What it would do again within minutes anyway.
         calls = [call for call in calls if not harm.adds_up(call["action"])]
+    if any(harm.is_alarm(guesses, n, s.get("state")) for n, s in firing.route.states.items()):
+        calls = [call for call in calls if not harm.alerts(call)]  # what it tells of is still so
     back = result.offset(result.times[-2].isoformat())
     during = [call for call in calls if result.offset(call["time"]) < back]
     after = calls[len(during) :]
