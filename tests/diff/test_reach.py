@@ -14,6 +14,7 @@ script:
       {action: notify.a, data: {message: "{{ state_attr(lamp, 'level') | int(0) < «40¦44» }}"}}
   queue: {sequence: {wait_for_trigger: {trigger: event, event_type: free}}}
   warm_up: {sequence: {delay: «5¦10»}}
+  run_fan: {sequence: {delay: 120}}
   play: {sequence: [{action: script.warm_up}, {action: notify.a}]}
   say: {sequence: {action: notify.a, data: {message: "{{ state_attr('sensor.x', 'level') + 1 }}"}}}
 automation:
@@ -105,6 +106,39 @@ automation:
     triggers: {trigger: event, event_type: say}
     conditions: {condition: state, entity_id: fan.a, state: "«on¦off»"}
     actions: {action: script.say}
+  - alias: Either way
+    triggers: {trigger: state, entity_id: binary_sensor.call, to: ["on", "off"]}
+    actions:
+      if: {condition: state, entity_id: binary_sensor.call, state: "on"}
+      then: {action: light.turn_on, entity_id: light.a}
+      else: {action: light.turn_off, entity_id: light.«a¦b»}
+  - alias: Zones
+    triggers: {trigger: state, entity_id: [binary_sensor.z1, binary_sensor.«z2¦z3»], to: "on"}
+    conditions: "{{ trigger.to_state.attributes.alarm == 'raised' }}"
+    actions: {action: notify.a}
+  - alias: Back
+    triggers: {trigger: numeric_state, entity_id: sensor.brush, below: 60}
+    conditions: «"{{ trigger.from_state.state != 'unavailable' }}"¦[]»
+    actions: {action: notify.a}
+  - alias: Paused
+    triggers: {trigger: event, event_type: resume}
+    conditions: {condition: state, entity_id: timer.wait, state: paused}
+    actions: {action: notify.«a¦b»}
+  - alias: Enable
+    triggers: {trigger: event, event_type: enable}
+    actions: {action: automation.turn_on, entity_id: automation.«day¦night»}
+  - {alias: Day, triggers: {trigger: event, event_type: day}, actions: []}
+  - {alias: Night, triggers: {trigger: event, event_type: night}, actions: []}
+  - alias: Afternoon
+    triggers: {trigger: event, event_type: nap}
+    conditions: "{{ '12:00' < states('sensor.clock') < '15:00' }}"
+    actions: {action: notify.«a¦b»}
+  - alias: Held up
+    triggers: {trigger: event, event_type: shower}
+    actions:
+      - action: script.run_fan
+      - wait_for_trigger: {trigger: event, event_type: dry}
+      - action: notify.«a¦b»
 """
 UNSHOWN = """
 template:
@@ -157,6 +191,13 @@ def hard(pool, tmp_path_factory):
         ("Late", "1 minute 1 second later the event shut comes"),
         ("Loop", "notify.a is now called 30 seconds later"),
         ("Unknown data", "script.say"),
+        ("Either way", "binary_sensor.call turns off, light.b now goes off"),
+        ("Zones", "binary_sensor.z3 turns on with alarm raised"),
+        ("Back", "sensor.brush goes from unavailable to 59, notify.a is now called"),
+        ("Paused", "is paused"),
+        ("Enable", "Night used to be off, and is now on"),
+        ("Afternoon", "sensor.clock is 12:01"),
+        ("Held up", "2 minutes 1 second later the event dry comes"),
     ],
 )
 def test_the_situation_is_found(hard, name, words):

@@ -203,12 +203,22 @@ def test_helpers_made_in_the_ui(tmp_path, warm, version):
           - expect: {timer.tea: active, binary_sensor.high: on}
           - wait: 1s
           - expect: {timer.tea: idle}
+      - name: paused
+        given: {timer.tea: paused}
+        steps:
+          - wait: 1h
+          - call: {action: timer.start, target: {entity_id: timer.tea}}
+          - wait: 179s
+          - expect: {timer.tea: active}
+          - wait: 1s
+          - expect: {timer.tea: idle}
       - name: undefined
         steps: [{expect: {binary_sensor.high: on}}]
     """
     small_home(tmp_path, {"tests/fixtures/snapshot.json": snapshot, "tests/a.test.yaml": tests})
     report = warm.test(tmp_path, version, check=True)
     results = outcomes(report)
+    assert results["paused"] == "passed", results["paused"]
     assert results["helpers"] == "passed", results["helpers"]
     assert results["undefined"].startswith("not checked: binary_sensor.high")
     assert [skip.what for skip in report.skipped] == ["binary_sensor.high, input_number.level"]

@@ -31,7 +31,14 @@ class Trigger(Part):
     @property
     def gives(self) -> Value:
         """The `trigger` variable of a run that this starts."""
+        return self._record(self._fields())
+
+    def gives_from(self, entity_id: str) -> Value:
+        """The same, where it is known which of its entities changed."""
         own = self._fields()
+        return self._record(own | _of_a_change([entity_id]) if own and "to_state" in own else own)
+
+    def _record(self, own: dict[str, Value] | None) -> Value:
         common = {
             "id": TEXT if self.node["id"].kind is Kind.INPUT else values.constant(self.id),
             "idx": values.constant(str(self.position)),
@@ -48,13 +55,16 @@ class Trigger(Part):
     def _change(self, *others: str) -> dict[str, Value]:
         named = [name.text for name in self.target.entities]
         is_known = named and all(map(ENTITY_ID.fullmatch, named)) and not self.target.is_templated
-        state = values.state_of(named) if is_known else STATE
-        return {
-            "entity_id": values.union(map(values.constant, named)) if is_known else TEXT | NONE,
-            "from_state": state | NONE,
-            "to_state": state | NONE,
-            **dict.fromkeys(others, ANY),
-        }
+        return _of_a_change(named if is_known else []) | dict.fromkeys(others, ANY)
+
+
+def _of_a_change(named: list[str]) -> dict[str, Value]:
+    state = values.state_of(named) if named else STATE
+    return {
+        "entity_id": values.union(map(values.constant, named)) if named else TEXT | NONE,
+        "from_state": state | NONE,
+        "to_state": state | NONE,
+    }
 
 
 class StateTrigger(Trigger, Watching):

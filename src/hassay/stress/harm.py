@@ -89,7 +89,8 @@ def senses_motion(guesses: StateGuesser, entity_id: str) -> bool:
 def is_alarm(guesses: StateGuesser, entity_id: str, state: str | None) -> bool:
     """To act on it again is right, and to miss it is not."""
     is_on = state == "on" and domain_of(entity_id) == "binary_sensor"
-    return state in ("triggered", "error", "jammed") or (is_on and bool(_WARNS.search(about(guesses, entity_id))))
+    is_a_fault = state in ("triggered", "error", "jammed")
+    return is_a_fault or (is_on and bool(_WARNS.search(about(guesses, entity_id))))
 
 
 def is_idle(action: str) -> bool:

@@ -17,7 +17,7 @@ from hassay.trials.guesses import StateGuesser, merged
 from hassay.trials.messages import free_in, with_data
 from hassay.trials.reaching import meet_guards
 from hassay.trials.situation import Situation
-from hassay.trials.stimuli import Stimulus, stimulate, takes_any_value
+from hassay.trials.stimuli import Stimulus, leaves_a_choice, stimulate
 from hassay.trials.template_goals import Goals, meet_goals, meet_template
 from hassay.trials.trial import Written, change
 
@@ -58,7 +58,7 @@ class Route:
 def route(guesses: StateGuesser, aim: Aim) -> Route:
     situation = _situation(guesses, aim)
     trigger = aim.trigger
-    is_open = takes_any_value(trigger)
+    is_open = leaves_a_choice(trigger)
     stimulus = stimulate(situation, trigger, aim.which) if trigger and not is_open else None
     (_, guards), *later = _stretches(aim.step)
     meet_guards(situation, guards)

@@ -79,10 +79,10 @@ def stimulate(situation: Situation, trigger: Trigger, which: int = 0) -> Stimulu
     return Stimulus(others=list(_message(trigger)))
 
 
-def takes_any_value(trigger: Trigger | None) -> bool:
+def leaves_a_choice(trigger: Trigger | None) -> bool:
     """Such a trigger is set off last, so that the conditions choose its value."""
-    is_any_state = isinstance(trigger, StateTrigger) and not trigger.to
-    return is_any_state or isinstance(trigger, TimePatternTrigger)
+    has_a_choice = isinstance(trigger, StateTrigger) and len(trigger.to) != 1
+    return has_a_choice or isinstance(trigger, TimePatternTrigger)
 
 
 def _template(situation: Situation, trigger: TemplateTrigger, hold: float) -> Stimulus:
@@ -132,7 +132,8 @@ def _states(situation: Situation, trigger: Watching, reading: Reading) -> tuple[
     to, origin, not_to, not_from = ([one.value for one in listed] for listed in lists)
     if isinstance(trigger, NamedTrigger) and "changed" not in trigger.meaning:
         to = [guesses.named_state(reading.entity, trigger.meaning)]
-    if not to and (chosen := situation.current(reading)) not in (None, *origin):
+    chosen = situation.current(reading)
+    if (not to or chosen in to) and chosen not in (None, *origin):
         to = [chosen]
     first = origin[0] if origin else guesses.other(reading, [*to[:1], *not_from])
     return first, next((s for s in to if s != first), guesses.other(reading, [first, *not_to]))

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterable
 from datetime import time
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import eq, ge, gt, le, lt, ne
 from typing import Any, NamedTuple
 
 from hassay.logic.flow import given_by
 from hassay.logic.literals import as_number
-from hassay.logic.scopes import Scope
+from hassay.logic.scopes import Scope, Variable
 from hassay.logic.templates import Expression, Reading
 from hassay.logic.templates.functions import TESTS_THAT_COMPARE
 from hassay.logic.templates.operators import MIRRORED
 from hassay.logic.templates.paths import Path, key_of
 from hassay.logic.templates.values import UNKNOWN
-from hassay.logic.triggers import Trigger
+from hassay.logic.triggers import StateTrigger, Trigger
 from hassay.source.nodes import Node
 from hassay.trials.situation import Situation
 
@@ -43,7 +43,7 @@ class _Measure(NamedTuple):
 
 
 def meet_template(situation: Situation, scope: Scope, node: Node, want: bool = True) -> None:
-    _Solver().template(situation, _started_by(situation.trigger, scope), node, want)
+    _Solver().template(situation, _in(situation, scope), node, want)
 
 
 def ways_through(scope: Scope, node: Node, trigger: Trigger | None) -> list[Goals]:
@@ -54,11 +54,20 @@ def ways_through(scope: Scope, node: Node, trigger: Trigger | None) -> list[Goal
 
 
 def meet_goals(situation: Situation, scope: Scope, goals: Goals) -> None:
-    _Solver()._all(situation, _started_by(situation.trigger, scope), goals)
+    _Solver()._all(situation, _in(situation, scope), goals)
+
+
+def _in(situation: Situation, scope: Scope) -> Scope:
+    """Of a trigger's many entities, only the one that fires it is followed into `trigger`."""
+    trigger = situation.trigger
+    watched = situation.guesses.wiring.targets(trigger) if isinstance(trigger, StateTrigger) else []
+    return _started_by(trigger, scope, *watched[situation.which :][: len(watched) > 1])
 
 
 @lru_cache(maxsize=1024)
-def _started_by(trigger: Trigger | None, scope: Scope) -> Scope:
+def _started_by(trigger: Trigger | None, scope: Scope, fired: str = "") -> Scope:
+    if trigger and fired:
+        return scope.setting("trigger", Variable(None, supplied=partial(trigger.gives_from, fired)))
     return scope.setting("trigger", given_by([trigger])) if trigger else scope
 
 
@@ -101,7 +110,7 @@ class _Solver:
         elif goal.origin == "outside" and not _free(situation, scope, goal):
             for setting in scope.variables.get(goal.name, ())[:1]:
                 if setting.node and setting.scope and setting.node.is_template:
-                    inner = _started_by(situation.trigger, setting.scope)
+                    inner = _in(situation, setting.scope)
                     self.template(situation, inner, setting.node, want)
         elif goal.callee in ("is_state", "is_state_attr") and len(operands) > 1:
             _is_state(situation, operands, want)
@@ -167,7 +176,7 @@ def _outputs(situation: Situation, scope: Scope, use: Expression) -> tuple[Scope
     """What the template of a variable from outside can print."""
     for setting in scope.variables.get(use.name, ())[:1] if use.origin == "outside" else ():
         if setting.node and setting.scope and setting.node.is_template:
-            there = _started_by(situation.trigger, setting.scope)
+            there = _in(situation, setting.scope)
             return there, [p for out in there.template(setting.node).outputs for p in _pieces(out)]
     return scope, []
 

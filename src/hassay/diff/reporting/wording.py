@@ -169,12 +169,15 @@ class Wording:
     def _move(self, name: str, before: StateUpdate, after: StateUpdate) -> str:
         old, new = (dict(self._readings(name, state)) for state in (before, after))
         states = before.get("state"), after.get("state")
+        held = after.get("attributes", {}).items()
+        carrying = "".join(
+            f" with {key} {self._amount(_short(shown(name, key, value)))}" for key, value in held
+        )
         if states in (("off", "on"), ("on", "off"), (None, "on"), (None, "off")):
             words = _MOVES.get(self._attribute(name, "device_class"), ("turns off", "turns on"))
-            return f"{self.name(name)} {words[states[1] == 'on']}"
+            return f"{self.name(name)} {words[states[1] == 'on']}{carrying}"
         if (happens := _HAPPENS.get(domain_of(name))) and states[1] and "unavailable" not in states:
-            moves = [f" with {key} {_short(v)}" for key, v in after.get("attributes", {}).items()]
-            return f"{self.name(name)} {happens}{''.join(moves)}"
+            return f"{self.name(name)} {happens}{carrying}"
         moves = [
             f"{what} goes {f'from {old[what]} ' if what in old else ''}to {value}"
             for what, value in new.items()

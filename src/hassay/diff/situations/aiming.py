@@ -15,8 +15,10 @@ from hassay.logic.conditions import GroupCondition
 from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
 from hassay.logic.steps import Call
+from hassay.logic.templates import Reading
 from hassay.logic.templates.paths import Path
 from hassay.logic.triggers import (
+    NumericTrigger,
     StateTrigger,
     SunTrigger,
     TemplateTrigger,
@@ -24,11 +26,11 @@ from hassay.logic.triggers import (
     Trigger,
 )
 from hassay.protocol import StateUpdate
-from hassay.trials.guesses import StateGuesser
+from hassay.trials.guesses import StateGuesser, merged
 from hassay.trials.messages import free_in
 from hassay.trials.reaching import meet, meet_guards, reach
 from hassay.trials.situation import Situation
-from hassay.trials.stimuli import LONGEST, Stimulus, stimulate, takes_any_value
+from hassay.trials.stimuli import LONGEST, Stimulus, leaves_a_choice, stimulate
 from hassay.trials.template_goals import meet_goals
 from hassay.trials.trial import Written
 
@@ -66,7 +68,7 @@ def _draft(
     trigger = start if isinstance(start, Trigger) else None
     situation.trigger, situation.which = trigger, aim.which
     situation.free = choosable(routine, trigger) if routine and start else ()
-    is_open = takes_any_value(trigger)
+    is_open = leaves_a_choice(trigger)
     stimulus = stimulate(situation, trigger, aim.which) if trigger and not is_open else None
     way = aim.way or []
     for scope, goals in way if is_way_first else ():
@@ -82,6 +84,8 @@ def _draft(
     stimulus = stimulus or Stimulus(others=[start] if isinstance(start, dict) else [])
     if isinstance(trigger, TemplateTrigger) and not stimulus.after:
         _make_due(situation, trigger, stimulus)
+    for name in stimulus.after.keys() & situation.states.keys():  # conditions may ask more of it
+        stimulus.after[name] = merged(situation.states[name], stimulus.after[name])
     # Sunset moves from day to day.
     early = 0 if not stimulus.is_clock else 600 if isinstance(trigger, SunTrigger) else 1
     plan = Plan(
@@ -121,7 +125,11 @@ def choosable(routine: Routine, trigger: Trigger | None) -> list[Path]:
     """The variables that a situation can fill as it likes."""
     if trigger and trigger.type.startswith("calendar"):
         return [APPOINTMENT]
-    return [BEFORE] if isinstance(trigger, StateTrigger) else free_in(routine, trigger)
+    return (
+        [BEFORE]
+        if isinstance(trigger, StateTrigger | NumericTrigger)
+        else free_in(routine, trigger)
+    )
 
 
 def at_clock(guesses: StateGuesser, plan: Plan, clock: time) -> Plan:
@@ -167,6 +175,9 @@ def _make_decisive(situation: Situation, site: Site, want: bool | None) -> None:
             if other is not part:
                 meet(situation, other, group.type == "and")
         part = group
+    if isinstance(part, Call) and part.name == "automation.turn_on":  # it shows only as a state
+        for name in situation.guesses.wiring.targets(part):
+            situation.put(Reading(name), "off")
     following = [part] if is_a_goal(part) else goals_from(site)
 
     def go_on(attempt: Situation, goal: Part) -> None:

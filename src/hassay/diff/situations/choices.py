@@ -1,12 +1,13 @@
 """The values that each input is tried at."""
 
 from collections.abc import Iterable, Sequence
+from datetime import date, datetime, timedelta
 from itertools import pairwise
 from typing import Any
 
 from hassay.diff.situations.dials import Dials, Input
 from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
-from hassay.logic.literals import as_number
+from hassay.logic.literals import as_number, clock_of
 from hassay.logic.templates import Reading
 from hassay.trials.guesses import StateGuesser
 
@@ -33,6 +34,7 @@ class Choices:
             others = [] if edges else [0, 7] if not words else ["other"]
             return _unique([*found, *others])
         name = key.entity
+        found = [*(later for word in words if (later := _a_minute_after(word))), *found]
         is_number = edges or any(key in side.numeric for side in self._sides)
         usual = guesses.choices(name)
         if not is_number and as_number(usual[0]) is None:
@@ -47,8 +49,6 @@ class Choices:
         guesses = self._guesses
         if state in ANY_ENTITYS_STATES:
             return domain_of(name) != "input_boolean"
-        if domain_of(name) == "timer":  # only one that runs can be paused
-            return state in ("idle", "active")
         least, most = (as_number(guesses.attribute(name, end)) for end in ("min", "max"))
         if domain_of(name) in ("input_number", "number") and least is not None and most is not None:
             return (number := as_number(state)) is not None and least <= number <= most
@@ -62,6 +62,12 @@ def _around(edge: float, edges: list[float]) -> list[float]:
     step = min([1 if float(edge).is_integer() else 0.1, *(gap / 2 for gap in gaps)])
     values = (round(edge + sign * step, 9) for sign in (-1, 1, 0))
     return [int(value) if float(value).is_integer() else value for value in values]
+
+
+def _a_minute_after(word: Any) -> str | None:
+    """A sensor of the time of day is compared as text, so a time is a threshold too."""
+    clock = clock_of(word) if isinstance(word, str) and len(word) == len("12:00") else None
+    return f"{datetime.combine(date.min, clock) + timedelta(minutes=1):%H:%M}" if clock else None
 
 
 def _at(side: Dials, key: Input) -> object:

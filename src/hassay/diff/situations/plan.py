@@ -5,11 +5,12 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple, Self
 
 from hassay.diff.situations.dials import START, Input
+from hassay.ha.domains import ANY_ENTITYS_STATES
 from hassay.logic.literals import as_number
 from hassay.logic.routines import Routine
 from hassay.logic.templates import Reading
 from hassay.logic.templates.paths import Path
-from hassay.logic.triggers import StateTrigger, Trigger
+from hassay.logic.triggers import NumericTrigger, StateTrigger, Trigger
 from hassay.protocol import StateUpdate
 from hassay.trials.guesses import StateGuesser, merged
 from hassay.trials.messages import with_data
@@ -96,6 +97,7 @@ class Plan:
                 key = Reading(name, str(place[1]))
                 return replace(self, before=_with(guesses, self.before, key, value))
             is_open = isinstance(self.trigger, StateTrigger) and not self.trigger.from_
+            is_open |= isinstance(self.trigger, NumericTrigger) and value in ANY_ENTITYS_STATES
             # Where any other state would do, a number was put for it.
             is_fitting = isinstance(value, str) or as_number(guesses.usual(name)) is not None
             if place == ("state",) and is_open and is_fitting:

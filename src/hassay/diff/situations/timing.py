@@ -6,9 +6,9 @@ from itertools import product
 from hassay.diff.calls import FURTHEST
 from hassay.diff.changes.subjects import Subject
 from hassay.diff.situations.aiming import goals_from
-from hassay.diff.situations.waits import pauses_before
+from hassay.diff.situations.waits import pauses_before, turns
 from hassay.logic.parts import Part, Watching
-from hassay.logic.steps import Pause, Repeat, Wait
+from hassay.logic.steps import Pause, Wait
 from hassay.logic.triggers import TimePatternTrigger, TimeTrigger
 from hassay.trials.guesses import seconds
 from hassay.trials.stimuli import LONGEST
@@ -25,7 +25,7 @@ def whole_run(subject: Subject) -> float:
         parts = [part for one in routines for part in one.walk()]
         holds = (t.hold for t in parts if isinstance(t, Watching) and t.role == "trigger")
         pauses = [
-            seconds(part.length, FURTHEST if part in edited else 900) * _turns(part)
+            seconds(part.length, FURTHEST if part in edited else 900) * turns(part)
             for part in parts
             if isinstance(part, Pause)
         ]
@@ -58,11 +58,3 @@ def clocks_of(part: Part) -> list[time]:
         units = map(part.matching, ("hours", "minutes", "seconds"))
         return [time(hour, minute, second) for hour, minute, second in product(*units)]
     return [one.clock for one in part.at if one.clock] if isinstance(part, TimeTrigger) else []
-
-
-def _turns(part: Part) -> int:
-    """How often a step may be taken in one run, within reason."""
-    if not (parent := part.parent):
-        return 1
-    count = parent.count.value if isinstance(parent, Repeat) else 1
-    return (min(count, 50) if isinstance(count, int) else 5) * _turns(parent)

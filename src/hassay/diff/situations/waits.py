@@ -9,7 +9,7 @@ from hassay.diff.changes.subjects import Site
 from hassay.diff.situations.guards import guards_of, steps_before
 from hassay.diff.situations.plan import Later, Plan, States
 from hassay.logic.parts import Part, Precondition
-from hassay.logic.steps import Delay, Wait, WaitForTemplate, WaitForTrigger
+from hassay.logic.steps import Call, Delay, Pause, Repeat, Wait, WaitForTemplate, WaitForTrigger
 from hassay.logic.triggers import Trigger
 from hassay.trials.guesses import StateGuesser, seconds
 from hassay.trials.reaching import meet_guards
@@ -39,11 +39,16 @@ def through_waits(guesses: StateGuesser, site: Site, plan: Plan) -> Iterator[Pla
     waits = [pause for pause in pauses if isinstance(pause, Wait)][-_MOST_WAITS:]
     options = [list(enumerate(_endings(wait, site.part))) for wait in waits]
     ways = sorted(product(*options), key=lambda way: sum(bool(rank) for rank, _ in way))
+    busy = _in_scripts(site, waits[0]) if waits else 0
     for way in islice(ways, _MOST_WAYS) if pauses else ():
         endings: dict[Part, Ending] = {
             wait: ending for wait, (_, ending) in zip(waits, way, strict=True)
         }
-        yield replace(plan, later=tuple(_later(guesses, site, plan, endings)))
+        later = tuple(_later(guesses, site, plan, endings))
+        yield replace(plan, later=later)
+        if later and busy:  # a script that it calls may still have been waiting
+            first = later[0]._replace(seconds=later[0].seconds + busy)
+            yield replace(plan, later=(first, *later[1:]))
 
 
 def out_of_loop(guesses: StateGuesser, site: Site, plan: Plan) -> Iterator[Plan]:
@@ -53,6 +58,24 @@ def out_of_loop(guesses: StateGuesser, site: Site, plan: Plan) -> Iterator[Plan]
         meet_guards(situation, [Precondition(loop.conditions, loop.tests_afterwards, False)])
         if steps := tuple(change(*entry) for entry in situation.states.items()):
             yield replace(plan, later=(*plan.later, Later(plan.hold + 1, steps)))
+
+
+def turns(part: Part) -> int:
+    """How often a step may be taken in one run, within reason."""
+    if not (parent := part.parent):
+        return 1
+    count = parent.count.value if isinstance(parent, Repeat) else 1
+    return (min(count, 50) if isinstance(count, int) else 5) * turns(parent)
+
+
+def _in_scripts(site: Site, pause: Wait) -> float:
+    """How long the scripts that are called before a wait may hold the run up."""
+    version = site.version
+    called = {n for step in steps_before(pause) if isinstance(step, Call) for n in step.scripts}
+    own = [routine for routine in version.routines if f"{routine.domain}.{routine.key}" in called]
+    scripts = {one for script in own for one in (script, *version.wiring.scripts_called_by(script))}
+    pauses = (part for script in scripts for part in script.find(Pause))
+    return min(sum(seconds(part.length, 60) * turns(part) for part in pauses), LONGEST)
 
 
 def _endings(pause: Delay | Wait, part: Part) -> list[Ending]:

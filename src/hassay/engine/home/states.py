@@ -214,6 +214,9 @@ class States:
 
         stop = self._hass.bus.async_listen(EVENT_STATE_CHANGED, note)
         try:
+            if wanted.domain == "timer" and (seen[0], wanted.state) == ("idle", "paused"):
+                running = State(wanted.entity_id, "active", wanted.attributes)
+                await async_reproduce_state(self._hass, running)  # only then can it be paused
             await async_reproduce_state(self._hass, wanted)
         except Exception as error:
             note_if_own(error)
