@@ -1,6 +1,6 @@
 """`hassay stress`: what it triggers and finds, against check_config, and in ten times the home.
 
-The figures are processor time.
+The ratios are by the clock, with an engine a core as by default. Processor time is printed too.
 """
 
 import json
@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from homes import check_config, copied
-from measuring import HASSAY, VERSION, Cost, expecting, measure
+from measuring import HASSAY, VERSION, Cost, expecting, measure, typical
 from scale import COPIES, multiply
 from targets import STRESS, TENFOLD, judged
 
@@ -28,18 +28,17 @@ def run(homes: list[Path]) -> bool:
             print(f"{source.name}: it has no automation")
             continue
         with copied(source) as home:
-            peer, (cost, report) = check_config(home), _stress(home)
+            peer = typical([check_config(home) for _ in range(3)])
+            cost, report = _stress(home)
         numbers = re.search(r"Triggered ([\d,]+) of ([\d,]+)", cost.output).groups()
         own, of = (int(number.replace(",", "")) for number in numbers)
-        triggered, total, costs[source] = triggered + own, total + of, cost.processor
+        triggered, total, costs[source] = triggered + own, total + of, cost.seconds
         findings += [(source.name, finding) for finding in report["findings"]]
         rules = Counter(finding["rule"] for finding in report["findings"])
         print(f"{source.name}: {own} of {of} triggered; {dict(rules)}")
-        print(
-            f"{cost.processor:.1f} s against {peer.processor:.1f} s; "
-            f"by the clock, {cost.seconds:.1f} s against {peer.seconds:.1f} s"
-        )
-        verdicts.append(STRESS.judge(source.name, cost.processor / peer.processor))
+        spent = (f"{c.seconds:.1f} s ({c.processor:.1f} of processor)" for c in (cost, peer))
+        print(" against ".join(spent))
+        verdicts.append(STRESS.judge(source.name, cost.seconds / peer.seconds))
     print(f"A sample of the {len(findings)} findings, to read against their configurations:")
     for name, found in random.Random(0).sample(findings, min(SAMPLE, len(findings))):
         print(f"  {name}/{found['file']}:{found['line']}: {found['message']}")
@@ -53,7 +52,7 @@ def _scales(source: Path) -> bool:
     for copies in (1, COPIES):
         with copied(source) as original, TemporaryDirectory() as folder:
             multiply(original, Path(folder), copies)
-            costs.append(_stress(Path(folder))[0].processor)
+            costs.append(_stress(Path(folder))[0].seconds)
     print(f"{costs[1]:.1f} s against {costs[0]:.1f} s")
     return TENFOLD["stress"].judge(f"{source.name} ten times", costs[1] / costs[0])
 

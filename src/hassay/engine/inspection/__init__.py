@@ -222,10 +222,10 @@ class Inspector:
     def _reads_a_response(self, node: Node) -> bool:
         """A template entity is rendered after its block's actions, whose responses are made up."""
         block = self._loaded.definition_around(node)
-        responses = {step["response_variable"].text for step in block.walk()} if block else set()
-        if block and any(_mentions(v, responses) for v in _variables(block)):
-            return True
-        return _mentions(node, responses)
+        named = (step["response_variable"] for step in block.walk()) if block else ()
+        if not (block and (responses := {name.text for name in named if name})):
+            return False
+        return any(_mentions(top, responses) for top in (*_variables(block), node))
 
     def _observation(self, trouble: _Trouble, node: Node) -> Observation:
         text = " ".join(

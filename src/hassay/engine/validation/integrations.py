@@ -132,7 +132,7 @@ async def _merged(
 
     def own_part(holder: Node) -> dict[Any, Any]:
         kept = {k: v for k, v in holder.items() if str(k).partition(" ")[0] == domain}
-        return dict(located(holder.holding(kept)))
+        return dict(located(holder.holding(kept))) if kept else {}
 
     root = loaded.configuration.root
     holders = root["homeassistant"]["packages"]
