@@ -29,6 +29,8 @@ STATES = {
     "sensor.vacuum_fault": "none",
     "vacuum.floor": "docked",
     "light.tank": "on",
+    "light.cupboard": "off",
+    "binary_sensor.cupboard_door": "off",
     "light.lounge": "off",
     "light.pantry": "off",
     "lock.front": "locked",
@@ -91,6 +93,16 @@ automation:
   - alias: Disk
     triggers: {trigger: numeric_state, entity_id: sensor.disk, above: 90}
     actions: {action: notify.phone, data: {message: The disk is full}}
+  - alias: Cupboard
+    mode: restart
+    triggers: {trigger: state, entity_id: binary_sensor.cupboard_door, to: ["on", "off"]}
+    actions:
+      - if: {condition: state, entity_id: binary_sensor.cupboard_door, state: "on"}
+        then:
+          - {action: light.turn_on, entity_id: light.cupboard}
+          - delay: 900
+          - {action: light.turn_off, entity_id: light.cupboard}
+        else: {action: light.turn_off, entity_id: light.cupboard}
   - alias: Stuck
     triggers: {trigger: state, entity_id: sensor.vacuum_fault}
     conditions: {condition: state, entity_id: vacuum.floor, state: error}
@@ -165,7 +177,7 @@ def test_a_fault_is_found_with_a_cure_that_does_no_harm(faulty, rule, words, cur
 
 def test_nothing_else_is_found_and_progress_shows_off_a_terminal(faulty):
     assert len(faulty[1].json["findings"]) == len(FOUND)
-    assert "stressed 14 of 14 automations" in faulty[1].err
+    assert "stressed 15 of 15 automations" in faulty[1].err
 
 
 def test_the_tests_fail_now_and_the_look_alikes_pass_them(faulty, tmp_path, warm):

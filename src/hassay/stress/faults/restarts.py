@@ -9,7 +9,7 @@ from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
 from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
 from hassay.logic.steps import Delay
-from hassay.logic.triggers import StartOrStopTrigger
+from hassay.logic.triggers import StartOrStopTrigger, StateTrigger, Trigger
 from hassay.protocol import Call, StateUpdate
 from hassay.stress import harm
 from hassay.stress.cures import for_runs
@@ -18,7 +18,7 @@ from hassay.stress.firings import Firing, Firings
 from hassay.stress.neighbours import Neighbours
 from hassay.stress.parts import PartRunner
 from hassay.stress.probes import Probe, Reproduction, place, title
-from hassay.trials.guesses import seconds
+from hassay.trials.guesses import StateGuesser, seconds
 from hassay.trials.trial import Trial, Written, seconds_of, wait
 
 _GRACE = 1800  # a watchdog that closes within this long is a cure
@@ -74,10 +74,15 @@ def _matters(firings: Firings, firing: Firing, name: str, paused: float, delayed
         is_needless = name in moved or any(harm.senses_someone(guesses, one) for one in moved)
         is_safe = domain_of(name) == "climate" and not is_needless
         return paused - firing.stimulus.hold * is_safe >= _SHORTEST
-    # The next person who passes ends a light that goes by motion.
-    heard = (one for trigger in firings.triggers for one in firings.wiring.targets(trigger))
-    is_passing = domain_of(name) == "light" and any(harm.senses_motion(guesses, n) for n in heard)
-    return delayed >= _SHORTEST and not is_passing
+    is_passing = any(_follows_people(guesses, trigger) for trigger in firings.triggers)
+    return delayed >= _SHORTEST and not (is_passing and domain_of(name) == "light")
+
+
+def _follows_people(guesses: StateGuesser, trigger: Trigger) -> bool:
+    """The next person who passes ends a light that goes by motion, or by a door both ways."""
+    both_ways = isinstance(trigger, StateTrigger) and len(trigger.to) != 1 and not trigger.from_
+    senses = harm.senses_someone if both_ways else harm.senses_motion
+    return any(senses(guesses, name) for name in guesses.wiring.targets(trigger))
 
 
 def _left_open(
