@@ -112,6 +112,22 @@ def test_a_habit_is_one_finding_and_a_cure_that_leaves_a_light_on_is_not_offered
     assert "keeps the last state" in found["outage-fires"].hint  # and not `not_from`
 
 
+@pytest.mark.parametrize(
+    "pause",
+    [
+        {"if": "{{ is_state('binary_sensor.pantry', 'on') }}", "then": [{"delay": 3600}]},
+        {"repeat": {"count": 3, "sequence": [{"delay": 1200}]}},
+    ],
+)
+def test_a_delay_in_an_earlier_branch_or_loop_is_lost_too(stress, pause):
+    on, off = ({"action": f"light.turn_{way}", "entity_id": "light.porch"} for way in ("on", "off"))
+    trigger = {"trigger": "event", "event_type": "go"}
+    automation = {"alias": "Porch", "triggers": trigger, "actions": [on, pause, off]}
+    (finding,) = stress({"automation": [automation]}).findings
+    assert finding.message == 'a restart during the delay in "Porch" leaves light.porch on'
+    assert "when Home Assistant starts" in finding.hint  # with a timer, it would go off at once
+
+
 def test_a_crash_is_no_verdict_and_keeps_what_was_found(stress, monkeypatch):
     failing_restart(monkeypatch, Crash("the engine broke"))
     with pytest.raises(Crash) as raised:

@@ -16,7 +16,7 @@ from hassay.logic.triggers import StartOrStopTrigger, Trigger
 from hassay.protocol import StateUpdate
 from hassay.stress.harm import direction
 from hassay.trials.guesses import StateGuesser, merged, seconds
-from hassay.trials.routes import Aim, Route, route
+from hassay.trials.routes import Aim, Route, route, steps_before, turns
 from hassay.trials.stimuli import LONGEST, Stimulus
 from hassay.trials.trial import Trial, Written, wait
 
@@ -213,6 +213,19 @@ class Firings:
                 yield firing
                 if len(taken) == most:
                     return
+
+    def by_detours(self, firing: Firing) -> Iterator["Firing"]:
+        """To the same goal, through each pause in an earlier branch or loop."""
+        goal, direct = firing.goal, firing.route
+        assert goal
+        earlier = (part for step in steps_before(goal.step) for part in step.walk())
+        for pause in earlier:
+            if isinstance(pause, Pause) and pause.is_live and pause not in direct.at_pauses:
+                way = self.to(firing.trigger, replace(goal, step=pause)).route
+                again = [wait(min(seconds(pause.length) * (turns(pause) - 1), LONGEST))]
+                pauses = {**way.at_pauses, pause: again * (turns(pause) > 1), **direct.at_pauses}
+                whole = replace(way, states=direct.states | way.states, at_pauses=pauses)
+                yield from [self._firing(firing.trigger, goal, whole)] * (not way.clashes)
 
     def to(
         self, trigger: Trigger, goal: Goal | None, which: int = 0, gambles: bool = False

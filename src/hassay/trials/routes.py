@@ -10,7 +10,15 @@ from hassay.logic.conditions import GroupCondition, TemplateCondition
 from hassay.logic.parts import Part, Precondition
 from hassay.logic.routines import Routine
 from hassay.logic.scopes import Scope
-from hassay.logic.steps import Choose, Pause, Sequence, Stop, WaitForTemplate, WaitForTrigger
+from hassay.logic.steps import (
+    Choose,
+    Pause,
+    Repeat,
+    Sequence,
+    Stop,
+    WaitForTemplate,
+    WaitForTrigger,
+)
 from hassay.logic.triggers import Trigger
 from hassay.protocol import StateUpdate
 from hassay.trials.guesses import StateGuesser, merged
@@ -99,6 +107,22 @@ def outcomes_wanted(step: Part) -> dict[str, bool]:
 
     guards = (guard for _, stretch in _stretches(step) for guard in stretch)
     return dict(pair for guard in guards for pair in wanted(guard.conditions, guard.holds))
+
+
+def steps_before(part: Part) -> list[Part]:
+    """In its own sequence and in each around it, from the first."""
+    steps = part.branch.steps if part.branch else []
+    earlier = steps[: steps.index(part)] if part in steps else []
+    outer = steps_before(part.parent) if part.parent else []
+    return [*outer, *(step for step in earlier if step.is_live)]
+
+
+def turns(part: Part) -> int:
+    """How often a step may be taken in one run, within reason."""
+    if not (parent := part.parent):
+        return 1
+    count = parent.count.value if isinstance(parent, Repeat) else 1
+    return (min(count, 50) if isinstance(count, int) else 5) * turns(parent)
 
 
 def _situation(guesses: StateGuesser, aim: Aim, after: Situation | None = None) -> Situation:

@@ -2,6 +2,7 @@
 
 from hassay.logic.parts import Part, Precondition
 from hassay.logic.steps import Choose, Stop
+from hassay.trials.routes import steps_before
 
 
 def guards_of(part: Part) -> list[Precondition]:
@@ -12,14 +13,6 @@ def guards_of(part: Part) -> list[Precondition]:
         found += [Precondition(b.conditions, False, True) for b in stopping if b.conditions]
     order = {one: number for number, one in enumerate(_all_around(part))}
     return sorted(found, key=lambda guard: order.get(guard.conditions[0], -1))
-
-
-def steps_before(part: Part) -> list[Part]:
-    """In its own sequence and in each around it, from the first."""
-    steps = part.branch.steps if part.branch else []
-    earlier = steps[: steps.index(part)] if part in steps else []
-    outer = steps_before(part.parent) if part.parent else []
-    return [*outer, *(step for step in earlier if step.is_live)]
 
 
 def _all_around(part: Part) -> list[Part]:

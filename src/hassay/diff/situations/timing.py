@@ -6,11 +6,12 @@ from itertools import product
 from hassay.diff.calls import FURTHEST
 from hassay.diff.changes.subjects import Subject
 from hassay.diff.situations.aiming import goals_from
-from hassay.diff.situations.waits import pauses_before, turns
+from hassay.diff.situations.waits import pauses_before
 from hassay.logic.parts import Part, Watching
 from hassay.logic.steps import Pause, Wait
 from hassay.logic.triggers import TimePatternTrigger, TimeTrigger
 from hassay.trials.guesses import seconds
+from hassay.trials.routes import turns
 from hassay.trials.stimuli import LONGEST
 
 _MOST_TICKS = 60  # of a time pattern, that are sat through while a run waits

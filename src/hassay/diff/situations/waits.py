@@ -6,13 +6,14 @@ from datetime import timedelta
 from itertools import islice, product
 
 from hassay.diff.changes.subjects import Site
-from hassay.diff.situations.guards import guards_of, steps_before
+from hassay.diff.situations.guards import guards_of
 from hassay.diff.situations.plan import Later, Plan, States
 from hassay.logic.parts import Part, Precondition
-from hassay.logic.steps import Call, Delay, Pause, Repeat, Wait, WaitForTemplate, WaitForTrigger
+from hassay.logic.steps import Call, Delay, Pause, Wait, WaitForTemplate, WaitForTrigger
 from hassay.logic.triggers import Trigger
 from hassay.trials.guesses import StateGuesser, seconds
 from hassay.trials.reaching import meet_guards
+from hassay.trials.routes import steps_before, turns
 from hassay.trials.situation import Situation
 from hassay.trials.stimuli import LONGEST, Stimulus, stimulate
 from hassay.trials.template_goals import meet_template
@@ -58,14 +59,6 @@ def out_of_loop(guesses: StateGuesser, site: Site, plan: Plan) -> Iterator[Plan]
         meet_guards(situation, [Precondition(loop.conditions, loop.tests_afterwards, False)])
         if steps := tuple(change(*entry) for entry in situation.states.items()):
             yield replace(plan, later=(*plan.later, Later(plan.hold + 1, steps)))
-
-
-def turns(part: Part) -> int:
-    """How often a step may be taken in one run, within reason."""
-    if not (parent := part.parent):
-        return 1
-    count = parent.count.value if isinstance(parent, Repeat) else 1
-    return (min(count, 50) if isinstance(count, int) else 5) * turns(parent)
 
 
 def _in_scripts(site: Site, pause: Wait) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 from hassay.base.wording import some
 from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
-from hassay.logic.steps import Delay
+from hassay.logic.steps import Delay, Repeat
 from hassay.logic.triggers import StateTrigger, Trigger
 from hassay.source.nodes import Node
 from hassay.stress.cures.for_outages import condition
@@ -26,7 +26,7 @@ def of_a_delay(routine: Routine, delay: Part) -> Iterator[Cure]:
     if not (isinstance(delay, Delay) and delay.branch and delay.branch.node.is_list):
         return
     steps = delay.branch.node.as_list()
-    if delay.node not in steps:
+    if delay.node not in steps or _is_followed(delay.parent):
         return
     at = steps.index(delay.node)
     start = {"action": "timer.start", "target": {"entity_id": _TIMER}}
@@ -103,6 +103,14 @@ def of_a_night(trigger: Trigger, hour: int) -> Iterator[Cure]:
     moved = {"trigger": "time", "at": f"{hour:02}:30:00", "id": trigger.id}
     advice = f"run it at {hour:02}:30, outside the hour of the change"
     yield Cure(advice, {trigger.node: moved}, keeps_calls=False)
+
+
+def _is_followed(holder: Part | None) -> bool:
+    """Whether the run goes on after this step, or round again, and so would not wait."""
+    if holder is None:
+        return False
+    is_last = not holder.branch or holder.branch.steps[-1] is holder
+    return isinstance(holder, Repeat) or not is_last or _is_followed(holder.parent)
 
 
 def _automation(triggers: list[Any], steps: list[Any]) -> dict[str, Any]:

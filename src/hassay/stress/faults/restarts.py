@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from hassay.base.wording import some
 from hassay.ha.domains import ANY_ENTITYS_STATES, domain_of
@@ -42,7 +43,9 @@ def probes(firings: Firings, neighbours: Neighbours) -> Iterator[Probe]:
                     "lost-on-restart", judge, firing, company=neighbours.woken_by(firings.routine)
                 )
         if firings.has_pauses or trigger.durations:
-            ways = firings.towards(trigger, closings, 4 * _MOST_WAYS)
+            ways = list(firings.towards(trigger, closings, 4 * _MOST_WAYS))
+            detours = (other for one in ways for other in firings.by_detours(one))
+            ways = [*ways, *islice(detours, 4 * _MOST_WAYS)]
             for firing in [one for one in ways if _is_exposed(firings, one)][:_MOST_WAYS]:
                 if (tried := tried + 1) <= 2 * _MOST_WAYS:
                     yield Probe(
