@@ -14,7 +14,7 @@ from hassay.logic.steps import Call, Command, Delay, Pause, Step, WaitForTrigger
 from hassay.logic.templates import Reading
 from hassay.logic.triggers import StartOrStopTrigger, Trigger
 from hassay.protocol import StateUpdate
-from hassay.stress.harm import direction
+from hassay.stress.harm import closed_and_open, heats, written_way
 from hassay.trials.guesses import StateGuesser, merged, seconds
 from hassay.trials.routes import Aim, Route, route, steps_before, turns
 from hassay.trials.stimuli import LONGEST, Stimulus
@@ -160,7 +160,17 @@ class Firings:
     @cached_property
     def closings(self) -> dict[Goal, Command]:
         """The commands that turn off, close or lock."""
-        return {g: one for g, one in self.commands.items() if direction(one.name, {}) < 0}
+        return {g: one for g, one in self.commands.items() if written_way(one) < 0}
+
+    @cached_property
+    def warm(self) -> dict[str, StateUpdate]:
+        """The heating that it may turn off, running."""
+        return {
+            name: StateUpdate(state=closed_and_open(name, command.name)[1])
+            for command in self.closings.values()
+            for name in self.wiring.affected(command)
+            if name in self.wiring.stand_ins and heats(self.guesses, name)
+        }
 
     @cached_property
     def commanded(self) -> list[str]:
@@ -215,13 +225,15 @@ class Firings:
                     return
 
     def by_detours(self, firing: Firing) -> Iterator["Firing"]:
-        """To the same goal, through each pause in an earlier branch or loop."""
+        """To the same goal, through each pause in an earlier branch, loop or script."""
         goal, direct = firing.goal, firing.route
         assert goal
-        earlier = (part for step in steps_before(goal.step) for part in step.walk())
-        for pause in earlier:
-            if isinstance(pause, Pause) and pause.is_live and pause not in direct.at_pauses:
-                way = self.to(firing.trigger, replace(goal, step=pause)).route
+        earlier = {part for step in steps_before(goal.step) for part in step.walk()}
+        awaited = {one for one in earlier if isinstance(one, Call) and one.name != "script.turn_on"}
+        for other in self.goals:
+            pause, is_before = other.step, other.step in earlier or other.call in awaited
+            if isinstance(pause, Pause) and is_before and pause not in direct.at_pauses:
+                way = self.to(firing.trigger, other).route
                 again = [wait(min(seconds(pause.length) * (turns(pause) - 1), LONGEST))]
                 pauses = {**way.at_pauses, pause: again * (turns(pause) > 1), **direct.at_pauses}
                 whole = replace(way, states=direct.states | way.states, at_pauses=pauses)

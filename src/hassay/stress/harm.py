@@ -4,6 +4,7 @@ import re
 
 from hassay.base.wording import some
 from hassay.ha.domains import HELPERS, domain_of, names
+from hassay.logic.steps import Command
 from hassay.protocol import Call
 from hassay.trials.guesses import StateGuesser
 
@@ -13,8 +14,9 @@ _CLOSES = {
     "close_cover": ("closed", "open"),
     "close_valve": ("closed", "open"),
     "lock": ("locked", "unlocked"),
+    **{f"alarm_arm_{how}": (f"armed_{how}", "disarmed") for how in ("away", "home", "night")},
 }
-_OPENS = names("turn_on open_cover open_valve unlock open")
+_OPENS = names("turn_on open_cover open_valve unlock open alarm_disarm")
 _RUNNING = {"climate": "heat", "water_heater": "electric", "media_player": "playing"}
 _IDLE = re.compile(r"^(logbook|system_log|recorder)\.|\.(get_\w+|dismiss|update_entity|reload)$")
 _ALERTS = re.compile(r"^(notify\.(?!persistent)|tts\.|telegram_bot\.send)|\.announce$")
@@ -43,6 +45,10 @@ def direction(action: str, data: dict[str, object]) -> int:
     if domain in ("script", "scene"):
         return 0
     return -1 if verb in _CLOSES else int(verb in _OPENS)
+
+
+def written_way(command: Command) -> int:
+    return direction(command.name, {"hvac_mode": command.data["hvac_mode"].text})
 
 
 def way_of(call: Call) -> int:
@@ -135,4 +141,4 @@ def worded(calls: list[Call]) -> str:
 
 def left(state: str) -> str:
     """As in "leaves it open", or "leaves it on heat"."""
-    return state if state in ("on", "open", "unlocked", "playing") else f"on {state}"
+    return state if state in names("on open unlocked disarmed playing") else f"on {state}"

@@ -9,7 +9,7 @@ from hassay.logic.parts import Part
 from hassay.logic.routines import Routine
 from hassay.logic.steps import Command, FireEvent
 from hassay.logic.triggers import EventTrigger, StartOrStopTrigger, Trigger
-from hassay.stress.harm import direction
+from hassay.stress.harm import written_way
 
 _LONGEST_RING = 4
 _MOST_AROUND = 40
@@ -103,7 +103,7 @@ class Neighbours:
     def _turns_of(self, routine: Routine) -> dict[tuple[str, int], Part]:
         turns: dict[tuple[str, int], Part] = {}
         for command in routine.find(Command):
-            if way := direction(command.name, {}):
+            if way := written_way(command):
                 for name in self._wiring.affected(command):
                     turns.setdefault((name, way), command)
         return turns

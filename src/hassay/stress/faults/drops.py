@@ -49,7 +49,7 @@ def probes(firings: Firings) -> Iterator[Probe]:
 def _times_something(firings: Firings, firing: Firing) -> bool:
     """It keeps something on for a while after someone is sensed, so each time should count."""
     step = firing.goal and firing.goal.step
-    is_closing = isinstance(step, Command) and harm.direction(step.name, {}) < 0
+    is_closing = isinstance(step, Command) and harm.written_way(step) < 0
     is_sensed = any(harm.senses_someone(firings.guesses, n) for n in firing.stimulus.after)
     return is_closing and is_sensed and isinstance([*firing.route.at_pauses][-1], Delay)
 

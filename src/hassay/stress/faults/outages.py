@@ -78,7 +78,7 @@ def probes(firings: Firings) -> Iterator[Probe]:
             found = list(firings.towards(trigger, goals, 1 if is_computed else 2, which))
             if not found and (is_press or (has_templates and _may_be_told(firings, trigger))):
                 found = list(firings.towards(trigger, firings.commands, 1, which))
-            for firing in found:
+            for firing in (one.also_given(firings.warm) for one in found):
                 for option in _outages_of(firings, firing, has_templates):
                     yield Probe("outage-fires", partial(_fires, firing, *option), firing)
         yield from _of_a_hold(firings, trigger)
@@ -86,10 +86,10 @@ def probes(firings: Firings) -> Iterator[Probe]:
 
 def _may_harm(firings: Firings, command: Command) -> bool:
     name = command.name
-    if harm.direction(name, {}) < 0:
+    if harm.written_way(command) < 0:
         return any(harm.heats(firings.guesses, n) for n in firings.wiring.affected(command))
     is_felt = harm.is_alert(name, command.data["message"].text) or harm.adds_up(name)
-    is_opening = harm.direction(name, {}) > 0 and domain_of(name) not in HELPERS
+    is_opening = harm.written_way(command) > 0 and domain_of(name) not in HELPERS
     return not name or is_felt or is_opening or harm.lets_in(name) or harm.takes_a_number(name)
 
 
@@ -104,8 +104,11 @@ def _outages_of(
         minds = _dwells(guesses, trigger, entity_id, after) or lets_in
         minds = minds or (has_templates and _may_be_told(firings, trigger))
         if entity_id in guesses.wiring.stand_ins and not _has_a_template(trigger):
-            if minds and can_drop_out(guesses, entity_id) and not _names_both_ends(trigger):
-                yield entity_id, entity_id, after
+            if can_drop_out(guesses, entity_id) and not _names_both_ends(trigger):
+                if isinstance(trigger, StateTrigger) and trigger.from_:  # to drop out is to leave
+                    yield entity_id, entity_id, stimulus.before[entity_id]
+                elif minds:
+                    yield entity_id, entity_id, after
         elif stimulus.hold > _LONGEST_OUTAGE or domain_of(entity_id) in _NEVER_OUT:
             continue
         elif can_drop_out(guesses, entity_id):

@@ -51,6 +51,46 @@ def probes(firings: Firings, neighbours: Neighbours) -> Iterator[Probe]:
                     yield Probe(
                         "lost-on-restart", partial(_left_open, firings, firing, None), firing
                     )
+    yield from _of_heating(firings)
+
+
+def _of_heating(firings: Firings) -> Iterator[Probe]:
+    """It turns the heating off for a while, and should turn it on again."""
+    goals = [
+        goal
+        for goal, command in firings.commands.items()
+        if firings.warm and (harm.written_way(command) > 0 or command.name == "scene.turn_on")
+    ]
+    triggers = [t for t in firings.triggers if not isinstance(t, StartOrStopTrigger)]
+    ways = (one for t in triggers * firings.has_pauses for one in firings.towards(t, goals, 4))
+    for way in islice((one for one in ways if one.rest), _MOST_WAYS):
+        firing = way.also_given(firings.warm)
+        yield Probe("lost-on-restart", partial(_left_cold, firings, firing), firing)
+
+
+def _left_cold(firings: Firings, firing: Firing, runner: PartRunner) -> Reproduction | None:
+    routine, trial = firing.routine, firing.to_the_end.then(wait(_GRACE))
+    usual = runner.run(trial, firings.warm)
+    for name in filter(runner.has, firings.warm):
+        calls = [call for call in runner.calls(usual, routine) if name in call["entity_id"]]
+        moments = {harm.way_of(call): usual.offset(call["time"]) for call in calls}
+        off, on, warm = moments.get(-1), moments.get(1), usual.states[-1][name]
+        if off is None or on is None or on - off < _SHORTEST or warm == "off":
+            continue
+        broken = with_steps_at(trial, moment := (off + on) // 2, [{"restart": {}}])
+        if runner.run(broken, [name]).states[-1][name] == "off":
+            pause, word = _pause_at(firings, firing, None, moment)
+            return Reproduction(
+                "lost-on-restart",
+                place(routine, pause if pause in routine.walk() else firing.trigger),
+                f"{_RESTART} during the {word} in {title(routine)} leaves {name} off",
+                f"{routine.name} survives {_RESTART}",
+                broken.then({"expect": {name: warm}}),
+                [name],
+                [routine],
+                list(for_runs.of_a_delay(routine, pause)),
+            )
+    return None
 
 
 def _is_guarded(firings: Firings, step: Part) -> bool:
