@@ -5,6 +5,10 @@ from support import LATEST, hassay, write
 HOME = """
 script:
   pause: {sequence: {delay: "00:40:00"}}
+template:
+  - binary_sensor:
+      name: Anyone
+      state: "{{ is_state('device_tracker.a', 'home') or is_state('device_tracker.b', 'home') }}"
 automation:
   - alias: Towels
     triggers: {trigger: event, event_type: towels}
@@ -43,6 +47,36 @@ automation:
       - {action: alarm_control_panel.alarm_disarm, entity_id: alarm_control_panel.house}
       - delay: 300
       - {action: alarm_control_panel.alarm_arm_away, entity_id: alarm_control_panel.house}
+  - alias: Arrival
+    triggers: {trigger: state, entity_id: binary_sensor.anyone, from: "off", to: "on"}
+    actions: {action: lock.unlock, entity_id: lock.front}
+  - alias: Leaving
+    triggers: {trigger: state, entity_id: device_tracker.phone, from: home}
+    actions: {action: alarm_control_panel.alarm_arm_away, entity_id: alarm_control_panel.flat}
+  - alias: Vent
+    triggers: {trigger: event, event_type: vent}
+    actions:
+      - {action: cover.set_cover_position, entity_id: cover.skylight, data: {position: 50}}
+      - delay: 1800
+      - {action: cover.set_cover_position, entity_id: cover.skylight, data: {position: 0}}
+  - alias: Warmer
+    triggers: {trigger: event, event_type: warmer}
+    actions:
+      - {action: climate.set_temperature, entity_id: climate.hall, data: {temperature: 26}}
+      - delay: 7200
+      - {action: climate.set_temperature, entity_id: climate.hall, data: {temperature: 19}}
+  - alias: Party
+    triggers: {trigger: event, event_type: party}
+    actions:
+      - {action: automation.turn_off, entity_id: automation.garage}
+      - delay: 7200
+      - {action: automation.turn_on, entity_id: automation.garage}
+  - alias: Peak
+    triggers: {trigger: event, event_type: peak}
+    actions:
+      - {action: switch.turn_off, entity_id: switch.freezer}
+      - delay: 3600
+      - {action: switch.turn_on, entity_id: switch.freezer}
 
   # These are sound.
   - alias: Garage
@@ -66,6 +100,13 @@ FOUND = [
     '"Airing" leaves climate.bed off',
     '"Boost" leaves climate.bath on heat',
     '"Parcel" leaves alarm_control_panel.house disarmed',
+    '"Arrival" with no real change: it calls lock.unlock lock.front',
+    '"Leaving" with no real change: it calls alarm_control_panel.alarm_arm_away '
+    "alarm_control_panel.flat",
+    '"Vent" leaves cover.skylight open',
+    '"Warmer" leaves climate.hall set to 26',
+    '"Party" leaves automation.garage off',
+    '"Peak" leaves switch.freezer off',
 ]
 
 
@@ -74,4 +115,7 @@ def test_each_is_found_with_a_test_that_fails(tmp_path, warm):
     run = hassay("stress", tmp_path, "--format", "json", "--save-tests", "-j", "1")
     messages = [finding["message"] for finding in run.json["findings"]]
     assert sorted(text[text.index('"') :] for text in messages) == sorted(FOUND)
+    assert "start a timer" in next(
+        f["hint"] for f in run.json["findings"] if "Peak" in f["message"]
+    )
     assert [test.outcome for test in warm.test(tmp_path).tests] == ["failed"] * len(FOUND)

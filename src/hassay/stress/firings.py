@@ -14,7 +14,7 @@ from hassay.logic.steps import Call, Command, Delay, Pause, Step, WaitForTrigger
 from hassay.logic.templates import Reading
 from hassay.logic.triggers import StartOrStopTrigger, Trigger
 from hassay.protocol import StateUpdate
-from hassay.stress.harm import closed_and_open, heats, written_way
+from hassay.stress.harm import closed_and_open, is_needed, written_way
 from hassay.trials.guesses import StateGuesser, merged, seconds
 from hassay.trials.routes import Aim, Route, route, steps_before, turns
 from hassay.trials.stimuli import LONGEST, Stimulus
@@ -163,13 +163,13 @@ class Firings:
         return {g: one for g, one in self.commands.items() if written_way(one) < 0}
 
     @cached_property
-    def warm(self) -> dict[str, StateUpdate]:
-        """The heating that it may turn off, running."""
+    def needed(self) -> dict[str, StateUpdate]:
+        """What it may turn off that must not stay off, running."""
         return {
             name: StateUpdate(state=closed_and_open(name, command.name)[1])
             for command in self.closings.values()
             for name in self.wiring.affected(command)
-            if name in self.wiring.stand_ins and heats(self.guesses, name)
+            if name in self.guesses.states and is_needed(self.guesses, name)
         }
 
     @cached_property

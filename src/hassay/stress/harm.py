@@ -4,6 +4,7 @@ import re
 
 from hassay.base.wording import some
 from hassay.ha.domains import HELPERS, domain_of, names
+from hassay.logic.literals import as_number
 from hassay.logic.steps import Command
 from hassay.protocol import Call
 from hassay.trials.guesses import StateGuesser
@@ -12,6 +13,7 @@ from hassay.trials.guesses import StateGuesser
 _CLOSES = {
     "turn_off": ("off", "on"),
     "close_cover": ("closed", "open"),
+    "set_cover_position": ("closed", "open"),  # to 0
     "close_valve": ("closed", "open"),
     "lock": ("locked", "unlocked"),
     **{f"alarm_arm_{how}": (f"armed_{how}", "disarmed") for how in ("away", "home", "night")},
@@ -32,6 +34,7 @@ _RUNS_WATER = re.compile(r"valve|irrigat|sprinkl|watering|siren")
 _HEATS = re.compile(
     r"heat|boiler|radiator|geyser|pump|oven|stove|kettle|blanket|sauna|(\b|_)iron(\b|_)"
 )
+_KEEPS_FOOD = re.compile(r"fridge|freezer|refrigerat")
 _MOTION = re.compile(r"motion|occup|presen|pir\b")
 _SENSES_SOMEONE = re.compile(rf"{_MOTION.pattern}|door|window|contact|opening")
 _WARNS = re.compile(r"carbon_monoxide|gas|moisture|safety|smoke|leak|flood|_co(_|\b)")
@@ -42,13 +45,15 @@ def direction(action: str, data: dict[str, object]) -> int:
     domain, _, verb = action.partition(".")
     if verb == "set_hvac_mode":
         return -1 if data.get("hvac_mode") == "off" else 1
+    if verb == "set_cover_position":
+        return -1 if as_number(data.get("position")) == 0 else 0
     if domain in ("script", "scene"):
         return 0
     return -1 if verb in _CLOSES else int(verb in _OPENS)
 
 
 def written_way(command: Command) -> int:
-    return direction(command.name, {"hvac_mode": command.data["hvac_mode"].text})
+    return direction(command.name, {key: one.value for key, one in command.data.items()})
 
 
 def way_of(call: Call) -> int:
@@ -77,6 +82,13 @@ def heats(guesses: StateGuesser, entity_id: str) -> bool:
     domain = domain_of(entity_id)
     is_named = domain == "switch" and _HEATS.search(about(guesses, entity_id))
     return bool(is_named) or domain in ("climate", "water_heater")
+
+
+def is_needed(guesses: StateGuesser, entity_id: str) -> bool:
+    """Whoever turns it off for a while means it to come on again."""
+    domain = domain_of(entity_id)
+    is_cooling = domain == "switch" and _KEEPS_FOOD.search(about(guesses, entity_id))
+    return bool(is_cooling) or domain == "automation" or heats(guesses, entity_id)
 
 
 def is_guarded(guesses: StateGuesser, entity_id: str) -> bool:
@@ -115,6 +127,10 @@ def alerts(call: Call) -> bool:
 def adds_up(action: str) -> bool:
     """Twice is not the same as once."""
     return bool(_ADDS_UP.search(action))
+
+
+def arms(action: str) -> bool:
+    return ".alarm_arm_" in action
 
 
 def lets_in(action: str) -> bool:

@@ -6,7 +6,16 @@ from datetime import datetime
 
 from hassay.logic.routines import Routine
 from hassay.logic.triggers import Trigger
-from hassay.stress.faults import clock_changes, drops, jumps, loops, outages, readings, restarts
+from hassay.stress.faults import (
+    clock_changes,
+    drops,
+    jumps,
+    loops,
+    outages,
+    put_back,
+    readings,
+    restarts,
+)
 from hassay.stress.firings import Firings
 from hassay.stress.neighbours import Neighbours
 from hassay.stress.parts import PartRunner
@@ -36,6 +45,7 @@ class SearchPlan:
     def probes(self, firings: Firings) -> Iterator[Probe]:
         yield from loops.probes(firings, self.neighbours)
         yield from restarts.probes(firings, self.neighbours)
+        yield from put_back.probes(firings)
         yield from drops.probes(firings)
         yield from clock_changes.probes(firings, self.nights)
         yield from readings.probes(firings)

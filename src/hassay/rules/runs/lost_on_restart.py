@@ -1,4 +1,4 @@
-"""A restart during a `for:`, delay or wait leaves something on, open or unlocked.
+"""A restart during a `for:`, delay or wait leaves something on, open, unlocked or cold.
 
 Home Assistant keeps none of these across a restart, nor across a reload that follows an edit to
 the automation. A timer is lost too, unless it has `restore: true`. Start such a timer and close on

@@ -116,12 +116,18 @@ def _ended(firing: Firing) -> Trial:
 
 
 def _closings(firings: Firings) -> dict[str, tuple[str, str]]:
-    """The closed and the open state of each device that it may close."""
+    """The closed and the open state of each device that it may close, and not put back."""
+    last = {
+        name: way
+        for command in firings.commands.values()
+        for name in firings.wiring.affected(command)
+        if (way := harm.written_way(command)) and firings.has_pauses
+    }
     return {
         name: harm.closed_and_open(name, command.name)
         for command in firings.closings.values()
         for name in firings.wiring.affected(command)
-        if name in firings.wiring.stand_ins
+        if name in firings.wiring.stand_ins and not (name in firings.needed and last.get(name) == 1)
     }
 
 

@@ -8,6 +8,7 @@ from hassay.base.wording import lasting, some
 from hassay.ha.domains import ANY_ENTITYS_STATES, HELPERS, domain_of, names
 from hassay.logic.parts import Ranged, Templated
 from hassay.logic.steps import Command
+from hassay.logic.templates import Reading
 from hassay.logic.triggers import (
     NamedTrigger,
     StartOrStopTrigger,
@@ -78,16 +79,29 @@ def probes(firings: Firings) -> Iterator[Probe]:
             found = list(firings.towards(trigger, goals, 1 if is_computed else 2, which))
             if not found and (is_press or (has_templates and _may_be_told(firings, trigger))):
                 found = list(firings.towards(trigger, firings.commands, 1, which))
-            for firing in (one.also_given(firings.warm) for one in found):
+            found += [other for one in found for other in _with_the_rest_flipped(firings, one)]
+            for firing in (one.also_given(firings.needed) for one in found):
                 for option in _outages_of(firings, firing, has_templates):
                     yield Probe("outage-fires", partial(_fires, firing, *option), firing)
         yield from _of_a_hold(firings, trigger)
 
 
+def _with_the_rest_flipped(firings: Firings, firing: Firing) -> Iterator[Firing]:
+    """Of several devices behind "anyone is home", one decides only while the rest differ."""
+    guesses, wiring = firings.guesses, firings.wiring
+    affected = wiring.affected(firing.goal.step) if firing.goal else []
+    for name in list(firing.stimulus.after)[:1]:
+        behind = wiring.sources_of([name])
+        if len(behind) > 1 and any(harm.secures(guesses, one) for one in affected):
+            others = {n: guesses.other(Reading(n), [guesses.usual(n)]) for n in behind}
+            yield firing.also_given({n: StateUpdate(state=state) for n, state in others.items()})
+
+
 def _may_harm(firings: Firings, command: Command) -> bool:
     name = command.name
     if harm.written_way(command) < 0:
-        return any(harm.heats(firings.guesses, n) for n in firings.wiring.affected(command))
+        affected = firings.wiring.affected(command)
+        return harm.arms(name) or any(harm.heats(firings.guesses, one) for one in affected)
     is_felt = harm.is_alert(name, command.data["message"].text) or harm.adds_up(name)
     is_opening = harm.written_way(command) > 0 and domain_of(name) not in HELPERS
     return not name or is_felt or is_opening or harm.lets_in(name) or harm.takes_a_number(name)
@@ -258,8 +272,8 @@ def _harmful(runner: PartRunner, firing: Firing, result: Result, dwells: bool) -
             return bool(after) and 0 in call["data"].values()
         is_guarded = any(harm.is_guarded(guesses, name) for name in call["entity_id"])
         is_heat = any(harm.heats(guesses, name) for name in call["entity_id"])
-        way = harm.way_of(call)
-        is_left = moves(call, -1) and (way > 0 or (way < 0 and is_heat))
+        way, is_arming = harm.way_of(call), harm.arms(call["action"])
+        is_left = moves(call, -1) and (way > 0 or (way < 0 and is_heat) or is_arming)
         return is_left or (way > 0 and is_guarded and moves(call, -3))
 
     # One that keeps a device in line with something is right to look again.

@@ -22,9 +22,9 @@ from hassay.stress.probes import Probe, Reproduction, place, title
 from hassay.trials.guesses import StateGuesser, seconds
 from hassay.trials.trial import Trial, Written, seconds_of, wait
 
-_GRACE = 1800  # a watchdog that closes within this long is a cure
+GRACE = 1800  # a watchdog that closes within this long is a cure
 # A restart seldom lands in a shorter pause: for most devices, and for locks, valves and gates.
-_SHORTEST, _SHORTEST_SECURING = 600, 60
+SHORTEST, _SHORTEST_SECURING = 600, 60
 _SHUTDOWN_WAIT = 90  # as it stops, Home Assistant gives a run a minute to finish
 _MOST_WAYS = 2
 _RESTART, _RELOAD = "a restart", "a reload after an edit"
@@ -51,46 +51,6 @@ def probes(firings: Firings, neighbours: Neighbours) -> Iterator[Probe]:
                     yield Probe(
                         "lost-on-restart", partial(_left_open, firings, firing, None), firing
                     )
-    yield from _of_heating(firings)
-
-
-def _of_heating(firings: Firings) -> Iterator[Probe]:
-    """It turns the heating off for a while, and should turn it on again."""
-    goals = [
-        goal
-        for goal, command in firings.commands.items()
-        if firings.warm and (harm.written_way(command) > 0 or command.name == "scene.turn_on")
-    ]
-    triggers = [t for t in firings.triggers if not isinstance(t, StartOrStopTrigger)]
-    ways = (one for t in triggers * firings.has_pauses for one in firings.towards(t, goals, 4))
-    for way in islice((one for one in ways if one.rest), _MOST_WAYS):
-        firing = way.also_given(firings.warm)
-        yield Probe("lost-on-restart", partial(_left_cold, firings, firing), firing)
-
-
-def _left_cold(firings: Firings, firing: Firing, runner: PartRunner) -> Reproduction | None:
-    routine, trial = firing.routine, firing.to_the_end.then(wait(_GRACE))
-    usual = runner.run(trial, firings.warm)
-    for name in filter(runner.has, firings.warm):
-        calls = [call for call in runner.calls(usual, routine) if name in call["entity_id"]]
-        moments = {harm.way_of(call): usual.offset(call["time"]) for call in calls}
-        off, on, warm = moments.get(-1), moments.get(1), usual.states[-1][name]
-        if off is None or on is None or on - off < _SHORTEST or warm == "off":
-            continue
-        broken = with_steps_at(trial, moment := (off + on) // 2, [{"restart": {}}])
-        if runner.run(broken, [name]).states[-1][name] == "off":
-            pause, word = _pause_at(firings, firing, None, moment)
-            return Reproduction(
-                "lost-on-restart",
-                place(routine, pause if pause in routine.walk() else firing.trigger),
-                f"{_RESTART} during the {word} in {title(routine)} leaves {name} off",
-                f"{routine.name} survives {_RESTART}",
-                broken.then({"expect": {name: warm}}),
-                [name],
-                [routine],
-                list(for_runs.of_a_delay(routine, pause)),
-            )
-    return None
 
 
 def _is_guarded(firings: Firings, step: Part) -> bool:
@@ -116,9 +76,9 @@ def _matters(firings: Firings, firing: Firing, name: str, paused: float, delayed
         moved = firing.stimulus.after
         is_needless = name in moved or any(harm.senses_someone(guesses, one) for one in moved)
         is_safe = domain_of(name) == "climate" and not is_needless
-        return paused - firing.stimulus.hold * is_safe >= _SHORTEST
+        return paused - firing.stimulus.hold * is_safe >= SHORTEST
     is_passing = any(_follows_people(guesses, trigger) for trigger in firings.triggers)
-    return delayed >= _SHORTEST and not (is_passing and domain_of(name) == "light")
+    return delayed >= SHORTEST and not (is_passing and domain_of(name) == "light")
 
 
 def _follows_people(guesses: StateGuesser, trigger: Trigger) -> bool:
@@ -169,7 +129,7 @@ def _left_open(
     trial = trial.also_given(
         {n: s for n, s in still_open.items() if n not in firing.stimulus.after}
     )
-    trial = trial.then(wait(_GRACE + firing.stimulus.hold))
+    trial = trial.then(wait(GRACE + firing.stimulus.hold))
     for cause, steps in _interruptions(runner, routine, names).items():
         broken = with_steps_at(trial, moment, steps)
         last = runner.run(broken, states).states[-1]
@@ -177,7 +137,7 @@ def _left_open(
             name for name in states if last[name] not in (states[name][0], *ANY_ENTITYS_STATES)
         ]
         if stuck := [n for n in stuck if runner.run(trial, states).states[-1][n] == states[n][0]]:
-            pause, word = _pause_at(firings, firing, timer, moment)
+            pause, word = pause_at(firings, firing, timer, moment)
             return Reproduction(
                 "lost-on-restart",
                 place(routine, pause if pause in routine.walk() else firing.trigger),
@@ -207,7 +167,7 @@ def _interruptions(
     return ways
 
 
-def _pause_at(
+def pause_at(
     firings: Firings, firing: Firing, timer: str | None, moment: float
 ) -> tuple[Part, str]:
     if timer:
@@ -215,7 +175,7 @@ def _pause_at(
     pauses = list(firing.route.at_pauses)
     if not pauses or (firing.stimulus.hold and moment < firing.trial.seconds):
         return firing.trigger, "`for:`"
-    part = max(pauses, key=lambda one: seconds(one.length) if isinstance(one, Delay) else _SHORTEST)
+    part = max(pauses, key=lambda one: seconds(one.length) if isinstance(one, Delay) else SHORTEST)
     return part, "delay" if isinstance(part, Delay) else "wait"
 
 
