@@ -1,3 +1,4 @@
+import gc
 import signal
 from contextlib import ExitStack
 from itertools import count
@@ -6,6 +7,7 @@ import pytest
 
 from hassay.check.run import check
 from hassay.client.engines import Engines
+from hassay.client.parallel import cores
 from hassay.privacy.masking import forget
 from hassay.project.project import Project
 from hassay.workspace import Workspace
@@ -13,6 +15,11 @@ from support import LATEST, VERSIONS
 
 # A run that was started in the background ignores Ctrl-C, and so would each hassay that it starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a real Home Assistant or a download."""
+    return cores() + 1
 
 
 class Warm:
@@ -43,6 +50,13 @@ class Warm:
 @pytest.fixture(autouse=True)
 def no_private_values_of_an_earlier_test():
     forget()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_search_through_what_earlier_modules_left():
+    """Each run of a home's Python tests ends with a full collection, seconds long by then."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
