@@ -1,6 +1,6 @@
 """`hassay diff` on a change to one automation: against check_config, and in ten times the home.
 
-The figures are processor time. Each timed run follows one on another change, as a user's would.
+Each home gets two changes, one after the other. The ratios are by the clock.
 """
 
 import re
@@ -28,9 +28,9 @@ def run(homes: list[Path]) -> bool:
                 print(f"{source.name}: it has too few conditions on `on`")
                 continue
             peer = check_config(home)
-        first, own = (cost.processor for cost in costs)
-        print(f"{source.name}: {own:.1f} s ({first:.1f} s at first) against {peer.processor:.1f} s")
-        verdicts.append(DIFF.judge(source.name, own / peer.processor))
+        spent = (f"{c.seconds:.1f} s ({c.processor:.1f} of processor)" for c in (*costs, peer))
+        print(f"{source.name}: {{}} and {{}}, against {{}}".format(*spent))
+        verdicts += [DIFF.judge(source.name, cost.seconds / peer.seconds) for cost in costs]
     return all([*verdicts, _scales(largest(homes))])
 
 
@@ -41,9 +41,9 @@ def _scales(source: Path) -> bool:
             multiply(original, Path(folder), copies)
             costs.append(_diffs(Path(folder)))
     verdicts = []
-    for when, small, large in zip(("first run", "a later run"), *costs, strict=True):
-        print(f"{when}: {large.processor:.1f} s against {small.processor:.1f} s")
-        ratio = large.processor / small.processor
+    for when, small, large in zip(("the first change", "the second"), *costs, strict=True):
+        print(f"{when}: {large.seconds:.1f} s against {small.seconds:.1f} s")
+        ratio = large.seconds / small.seconds
         verdicts.append(TENFOLD["diff"].judge(f"{source.name} ten times, {when}", ratio))
     return all(verdicts)
 
