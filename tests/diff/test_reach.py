@@ -17,7 +17,14 @@ script:
   run_fan: {sequence: {delay: 120}}
   play: {sequence: [{action: script.warm_up}, {action: notify.a}]}
   say: {sequence: {action: notify.a, data: {message: "{{ state_attr('sensor.x', 'level') + 1 }}"}}}
+  scene_day: {sequence: {action: notify.day}}
+  scene_night: {sequence: {action: notify.night}}
 automation:
+  - alias: Chosen
+    triggers: {trigger: event, event_type: choose}
+    actions:
+      - variables: {part: «day¦night»}
+      - action: "script.scene_{{ part }}"
   - alias: Button
     triggers: {trigger: device, domain: deconz, device_id: abc, type: press, subtype: one}
     variables: {data: "{{ trigger.event.data }}"}
@@ -172,6 +179,7 @@ def hard(pool, tmp_path_factory):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
+        ("Chosen", "notify.night"),
         ("Button", 'fires with {"event": {"data": {"event": 100'),
         ("Waits", "light.b now goes off in place of light.a"),
         ("Count", "fan.a is on, fan.b is on and fan.c is on, notify.a used to be called"),

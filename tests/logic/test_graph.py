@@ -2,6 +2,8 @@
 
 from random import Random
 
+import pytest
+
 from hassay.project.project import Project
 from hassay.rules import model
 from hassay.rules.model import Type
@@ -144,3 +146,22 @@ def test_who_reads_writes_and_calls_what(tmp_path):
     (use,) = graph.users("light.d", "writes")
     assert (use.routine.key, type(use.part)) == ("second", model.SceneCommand)
     assert graph.upstream(["sensor.level"]) == ["sensor.level", "sensor.lux", "sensor.raw"]
+
+
+@pytest.mark.parametrize(
+    ("step", "chosen"),
+    [
+        ({"action": "script.a"}, []),
+        ({"action": "{{ 'notify.a' if who else 'notify.b' }}"}, []),
+        ({"action": "light.turn_{{ who }}"}, []),
+        ({"action": "script.{{ 'a' if who else 'b' }}"}, ["script.a", "script.b"]),
+        ({"action": "script.{{ who }}"}, None),
+        ({"action": "{{ states('input_text.a') }}"}, None),
+        ({"action": "script.turn_on", "target": {"entity_id": "{{ who }}"}}, None),
+    ],
+)
+def test_the_scripts_that_a_template_may_choose(tmp_path, step, chosen):
+    script = {"fields": {"who": {}}, "sequence": [step]}
+    home = write(tmp_path, {"configuration.yaml": {"script": {"caller": script}}})
+    (call,) = Project(home, LATEST).calls
+    assert call.chosen_scripts == chosen

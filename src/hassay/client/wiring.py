@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from hassay.client.engines import Engines
 from hassay.logic.graph import DependencyGraph
+from hassay.logic.routines import Routine
+from hassay.logic.steps import Call
 from hassay.project.definitions import Definition
 
 
@@ -29,3 +31,19 @@ class Wiring(DependencyGraph):
     def sources_of(self, entity_ids: Iterable[str]) -> list[str]:
         """The devices that these entities are, or are computed from."""
         return [name for name in self.upstream(entity_ids) if name in self.stand_ins]
+
+    def with_their_scripts(self, routines: Iterable[Routine]) -> list[Routine]:
+        """These, and every script that they may run, by name or by a template's choice."""
+        found = dict.fromkeys(routines)
+        pending = list(found)
+        for routine in pending:
+            scripts = self.scripts_called_by(routine)
+            for chosen in (call.chosen_scripts for call in routine.find(Call)):
+                scripts += [
+                    one
+                    for one in self._scripts.values()
+                    if chosen is None or f"script.{one.key}" in chosen
+                ]
+            pending += [one for one in dict.fromkeys(scripts) if one not in found]
+            found |= dict.fromkeys(scripts)
+        return pending

@@ -1,5 +1,6 @@
 """The kinds of step."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 
@@ -12,6 +13,7 @@ from hassay.logic.triggers import Trigger, read_triggers
 from hassay.source.nodes import Kind, Node
 
 _ACTION_KEYS = ("action", "service", "service_template")
+_OF_ANOTHER_DOMAIN = re.compile(r"\s*(?!script\.)[a-z_]+\.")
 
 
 class Step(Part):
@@ -64,6 +66,18 @@ class Call(Command):
             return [name.text for name in self.target.entities if name.text.startswith("script.")]
         is_script = domain_of(self.name) == "script" and self.name not in _ABOUT_SCRIPTS
         return [self.name] if is_script else []
+
+    @property
+    def chosen_scripts(self) -> list[str] | None:
+        """Those that a template in it may start. None if that may be any."""
+        names = [self.name]
+        if not self.name:
+            if not (value := self.scope.value_of(self.action)).is_finite:
+                return [] if _OF_ANOTHER_DOMAIN.match(self.action.text) else None
+            names = [_action_name(str(constant)) for constant in value.constants]
+        if "script.turn_on" in names and self.target.is_templated:
+            return None
+        return [name for name in names if domain_of(name) == "script" and name != self.name]
 
     @property
     def passed(self) -> Node:

@@ -11,7 +11,6 @@ from hassay.client.engines import Engines
 from hassay.client.wiring import Wiring
 from hassay.ha.domains import ENTITY_DOMAINS, HELPERS, domain_of
 from hassay.logic.routines import Routine
-from hassay.logic.steps import Call
 from hassay.protocol import StateUpdate, TimelineEntry
 from hassay.source.nodes import Node
 from hassay.stress.cures.rewriting import Cure, apply_cure
@@ -97,7 +96,7 @@ def part_of(
 ) -> Iterator[PartRunner]:
     """Nothing is loaded until the first trial. Its cost does not grow with the rest of the home."""
     wiring = guesses.wiring
-    routines = _with_chosen_scripts(wiring, routines)
+    routines = wiring.with_their_scripts(routines)
     named = wiring.upstream([*entities, *(n for r in routines for n in wiring.named_in(r.body))])
     tops = [
         *(r.body for r in routines),
@@ -122,19 +121,6 @@ def part_of(
         leave_out_the_sun([engines])
         engines.remembers = False  # or each part would replace what is kept of the whole
         yield PartRunner(engines, guesses, originals)
-
-
-def _with_chosen_scripts(wiring: Wiring, routines: Collection[Routine]) -> list[Routine]:
-    """Where a template chooses the script, it may be any."""
-    called = [*routines, *(s for routine in routines for s in wiring.scripts_called_by(routine))]
-    calls = (call for routine in called for call in routine.find(Call))
-    if any(
-        (not call.name and "script." in call.action.text)
-        or (call.name == "script.turn_on" and call.target.is_templated)
-        for call in calls
-    ):
-        called += [routine for routine in wiring.routines if routine.domain == "script"]
-    return list(dict.fromkeys(called))
 
 
 def _beginnings(wiring: Wiring, tops: list[Node]) -> set[str]:

@@ -8,7 +8,6 @@ from hassay.diff.changes.subjects import Changes, Subject
 from hassay.diff.changes.version import Version
 from hassay.ha.domains import ENTITY_ID, domain_of
 from hassay.logic.routines import Routine
-from hassay.logic.steps import Call
 from hassay.logic.templates.analysis import ids_in
 from hassay.project.project import Project
 from hassay.trials.excerpt import excerpt, leave_out_the_sun
@@ -37,11 +36,7 @@ def excerpts(changes: Changes, subjects: list[Subject]) -> Iterator[list[Engines
 
 def _excerpt(version: Version, involved: set[Routine], entities: list[str]) -> Project:
     own = [routine for routine in version.project.routines if routine in involved]
-    called = [*own, *(s for routine in own for s in version.wiring.scripts_called_by(routine))]
-    calls = (call for routine in called for call in routine.find(Call))
-    if any(not c.name or (c.name == "script.turn_on" and c.target.is_templated) for c in calls):
-        own += [routine for routine in version.routines if routine.domain == "script"]
-    return excerpt(version.wiring, own, entities)
+    return excerpt(version.wiring, version.wiring.with_their_scripts(own), entities)
 
 
 def _keep_those_not_named(version: Version, part: Engines) -> None:
