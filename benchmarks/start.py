@@ -13,6 +13,6 @@ def run() -> bool:
     bare, helps = [], []
     for _ in range(ROUNDS):
         bare.append(measure([sys.executable, "-c", "pass"]).seconds)
-        helps.append(expecting("Commands:", measure([*HASSAY, "--help"])).seconds)
+        helps.append(expecting("Usage: hassay", measure([*HASSAY, "--help"])).seconds)
     print(f"Python {median(bare) * 1000:.0f} ms; hassay --help {median(helps) * 1000:.0f} ms")
     return judged("--help", median(helps) / median(bare), most=10)
