@@ -179,3 +179,26 @@ def test_shifting_moves_keys_values_and_states():
     assert shifted(inputs, timedelta(hours=25)) == [
         state("sensor.a", now, watts={now: 1}, forecast=[{"time": now}], day="2026")
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "stored"),
+    [
+        ("sensor.energy_production_today_east", "kWh", "48.0245"),
+        ("sensor.pv_west", None, "48.0245"),
+        ("sensor.meter_north", "kW", "48.0245"),
+        ("sensor.attic_south", "°C", "48.0245"),
+        ("sensor.gps_battery", "%", "48.0245"),
+        ("sensor.car_north", None, "48.0"),
+        ("sensor.car_north", "°", "48.0"),
+        ("sensor.solar_latitude", None, "48.0"),
+    ],
+)
+def test_a_reading_named_for_a_bearing_is_no_coordinate(name, unit, stored):
+    given = {"entity_id": name, "state": "48.0245", "attributes": {"unit_of_measurement": unit}}
+    assert without_secrets([given])[0] == [{**given, "state": stored}]
+
+
+def test_nor_is_a_setting_named_for_one():
+    cleaned, _ = without_secrets({"roof_east": 4.2375, "bounds": {"east": 4.2375}})
+    assert cleaned == {"roof_east": 4.2375, "bounds": {"east": 4.0}}

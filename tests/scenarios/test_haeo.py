@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from energy_support import here
+from hassay.scenarios.capturing.sanitise import without_secrets
 from hassay.scenarios.run import load
 from hassay.scenarios.subjects import Subjects
 from scenario_support import LOCAL, edit, read, run
@@ -35,6 +36,13 @@ def test_a_stored_folder_keeps_only_tiers_and_a_download_keeps_every_setting(cop
     assert stored["common"] == {"name": "Test Hub"}
     assert sent["common"] == {"name": "Home", "horizon_preset": "7_days"}
     assert stored["tiers"] == sent["tiers"]
+
+
+def test_no_reading_of_a_real_capture_is_taken_for_a_secret(copy):
+    files = [copy / "diagnostics-download.json", *copy.glob("scenario*/*.json")]
+    assert len(files) > 15
+    changed = {file: paths for file in files if (paths := without_secrets(read(file))[1])}
+    assert changed == {}
 
 
 def test_a_newer_download_is_refused_and_kept(copy):

@@ -54,6 +54,11 @@ _LOCATIONS = names(
     location geolocation northing easting"""
 )
 _BEARINGS = names("north south east west")
+# Beside one of these, a bearing is the way that a roof or a wall faces.
+_MEASURED = names(
+    """pv solar array string panel panels roof inverter power energy production yield forecast
+    current voltage irradiance illuminance lux temp temperature humidity wind rain"""
+)
 _ACCOUNTS = names("username user_name email e_mail user_id account mpan phone_number")
 _ADDRESSES = names("mac ip address serial serial_number sn imei bssid ieee connections")
 _ABSENCE = re.compile(
@@ -72,6 +77,7 @@ _FRACTION = re.compile(r"(?<![\d.])\d{1,3}\.\d{2,}")
 _PRECISE = re.compile(r"-?\d{1,3}\.\d{4,}")
 _FIX = re.compile(r"-?\d{1,3}\.\d{5,8}")  # a division leaves more decimals than a receiver
 _ANGLE = re.compile(r"(?i)[°º](?! ?[cf])|deg(?!\w* ?[cf])|\brad|arc|\blat|\blon|^[nsew]$")
+_NO_PLACES_UNIT = re.compile(r"[mkMG]?(?:Wh?|Wp|VA?|A|Hz|J)|[hk]?Pa|°[CF]|%|lx|dBm?|.+/.+")
 _NO_VALUES = ANY_ENTITYS_STATES | names("on off true false none null *** **redacted**")
 
 
@@ -132,7 +138,9 @@ def is_coordinate(key: str, value: object) -> bool:
         return False
     if kind_of(key) is Private.LOCATION:
         return bool(_FRACTION.search(str(value)) or re.fullmatch(r"-?\d{6,}(\.\d+)?", str(value)))
-    return bool(is_precise(value) and _BEARINGS.intersection(_words(key)[-1:]))
+    words = _words(key)
+    is_bearing = _BEARINGS.intersection(words[-1:]) and _MEASURED.isdisjoint(words)
+    return bool(is_bearing and is_precise(value))
 
 
 def is_private(key: str, value: object) -> bool:
@@ -175,6 +183,8 @@ def _is_code(domain: str, title: str) -> bool:
 
 def holds_coordinate(entity_id: str, state: object, unit: object) -> bool:
     """Whether an entity's state is a coordinate, by its name or as an angle of such precision."""
+    if _NO_PLACES_UNIT.fullmatch(str(unit)):
+        return False
     is_fine = is_precise(state) or re.fullmatch(r"-?\d{6,}(\.\d+)?", str(state))
     return is_coordinate(entity_id, state) or bool(is_fine and _ANGLE.search(str(unit or "")))
 
