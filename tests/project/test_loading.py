@@ -175,6 +175,16 @@ def test_a_configuration_in_a_subfolder_is_found_unless_another_is_named(tmp_pat
     assert places(findings(tmp_path)) == expected
 
 
+@pytest.mark.parametrize("command", ["check", "test"])
+@pytest.mark.parametrize("part", ["configuration.yaml", "tests/a.test.yaml", "tests"])
+def test_naming_part_of_a_home_is_answered_with_its_folder(tmp_path, command, part):
+    home = small_home(tmp_path, {"tests/a.test.yaml": "tests: []"})
+    run = CliRunner().invoke(main, [command, str(home / part)])
+    assert run.exit_code == 2
+    assert f"name the folder {home} instead" in run.stderr
+    assert "backup" not in run.stderr
+
+
 def test_an_include_loop_is_a_finding_that_names_the_chain(tmp_path):
     files = {"scripts.yaml": "lock_up: !include b.yaml", "b.yaml": "!include scripts.yaml"}
     small_home(tmp_path, files)

@@ -38,6 +38,16 @@ from hassay.source.sources import Sources
 
 CONFIGURATION_FILE = "configuration.yaml"
 NO_VERSION = "no Home Assistant version is pinned; set ha_version in hassay.toml"
+_WRITTEN_SUFFIXES = (".yaml", ".yml", ".py", ".toml", ".jinja", ".json")
+
+
+def _around(part: Path) -> str:
+    """Advice for someone who named a part of a home."""
+    for mark in (SETTINGS_FILE, CONFIGURATION_FILE):
+        for folder in part.resolve().parents:
+            if (folder / mark).is_file():
+                return f"; name the folder {folder} instead (`hassay test -k` picks among tests)"
+    return ""
 
 
 class Project:
@@ -56,6 +66,8 @@ class Project:
         `before_loading` gets it with only its root, its settings and any pinned version.
         `home_of` is another revision of it, whose knowledge of the live home it is to share.
         """
+        if root.is_file() and root.suffix.lower() in _WRITTEN_SUFFIXES:
+            raise CannotRun(f"{root}: this is one file, and a home is read whole{_around(root)}")
         self.root = unpacked(root) if root.is_file() else root.resolve()
         if not self.root.is_dir():
             raise CannotRun(f"{root}: there is no such folder or backup")
@@ -266,6 +278,7 @@ class Project:
         if not path.exists():
             below = next(iter(sorted(self.folder.glob(f"*/{CONFIGURATION_FILE}"))), None)
             advice = f"; for the one in {below.parent.name}, set paths.config" if below else ""
+            advice = advice or _around(self.root)
             raise CannotRun(f"{self.folder}: there is no {CONFIGURATION_FILE} here{advice}")
         root = self.loader.load(path)
         if root.kind is not Kind.BROKEN and not root.value:
