@@ -31,6 +31,32 @@ def test_ordinary_keys_and_values_are_not_secret():
     assert [pair for pair in ordinary if is_secret(*pair)] == []
 
 
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [
+        ("sensor.car_latitude", "°N/S"),
+        ("sensor.car_latitude", "N/A"),
+        ("sensor.car_north", "N/S"),
+        ("sensor.car_fix", "lat/lon"),
+        ("sensor.car_fix", "deg/min/s"),
+        ("sensor.car_current_north", None),
+        ("sensor.solar_site_position_north", None),
+        ("sensor.rain_location_north", None),
+    ],
+)
+def test_a_coordinate_that_looks_a_little_like_a_reading_is_hidden(name, unit):
+    given = {"entity_id": name, "state": "48.13743", "attributes": {"unit_of_measurement": unit}}
+    assert mask_data(given)["state"] == "***"
+    assert without_secrets(given)[0]["state"] == "48.0"
+
+
+@pytest.mark.parametrize("unit", ["m/s", "km/h", "W/m²", "£/kWh", "µg/m³", "L/min", "A"])
+def test_a_rate_or_a_current_named_for_a_bearing_is_kept(unit):
+    traits = {"unit_of_measurement": unit}
+    given = {"entity_id": "sensor.current_north", "state": "48.13743", "attributes": traits}
+    assert without_secrets(given) == (given, [])
+
+
 def test_which_entities_hold_a_secret():
     secret = "input_text.pin_front input_text.door_code_2 input_number.keypad sensor.wifi_password"
     ordinary = "input_text.note input_number.code_length sensor.error_code lock.pin light.key_light"

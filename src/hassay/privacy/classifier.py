@@ -57,8 +57,9 @@ _BEARINGS = names("north south east west")
 # Beside one of these, a bearing is the way that a roof or a wall faces.
 _MEASURED = names(
     """pv solar array string panel panels roof inverter power energy production yield forecast
-    current voltage irradiance illuminance lux temp temperature humidity wind rain"""
+    voltage irradiance illuminance lux temp temperature humidity wind rain"""
 )
+_PLACED = _LOCATIONS | {"position"}
 _ACCOUNTS = names("username user_name email e_mail user_id account mpan phone_number")
 _ADDRESSES = names("mac ip address serial serial_number sn imei bssid ieee connections")
 _ABSENCE = re.compile(
@@ -77,7 +78,10 @@ _FRACTION = re.compile(r"(?<![\d.])\d{1,3}\.\d{2,}")
 _PRECISE = re.compile(r"-?\d{1,3}\.\d{4,}")
 _FIX = re.compile(r"-?\d{1,3}\.\d{5,8}")  # a division leaves more decimals than a receiver
 _ANGLE = re.compile(r"(?i)[°º](?! ?[cf])|deg(?!\w* ?[cf])|\brad|arc|\blat|\blon|^[nsew]$")
-_NO_PLACES_UNIT = re.compile(r"[mkMG]?(?:Wh?|Wp|VA?|A|Hz|J)|[hk]?Pa|°[CF]|%|lx|dBm?|.+/.+")
+_NO_PLACES_UNIT = re.compile(
+    r"[mkMG]?(?:Wh?|Wp|VA?|A|Hz|J)|[hk]?Pa|°[CF]|%|lx|dBm?"
+    r"|(?!°|deg)[^/]+/(?:s|min|h|d|m[²³]|[kM]?Wh)"  # a rate, unlike `°N/S` or `lat/lon`
+)
 _NO_VALUES = ANY_ENTITYS_STATES | names("on off true false none null *** **redacted**")
 
 
@@ -139,8 +143,8 @@ def is_coordinate(key: str, value: object) -> bool:
     if kind_of(key) is Private.LOCATION:
         return bool(_FRACTION.search(str(value)) or re.fullmatch(r"-?\d{6,}(\.\d+)?", str(value)))
     words = _words(key)
-    is_bearing = _BEARINGS.intersection(words[-1:]) and _MEASURED.isdisjoint(words)
-    return bool(is_bearing and is_precise(value))
+    is_reading = _MEASURED.intersection(words) and _PLACED.isdisjoint(words)
+    return bool(_BEARINGS.intersection(words[-1:]) and not is_reading and is_precise(value))
 
 
 def is_private(key: str, value: object) -> bool:
