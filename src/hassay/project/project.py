@@ -11,6 +11,7 @@ from hassay.base.files import read_text
 from hassay.base.versions import note_release
 from hassay.dashboards.lovelace.loading import load_dashboards
 from hassay.dashboards.lovelace.references import add_dashboard
+from hassay.ha.roots import home_above
 from hassay.logic import templates
 from hassay.logic.graph import DependencyGraph
 from hassay.logic.references import References
@@ -21,7 +22,13 @@ from hassay.project.inventory import Inventory
 from hassay.project.live_home import Found, find_snapshot
 from hassay.project.private_values import private_values
 from hassay.project.revisions import Revisions
-from hassay.project.settings import SETTINGS_FILE, Settings, matching, parse_settings
+from hassay.project.settings import (
+    SETTINGS_FILE,
+    Settings,
+    matching,
+    parse_settings,
+    settings_above,
+)
 from hassay.project.ui.made_in_ui import load_made_in_ui
 from hassay.project.unpacking import backup_behind, unpacked
 from hassay.snapshot.actions import actions_in
@@ -43,10 +50,8 @@ _WRITTEN_SUFFIXES = (".yaml", ".yml", ".py", ".toml", ".jinja", ".json")
 
 def _around(part: Path) -> str:
     """Advice for someone who named a part of a home."""
-    for mark in (SETTINGS_FILE, CONFIGURATION_FILE):
-        for folder in part.resolve().parents:
-            if (folder / mark).is_file():
-                return f"; name the folder {folder} instead (`hassay test -k` picks among tests)"
+    if folder := settings_above(part) or home_above(part):
+        return f"; name the folder {folder} instead (`hassay test -k` picks among tests)"
     return ""
 
 

@@ -100,6 +100,11 @@ class Settings(Strict):
         return self.deploy.dashboards.get(name, usual).strip("/")
 
 
+def settings_above(path: Path) -> Path | None:
+    """The nearest folder with a hassay.toml."""
+    return next((one for one in path.resolve().parents if (one / SETTINGS_FILE).is_file()), None)
+
+
 def read_settings(folder: Path, to_be_written: Collection[str] = (), name: str = "") -> Settings:
     """The file is optional. `to_be_written` names the paths that need not exist yet."""
     file = folder / SETTINGS_FILE

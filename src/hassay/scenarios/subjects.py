@@ -18,7 +18,7 @@ from hassay.client.process import EngineDied, RequestRefused
 from hassay.ha.domains import domain_of
 from hassay.privacy.masking import mask, mask_data
 from hassay.project.project import CONFIGURATION_FILE, Project
-from hassay.project.settings import SETTINGS_FILE, Settings, read_settings
+from hassay.project.settings import Settings, read_settings, settings_above
 from hassay.protocol import EntryResult, Overlay, TimelineEntry
 from hassay.scenarios.adapter import Adapter
 from hassay.scenarios.haeo import Haeo
@@ -174,8 +174,7 @@ def is_integration_only(folder: Path) -> bool:
 
 
 def _settings_around(path: Path) -> Settings:
-    holders = (folder for folder in path.resolve().parents if (folder / SETTINGS_FILE).is_file())
-    return next(map(read_settings, holders), Settings())
+    return read_settings(folder) if (folder := settings_above(path)) else Settings()
 
 
 def _load_adapter(file: Path) -> Adapter:
